@@ -1,0 +1,40 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, revive, testifylint, unconvert, unparam, usestdlibvars]
+  settings:
+    misspell:
+      ignore-rules: [pseudonymize]
+    depguard:
+      rules:
+        collectors:
+          files: ["**/collectors/**"]
+          deny:
+            - {pkg: assay/controls, desc: only cmd joins the wings}
+            - {pkg: assay/evidence, desc: only cmd joins the wings}
+        controls:
+          files: ["**/controls/**"]
+          deny:
+            - {pkg: assay/collectors, desc: only cmd joins the wings}
+            - {pkg: assay/evidence, desc: only cmd joins the wings}
+        evidence:
+          files: ["**/evidence/**"]
+          deny:
+            - {pkg: assay/collectors, desc: only cmd joins the wings}
+            - {pkg: assay/controls, desc: only cmd joins the wings}
+        internal:
+          files: ["**/internal/**"]
+          deny:
+            - {pkg: assay/collectors, desc: internal is the ground floor}
+            - {pkg: assay/controls, desc: internal is the ground floor}
+            - {pkg: assay/evidence, desc: internal is the ground floor}
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [assay]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

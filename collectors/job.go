@@ -1,0 +1,23 @@
+// Package collectors holds what all collectors share. A collector reports facts and judges nothing.
+// It returns no error either: what it cannot read is a problem in its source, and the run goes on.
+package collectors
+
+import (
+	"time"
+
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// Job is one run's order to the collectors. They read it concurrently and never change it.
+type Job struct {
+	Config *config.Config
+	Plan   snapshot.Plan
+	Now    time.Time
+	AsOf   bool // Now is not the real time
+	Exact  bool // totals are counted, even where that costs a scan
+	// PseudonymKey keys the pseudonyms of people. It is derived from the signing key and is in no bundle.
+	PseudonymKey []byte
+	// Progress says what is being read. It is safe for concurrent use, and must not be given a row's values.
+	Progress func(format string, args ...any)
+}

@@ -1,0 +1,151 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// Block is the label and place of a block.
+type Block struct {
+	Name string `json:"name"`
+	Line int    `json:"line"`
+	body *hclsyntax.Body
+}
+
+// At is the place of one of the block's settings, or of the block if it lacks that one.
+func (b *Block) At(setting string) hcl.Range {
+	if b.body == nil {
+		return hcl.Range{}
+	}
+	if attr := b.body.Attributes[setting]; attr != nil {
+		return attr.SrcRange
+	}
+	return b.body.SrcRange
+}
+
+func (b *Block) block() *Block { return b }
+
+type blockStruct interface{ block() *Block }
+
+// decoder fills structs from their tags. Unlike gohcl it follows embedded structs, lets a value parse itself,
+// and notes where the secrets stand.
+type decoder struct {
+	declared map[string]map[string]bool // the labels of the top-level blocks, by type, for `ref`
+	mistakes Mistakes
+	secrets  []hcl.Range
+}
+
+func newDecoder(root *hclsyntax.Body) *decoder {
+	d := &decoder{declared: map[string]map[string]bool{}}
+	for _, block := range root.Blocks {
+		if d.declared[block.Type] == nil {
+			d.declared[block.Type] = map[string]bool{}
+		}
+		d.declared[block.Type][strings.Join(block.Labels, " ")] = true
+	}
+	return d
+}
+
+// field is a struct field that the file can set.
+type field struct {
+	value    reflect.Value
+	tag      reflect.StructTag
+	required bool
+}
+
+// blockType is the struct that the field's blocks decode into, or nil for a setting.
+func (f field) blockType() reflect.Type {
+	t := f.value.Type()
+	if t.Kind() == reflect.Map {
+		t = t.Elem()
+	}
+	if !t.Implements(reflect.TypeFor[blockStruct]()) {
+		return nil
+	}
+	return t.Elem()
+}
+
+func fieldsOf(target blockStruct) map[string]field {
+	value := reflect.ValueOf(target).Elem()
+	fields := map[string]field{}
+	for _, f := range reflect.VisibleFields(value.Type()) {
+		if name, option, _ := strings.Cut(f.Tag.Get("hcl"), ","); name != "" {
+			fields[name] = field{value.FieldByIndex(f.Index), f.Tag, option == "required"}
+		}
+	}
+	return fields
+}
+
+func (d *decoder) decode(body *hclsyntax.Body, ctx *hcl.EvalContext, target blockStruct) {
+	target.block().body, target.block().Line = body, body.SrcRange.Start.Line
+	fields := fieldsOf(target)
+	for name, attr := range body.Attributes {
+		switch f, known := fields[name]; {
+		case !known:
+			d.mistakes.Add(attr.NameRange, "Unknown setting "+name, "%s", choices(name, fields))
+		case f.blockType() != nil:
+			d.mistakes.Add(attr.NameRange, name+" is a block", "Write it without the equals sign.")
+		default:
+			d.setting(attr, ctx, f)
+		}
+	}
+	for _, block := range body.Blocks {
+		switch f, known := fields[block.Type]; {
+		case !known:
+			d.mistakes.Add(block.TypeRange, "Unknown block "+block.Type, "%s", choices(block.Type, fields))
+		case f.blockType() == nil:
+			d.mistakes.Add(block.TypeRange, block.Type+" is a setting", "Write %s = ...", block.Type)
+		default:
+			d.nested(block, ctx, f)
+		}
+	}
+	for name, f := range fields {
+		if f.required && body.Attributes[name] == nil {
+			d.mistakes.Add(body.SrcRange, "Missing setting "+name, "Add %s = ... to this block.", name)
+		}
+	}
+}
+
+func choices(given string, fields map[string]field) string {
+	if suggestion := Suggest(given, fields); suggestion != "" {
+		return suggestion[1:]
+	}
+	return "Here you can write: " + strings.Join(slices.Sorted(maps.Keys(fields)), ", ") + "."
+}
+
+func (d *decoder) nested(block *hclsyntax.Block, ctx *hcl.EvalContext, f field) {
+	build := func(it instance) reflect.Value {
+		value := reflect.New(f.blockType())
+		target := value.Interface().(blockStruct)
+		target.block().Name = it.name
+		d.decode(it.body, it.ctx, target)
+		return value
+	}
+	if f.value.Kind() != reflect.Map {
+		if len(block.Labels) > 0 || !f.value.IsNil() {
+			d.mistakes.Add(block.TypeRange, "Misplaced "+block.Type+" block", "Write it once, with no name.")
+		}
+		f.value.Set(build(instance{body: block.Body, ctx: ctx}))
+		return
+	}
+	if len(block.Labels) != 1 || strings.TrimSpace(block.Labels[0]) == "" {
+		d.mistakes.Add(block.TypeRange, "A "+block.Type+" block takes one name", `Write %s "NAME" { ... }`, block.Type)
+		return
+	}
+	if f.value.IsNil() {
+		f.value.Set(reflect.MakeMap(f.value.Type()))
+	}
+	for _, it := range d.expand(block, ctx) {
+		key := reflect.ValueOf(it.name)
+		if first := f.value.MapIndex(key); first.IsValid() {
+			d.mistakes.Add(block.TypeRange, "Duplicate "+block.Type, "%q is also declared on line %d; merge or rename them.",
+				it.name, first.Interface().(blockStruct).block().Line)
+		}
+		f.value.SetMapIndex(key, build(it))
+	}
+}

@@ -1,0 +1,81 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"assay/internal/textfile"
+)
+
+const maxFileSize = 16 << 20
+
+// Load reads a configuration file. Mistakes in it come back together, as Mistakes.
+func Load(path string) (*Config, error) {
+	text, err := textfile.Read(path, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no %s: write one with `assay init`, or name another with -c", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Parse(text, path)
+}
+
+// Parse is Load for text in memory; path places the messages and the relative paths.
+func Parse(text []byte, path string) (*Config, error) {
+	body, diags := textfile.ParseHCL(text, path)
+	if diags.HasErrors() {
+		return nil, Mistakes(diags)
+	}
+	cfg := &Config{File: filepath.Base(path), Dir: filepath.Dir(path)}
+	d := newDecoder(body)
+	d.decode(body, scope(cfg), cfg)
+	if len(cfg.Systems) != 1 {
+		d.mistakes.Add(body.Range(), "One system block is needed", `Name what is audited, once: system "shop" {}`)
+	}
+	for _, check := range []func(*Config, *Mistakes){
+		checkPostgres, checkRetention, checkErasure, checkLogs, checkTerraform, checkCloud, checkNetwork, checkCopies, checkOperations,
+	} {
+		check(cfg, &d.mistakes)
+	}
+	if len(d.mistakes) > 0 {
+		return nil, d.mistakes
+	}
+	cfg.Redacted = redact(text, d.secrets)
+	return cfg, nil
+}
+
+// redact removes secrets, and comments too, since that is where an old password stays. Lines keep their numbers.
+func redact(text []byte, secrets []hcl.Range) []byte {
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // it parsed already
+	cuts := slices.Clone(secrets)
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenComment {
+			cuts = append(cuts, token.Range)
+		}
+	}
+	slices.SortFunc(cuts, func(a, b hcl.Range) int { return a.Start.Byte - b.Start.Byte })
+	var out []byte
+	done := 0
+	for _, cut := range cuts {
+		if cut.Start.Byte < done {
+			continue
+		}
+		out = append(out, text[done:cut.Start.Byte]...)
+		if cut.Filename == "" { // a comment
+			out = bytes.TrimRight(out, " \t")
+		} else {
+			out = append(out, `"(redacted)"`...)
+		}
+		out = append(out, bytes.Repeat([]byte("\n"), bytes.Count(cut.SliceBytes(text), []byte("\n")))...)
+		done = cut.End.Byte
+	}
+	return append(out, text[done:]...)
+}

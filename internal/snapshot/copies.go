@@ -1,0 +1,4 @@
+package snapshot
+
+// Copies holds the stores outside PostgreSQL.
+type Copies struct{}

@@ -1,0 +1,39 @@
+package snapshot
+
+import (
+	"slices"
+	"strings"
+)
+
+// Plan is what the steps of the selected controls want collected. Nothing else is read, or recorded.
+type Plan struct {
+	Needs     []string      `json:"needs"` // KIND or KIND.TOPIC, such as terraform or postgres.retention
+	Queries   []QueryAsk    `json:"queries"`
+	Resources []ResourceAsk `json:"resources"`
+	Files     []FileAsk     `json:"files"`
+}
+
+// Wants reports whether a step needs the topic, or any topic of a kind of source.
+func (p *Plan) Wants(need string) bool {
+	return slices.ContainsFunc(p.Needs, func(n string) bool { return n == need || strings.HasPrefix(n, need+".") })
+}
+
+// QueryAsk is SQL that a person wrote. Only a count, a number or a time is kept of its result.
+type QueryAsk struct {
+	Source string `json:"source"`
+	SQL    string `json:"sql"`
+	Answer string `json:"answer"` // rows, number or time
+}
+
+// ResourceAsk names the attributes to record of one Terraform resource type.
+// A path such as rule.expiration.days goes through nested blocks, lists and maps.
+type ResourceAsk struct {
+	Type       string   `json:"type"`
+	Attributes []string `json:"attributes"`
+}
+
+// FileAsk names a file, relative to assay.hcl, and optionally a pattern to look for in it.
+type FileAsk struct {
+	Path    string `json:"path"`
+	Pattern string `json:"pattern,omitempty"`
+}

@@ -1,0 +1,39 @@
+package snapshot
+
+// Terraform is one Terraform source, evaluated.
+type Terraform struct {
+	Source Source `json:"source"`
+	// Resources holds the instances of the types that the plan asked for, by type and then by id.
+	// An id is the instance's address, after "FOLDER:" when the source is a tree with several roots.
+	Resources map[string]map[string]*Resource `json:"resources"`
+	// State has the same shape, from a state file that was named beside the source code; nil otherwise.
+	State map[string]map[string]*Resource `json:"state,omitempty"`
+	// Types counts the resource blocks of every type that was seen, asked for or not.
+	Types map[string]int `json:"types"`
+	// Revealed is the same source with its sensitive values in place, or nil if none was redacted.
+	Revealed *Terraform `json:"-"`
+}
+
+// Resource is one instance of a managed resource.
+type Resource struct {
+	Root string `json:"root"` // the folder of its root module, relative to the source
+	File string `json:"file"` // relative to assay.hcl
+	Line int    `json:"line"`
+	// Uncertain says why it is not known whether, or how often, the resource exists; empty when it is known.
+	Uncertain string `json:"uncertain,omitempty"`
+	// Provider holds, of its provider configuration, only region, zone, default_tags and default_labels.
+	// The last two are flat maps. A provider that is configured elsewhere gives unknown values.
+	Provider Values `json:"provider"`
+	Values   Values `json:"values"`
+}
+
+// Values holds the attributes that were asked for, shaped as in state JSON: a nested block is a list of objects.
+// Literals are not converted to the provider's types, so a number may be "90" and a boolean "true".
+//
+//	absent or null   the key is left out
+//	unknown          {"$unknown": "the cause"}
+//	a reference      {"$unknown": "...", "$ref": "ID", "$attr": "arn"}, to an attribute not known before apply
+//	sensitive        {"$unknown": "...", "$redacted": true}
+//
+// A marker can stand at any depth, also in place of a list or of one block in it.
+type Values map[string]any

@@ -1,0 +1,41 @@
+package verdict
+
+import "slices"
+
+// Status is the outcome for a finding, a step, a control or a run. The zero value counts as unknown.
+type Status string
+
+// Excluded is for findings only: the subject is listed, with the reason why the step does not judge it.
+const (
+	NotApplicable Status = "not_applicable"
+	Excluded      Status = "excluded"
+	Pass          Status = "pass"
+	Waived        Status = "waived"
+	Unknown       Status = "unknown"
+	Fail          Status = "fail"
+)
+
+var bySeverity = []Status{NotApplicable, Excluded, Pass, Waived, Unknown, Fail}
+
+// Worst is the gravest of the statuses, and not applicable if there are none.
+func Worst(statuses ...Status) Status {
+	worst := 0
+	for _, status := range statuses {
+		if !slices.Contains(bySeverity, status) {
+			status = Unknown
+		}
+		worst = max(worst, slices.Index(bySeverity, status))
+	}
+	return bySeverity[worst]
+}
+
+// Effective is the finding's status once its waiver is taken into account.
+func (f *Finding) Effective() Status {
+	if f.Waiver != "" {
+		return Waived
+	}
+	return f.Status
+}
+
+// Full reports whether the run covered every control at the real time, and so counts towards an audit period.
+func (r *Results) Full() bool { return !r.AsOf && len(r.Only) == 0 }

@@ -1,0 +1,22 @@
+# The answers that a step can give about one subject. Add detail with `more`.
+package assay.verdict
+
+pass(seen) := {"status": "pass", "seen": seen}
+
+fail(expected, seen, remedy) := {"status": "fail", "expected": expected, "seen": seen, "remedy": remedy}
+
+unknown(cause, remedy) := {"status": "unknown", "seen": cause, "remedy": remedy}
+
+# For a snapshot's problem.
+unread(problem) := unknown(problem.cause, problem.remedy)
+
+# The subject is listed, and this step does not judge it. A step that excludes everything is unknown.
+excluded(reason) := {"status": "excluded", "seen": reason}
+
+# The keys are check, part, file, line, sql, attested, figures and labels.
+more(answer, detail) := object.union(answer, detail)
+
+# "1 row", "2 rows".
+counted(n, noun) := sprintf("1 %s", [noun]) if n == 1
+
+else := sprintf("%v %ss", [n, noun])
