@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
 
@@ -64,6 +65,6 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(evidenceCommands()...)
+	root.AddCommand(slices.Concat(evidenceCommands(), setupCommands(), retentionCommands(), erasureCommands())...)
 	return root
 }

@@ -1,6 +1,12 @@
 package snapshot
 
-import "time"
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
 
 // Completeness says how much of a source was read.
 type Completeness string
@@ -68,3 +74,30 @@ func (s *Source) Fail(problem Problem) {
 
 // End notes the time at which the reading ended.
 func (s *Source) End() { s.Finished = time.Now().UTC() }
+
+// NamedSource is a source with its place in the snapshot.
+type NamedSource struct {
+	Kind string // the snapshot's key: postgres, terraform, ...
+	Name string
+	Source
+}
+
+// Sources lists every collected source, by kind and name. It finds them by their shape, a map of structs with
+// a Source field, so that a new kind of source cannot be left out of the reports.
+func (s *Snapshot) Sources() []NamedSource {
+	var all []NamedSource
+	value := reflect.ValueOf(s).Elem()
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		if field.Type.Kind() != reflect.Map || field.Type.Elem().Kind() != reflect.Pointer {
+			continue
+		}
+		kind, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		for name, facts := range value.FieldByIndex(field.Index).Seq2() {
+			if source := facts.Elem().FieldByName("Source"); source.IsValid() {
+				all = append(all, NamedSource{kind, name.String(), source.Interface().(Source)})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b NamedSource) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+	return all
+}

@@ -1,0 +1,25 @@
+// Package catalog lists what a database holds, from pg_catalog, and attaches what is declared about it.
+package catalog
+
+import (
+	"assay/collectors"
+	"assay/collectors/postgres/session"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// Database is an open database with its catalog: what every topic starts from. Topics run one after another.
+type Database struct {
+	*session.Session
+	Job    *collectors.Job
+	Config *config.Postgres
+	Facts  *snapshot.Postgres
+	// Memory arrives as the last run left it. A topic changes only what it has read in full.
+	Memory *snapshot.PostgresMemory
+}
+
+// Key is a relation's name in assay.hcl and in the snapshot. It is never split, since either part may hold a dot.
+func Key(schema, name string) string { return schema + "." + name }
+
+// Quoted is a relation's name in SQL.
+func Quoted(relation *snapshot.Relation) string { return session.Ident(relation.Schema, relation.Name) }

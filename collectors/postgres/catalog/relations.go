@@ -1,0 +1,53 @@
+package catalog
+
+import (
+	"context"
+
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// information_schema would leave out materialised views and whatever the role may not read.
+const relationsSQL = `WITH RECURSIVE base(oid, name, is_array) AS (
+  SELECT oid, typname, false FROM pg_type WHERE typtype <> 'd' AND typcategory <> 'A' AND oid IN (
+    SELECT atttypid FROM pg_attribute UNION SELECT typbasetype FROM pg_type UNION SELECT typelem FROM pg_type)
+  UNION ALL
+  SELECT t.oid, base.name, base.is_array OR t.typtype <> 'd'
+  FROM pg_type t JOIN base ON base.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype WHEN t.typcategory = 'A' THEN t.typelem END
+), columns AS (
+  SELECT a.attrelid, json_agg(json_build_object('name', a.attname, 'type', format_type(a.atttypid, a.atttypmod),
+    'base_type', base.name, 'array', base.is_array, 'not_null', a.attnotnull, 'has_default', a.atthasdef OR a.attidentity <> '',
+    'checked', EXISTS (SELECT FROM pg_constraint k WHERE k.conrelid = a.attrelid AND k.contype = 'c' AND k.convalidated AND a.attnum = ANY (k.conkey))
+  ) ORDER BY a.attnum) AS list
+  FROM pg_attribute a LEFT JOIN base ON base.oid = a.atttypid
+  WHERE a.attnum > 0 AND NOT a.attisdropped AND a.attrelid >= 16384 GROUP BY a.attrelid
+)
+SELECT json_build_object('schema', n.nspname, 'name', c.relname, 'partition', c.relispartition, 'columns', columns.list,
+  'kind', CASE c.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned' WHEN 'm' THEN 'matview' ELSE 'foreign' END,
+  'parents', (SELECT json_agg(pn.nspname || '.' || p.relname ORDER BY i.inhseqno) FROM pg_inherits i
+    JOIN pg_class p ON p.oid = i.inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE i.inhrelid = c.oid),
+  'foreign_keys', (SELECT json_agg(json_build_object('name', k.conname, 'target', fn.nspname || '.' || f.relname,
+      'columns', ARRAY(SELECT attname FROM unnest(k.conkey) WITH ORDINALITY u(num, i) JOIN pg_attribute ON attrelid = k.conrelid AND attnum = num ORDER BY i),
+      'target_columns', ARRAY(SELECT attname FROM unnest(k.confkey) WITH ORDINALITY u(num, i) JOIN pg_attribute ON attrelid = k.confrelid AND attnum = num ORDER BY i),
+      'on_delete', CASE k.confdeltype WHEN 'c' THEN 'cascade' WHEN 'n' THEN 'set null' WHEN 'd' THEN 'set default' WHEN 'r' THEN 'restrict' ELSE 'no action' END
+    ) ORDER BY k.conname)
+    FROM pg_constraint k JOIN pg_class f ON f.oid = k.confrelid JOIN pg_namespace fn ON fn.oid = f.relnamespace
+    WHERE k.conrelid = c.oid AND k.contype = 'f'
+      AND NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.conrelid = k.conrelid)))
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace LEFT JOIN columns ON columns.attrelid = c.oid
+WHERE c.relkind IN ('r', 'p', 'm', 'f') AND c.relpersistence <> 't' AND c.oid >= 16384`
+
+// Read fills db.Facts.Relations.
+func Read(ctx context.Context, db *Database) *snapshot.Problem {
+	rows, problem := session.Structs[struct{ Relation *snapshot.Relation }](ctx, db.Session, session.Statement{Purpose: "list the relations", SQL: relationsSQL})
+	if problem != nil {
+		return problem
+	}
+	db.Facts.Relations = map[string]*snapshot.Relation{}
+	for _, row := range rows {
+		key := Key(row.Relation.Schema, row.Relation.Name)
+		row.Relation.Declared = db.Config.Tables[key]
+		db.Facts.Relations[key] = row.Relation
+	}
+	return nil
+}

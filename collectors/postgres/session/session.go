@@ -1,0 +1,252 @@
+// Package session is the only way in which assay talks to PostgreSQL, and so the place where it does no harm.
+//
+// Each statement runs alone, on the extended protocol, in a read-only transaction that is always rolled back.
+// Settings are SET LOCAL, so nothing leaks through a pooler. A read that holds up the application is cancelled.
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+
+	"assay/internal/snapshot"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	cleanupTimeout = 5 * time.Second
+	attempts       = 3
+)
+
+// Session is one connection, and the record of what ran on it. It is not safe for concurrent use.
+type Session struct {
+	Queries []snapshot.Query
+	config  *pgx.ConnConfig
+	timeout time.Duration
+	conn    *pgx.Conn
+	lookout *pgx.Conn // a second connection, opened once a read is slow enough to be watched
+	lost    *snapshot.Problem
+}
+
+// Statement is one query. Its SQL is recorded in the evidence and its Args are not, so values belong in Args.
+type Statement struct {
+	Purpose  string
+	Subject  string
+	SQL      string
+	Args     []any
+	Settings map[string]string // SET LOCAL on top of the defaults
+}
+
+// Open connects. An empty dsn means libpq's variables and files; timeout bounds each statement.
+func Open(ctx context.Context, dsn string, timeout time.Duration) (*Session, *snapshot.Problem) {
+	config, err := pgx.ParseConfig(dsn)
+	if err != nil { // its text quotes the string
+		return nil, &snapshot.Problem{
+			Cause:  "the connection string is not valid, or names a file that cannot be read",
+			Remedy: "Write it as postgres://USER:PASSWORD@HOST/DATABASE, with special characters percent-encoded, or as key=value pairs.",
+		}
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // a named statement would not survive a pooler
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "assay")
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cleanupTimeout}
+	}
+	s := &Session{config: config, timeout: timeout}
+	if problem := s.connect(ctx); problem != nil {
+		return nil, problem
+	}
+	return s, nil
+}
+
+// Host is the server's address. Only after a connection is it certain not to be part of a mistyped password.
+func (s *Session) Host() string { return fmt.Sprintf("%s:%d", s.config.Host, s.config.Port) }
+
+// Close ends the connections.
+func (s *Session) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	for _, conn := range []*pgx.Conn{s.conn, s.lookout} {
+		if conn != nil {
+			_ = conn.Close(ctx) // the server ends the session either way
+		}
+	}
+}
+
+// Row runs a statement that gives exactly one row.
+func (s *Session) Row(ctx context.Context, st Statement, into ...any) *snapshot.Problem {
+	return s.Read(ctx, st, func(rows pgx.Rows) error {
+		_, err := pgx.CollectExactlyOneRow(rows, func(row pgx.CollectableRow) (bool, error) { return true, row.Scan(into...) })
+		return err
+	})
+}
+
+// Structs runs a statement and gives its rows, with the columns in the order of T's fields.
+func Structs[T any](ctx context.Context, s *Session, st Statement) ([]T, *snapshot.Problem) {
+	var all []T
+	problem := s.Read(ctx, st, func(rows pgx.Rows) (err error) {
+		all, err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+		return err
+	})
+	if problem != nil {
+		return nil, problem
+	}
+	return all, nil
+}
+
+// Read runs a statement and hands its rows to consume. After yielding, or a conflict on a standby, it starts
+// over, and calls consume again. Use nothing that was consumed if there is a problem, whose text holds no data.
+func (s *Session) Read(ctx context.Context, st Statement, consume func(pgx.Rows) error) *snapshot.Problem {
+	started := time.Now()
+	returned, err := s.attempt(ctx, st, consume)
+	for try := 1; try < attempts && passing(err) && pause(ctx, time.Duration(try)*500*time.Millisecond); try++ {
+		returned, err = s.attempt(ctx, st, consume)
+	}
+	query := snapshot.Query{
+		Purpose: st.Purpose, Subject: st.Subject, SQL: st.SQL,
+		Started: started.UTC(), Millis: float64(time.Since(started).Microseconds()) / 1000, Rows: returned,
+	}
+	var problem *snapshot.Problem
+	if err != nil {
+		problem = explain(cmp.Or(ctx.Err(), err))
+		query.Error = problem.Cause
+	}
+	s.Queries = append(s.Queries, query)
+	return problem
+}
+
+func (s *Session) attempt(ctx context.Context, st Statement, consume func(pgx.Rows) error) (int64, error) {
+	if s.conn.IsClosed() {
+		if problem := s.connect(ctx); problem != nil {
+			return 0, problem
+		}
+	}
+	// The server's own time-out comes first; this one is for a server that has stopped answering.
+	ctx, cancelDeadline := context.WithTimeout(ctx, s.timeout+cleanupTimeout)
+	defer cancelDeadline()
+	ctx, yield := context.WithCancelCause(ctx)
+	defer yield(nil)
+	defer s.rollback()
+
+	pid, err := s.value(ctx, s.begin(st.Settings))
+	if err != nil {
+		return 0, err
+	}
+	stopWatching := s.watch(ctx, pid, yield)
+	defer stopWatching()
+	rows, _ := s.conn.Query(ctx, st.SQL, st.Args...) // rows carries the error
+	err = consume(rows)
+	rows.Close()
+	if err = cmp.Or(rows.Err(), err); err == nil {
+		err = s.checkGuards(ctx, st)
+	}
+	if err != nil {
+		return 0, cmp.Or(context.Cause(ctx), err)
+	}
+	return rows.CommandTag().RowsAffected(), nil
+}
+
+// begin ends with a query, because until the first one a transaction can still be made writable.
+// READ COMMITTED takes the snapshot after the locks, so a table that was rewritten meanwhile cannot look empty.
+func (s *Session) begin(extra map[string]string) string {
+	settings := map[string]string{
+		"row_security": "off", "search_path": "pg_catalog, pg_temp", "jit": "off", "standard_conforming_strings": "on",
+		"lock_timeout": "1s", "idle_in_transaction_session_timeout": "30s", "statement_timeout": fmt.Sprint(max(s.timeout.Milliseconds(), 1)),
+		"TimeZone": "UTC", "DateStyle": "ISO, YMD", "IntervalStyle": "postgres", "extra_float_digits": "3", "bytea_output": "hex",
+	}
+	maps.Copy(settings, extra)
+	sql := "BEGIN ISOLATION LEVEL READ COMMITTED, READ ONLY; SELECT pg_catalog.pg_backend_pid()"
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		sql += fmt.Sprintf(", pg_catalog.set_config(%s, %s, true)", Literal(name), Literal(settings[name]))
+	}
+	return sql
+}
+
+// checkGuards refuses the answer of SQL that undid the settings: it may have seen fewer rows than there are.
+func (s *Session) checkGuards(ctx context.Context, st Statement) error {
+	state, err := s.value(ctx, `SELECT pg_catalog.concat(pg_catalog.current_setting('transaction_read_only'), ' ', pg_catalog.current_setting('row_security'))`)
+	if err == nil && state != "on "+cmp.Or(st.Settings["row_security"], "off") {
+		return errUnguarded
+	}
+	return err
+}
+
+// value runs assay's own SQL and gives the first column of its last result.
+func (s *Session) value(ctx context.Context, sql string) (string, error) {
+	results, err := s.conn.PgConn().Exec(ctx, sql).ReadAll()
+	if err != nil {
+		return "", err
+	}
+	rows := results[len(results)-1].Rows
+	if len(rows) == 0 {
+		return "", pgx.ErrNoRows
+	}
+	return string(rows[0][0]), nil
+}
+
+func (s *Session) rollback() {
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	if _, err := s.conn.Exec(ctx, "ROLLBACK"); err != nil {
+		_ = s.conn.Close(ctx) // which rolls back too; the next statement connects again
+	}
+}
+
+// connect gives up for good after one failure, so that a server that is gone costs one time-out and not one per table.
+func (s *Session) connect(ctx context.Context) *snapshot.Problem {
+	if s.lost == nil {
+		conn, err := pgx.ConnectConfig(ctx, s.config)
+		if err == nil {
+			s.conn = conn
+			return nil
+		}
+		s.lost = explainConnect(err)
+	}
+	return s.lost
+}
+
+// passing reports whether trying again may help.
+func passing(err error) bool {
+	server, ok := errors.AsType[*pgconn.PgError](err)
+	return errors.Is(err, errYielded) || ok && slices.Contains([]string{"40001", "40P01", "55P03"}, server.Code)
+}
+
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Literal quotes text for SQL, whatever standard_conforming_strings is.
+func Literal(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, `\`) {
+		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+	}
+	return quoted
+}
+
+// Ident quotes a name, or the parts of a qualified one.
+func Ident(parts ...string) string { return pgx.Identifier(parts).Sanitize() }
+
+// Enclose puts SQL that a person wrote in brackets, allowing for a final semicolon or comment.
+func Enclose(sql string) string {
+	sql = strings.TrimRight(strings.TrimSpace(sql), "; \t\n")
+	if strings.Contains(sql, "--") {
+		sql += "\n"
+	}
+	return "(" + sql + ")"
+}

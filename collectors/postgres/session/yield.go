@@ -1,0 +1,53 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const watchInterval = 200 * time.Millisecond
+
+var (
+	errYielded   = errors.New("yielded")
+	errUnwatched = errors.New("unwatched")
+	errUnguarded = errors.New("unguarded")
+)
+
+// watch cancels the read as soon as another session waits for it. lock_timeout cannot do that: it bounds only
+// assay's own waits, while an ALTER TABLE that queues behind a long read stops every write behind it.
+func (s *Session) watch(ctx context.Context, pid string, yield context.CancelCauseFunc) (stop func()) {
+	done, finish := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for pause(done, watchInterval) {
+			switch blocking, err := s.blocking(ctx, pid); {
+			case done.Err() != nil:
+			case err != nil:
+				yield(errUnwatched)
+			case blocking:
+				yield(errYielded)
+			}
+		}
+	})
+	return func() {
+		finish()
+		watcher.Wait()
+	}
+}
+
+func (s *Session) blocking(ctx context.Context, pid string) (blocking bool, err error) {
+	if s.lookout == nil || s.lookout.IsClosed() {
+		if s.lookout, err = pgx.ConnectConfig(ctx, s.config); err != nil {
+			return false, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
+	defer cancel()
+	err = s.lookout.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_catalog.pg_locks
+		WHERE NOT granted AND $1::pg_catalog.int4 = ANY (pg_catalog.pg_blocking_pids(pid)))`, pid).Scan(&blocking)
+	return blocking, err
+}
