@@ -3,4 +3,6 @@ package main
 import "github.com/spf13/cobra"
 
 // evidenceCommands are the commands that work on bundles and keys.
-func evidenceCommands() []*cobra.Command { return nil }
+func evidenceCommands() []*cobra.Command {
+	return []*cobra.Command{keygenCommand()}
+}

@@ -1,0 +1,69 @@
+// Package bundle writes and reads signed archives: a zip whose every file is named, with its digest, in one
+// DSSE-signed in-toto statement. docs/bundles.md defines the format; every version of it stays readable.
+package bundle
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"io/fs"
+	"strings"
+	"unicode"
+)
+
+// The members that assay itself reads back.
+const (
+	EnvelopeFile = "statement.dsse.json"
+	ResultsFile  = "results.json"
+	SnapshotFile = "snapshot.json"
+	MemoryFile   = "memory.json"
+	ReportFile   = "report.html"
+	WorkbookFile = "workbook.xlsx"
+	PackFolder   = "pack/"
+)
+
+// The kinds of archive, as in-toto predicate types.
+const (
+	RunType    = "urn:assay:run:v1"
+	PeriodType = "urn:assay:period:v1"
+)
+
+// Limits, past which an archive is neither written nor read.
+const (
+	MaxSize      = 512 << 20 // of a run's bundle; a period's package has no such limit
+	maxExpansion = 1 << 30   // by how much the members may outgrow the zip
+	maxEnvelope  = 32 << 20
+	maxMembers   = 100_000
+)
+
+const (
+	statementType = "https://in-toto.io/Statement/v1"
+	payloadType   = "application/vnd.in-toto+json"
+)
+
+type statement struct {
+	Type          string          `json:"_type"`
+	Subject       []subject       `json:"subject"`
+	PredicateType string          `json:"predicateType"`
+	Predicate     json.RawMessage `json:"predicate"`
+}
+
+type subject struct {
+	Name   string    `json:"name"`
+	Digest digestSet `json:"digest"`
+}
+
+type digestSet struct {
+	SHA256 string `json:"sha256"`
+}
+
+// Digest is the SHA-256 of the data, as sha256sum prints it.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// validName reports whether unpacking a member of this name stays inside the folder.
+func validName(name string) bool {
+	return fs.ValidPath(name) && name != "." && !strings.Contains(name, `\`) && !strings.ContainsFunc(name, unicode.IsControl)
+}

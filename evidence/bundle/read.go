@@ -1,0 +1,217 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"assay/evidence/keys"
+)
+
+// Bundle is an archive whose members are exactly those that its statement names.
+// Their content is checked as it is read, or all at once by Check.
+type Bundle struct {
+	Signer    string // the fingerprint of the trusted key that signed it
+	statement statement
+	members   map[string]member
+}
+
+type member struct {
+	*zip.File
+	digest string
+}
+
+// Open checks an archive's signature against the trusted keys. Nothing but the statement is unpacked before that.
+func Open(r io.ReaderAt, size int64, trusted keys.Ring) (*Bundle, error) {
+	return open(r, size, func(envelope []byte) ([]byte, string, error) {
+		payload, signer, err := trusted.Open(payloadType, envelope)
+		return payload, signer.Fingerprint(), err
+	})
+}
+
+// OpenUnverified ignores the signature, so its digests reveal damage but not forgery.
+func OpenUnverified(r io.ReaderAt, size int64) (*Bundle, error) {
+	return open(r, size, func(envelope []byte) ([]byte, string, error) {
+		payload, err := keys.Unverified(payloadType, envelope)
+		return payload, "", err
+	})
+}
+
+// Load reads every member of the bundle at a path, with its digest checked, and the signature too if there are keys.
+// An *fs.PathError means that the file could not be opened; any other error, that it is not intact.
+func Load(path string, trusted keys.Ring) (map[string][]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var b *Bundle
+	if len(trusted) == 0 {
+		b, err = OpenUnverified(file, info.Size())
+	} else {
+		b, err = Open(file, info.Size(), trusted)
+	}
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for _, name := range b.Names() {
+		if files[name], err = b.Read(name); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func open(r io.ReaderAt, size int64, unwrap func([]byte) (payload []byte, signer string, err error)) (*Bundle, error) {
+	files, err := index(r, size)
+	if err != nil {
+		return nil, err
+	}
+	envelope, err := readEnvelope(files[EnvelopeFile])
+	if err != nil {
+		return nil, err
+	}
+	payload, signer, err := unwrap(envelope)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bundle{Signer: signer, members: make(map[string]member, len(files))}
+	if err := json.Unmarshal(payload, &b.statement); err != nil || b.statement.Type != statementType {
+		return nil, errors.New("what is signed is not an in-toto statement")
+	}
+	delete(files, EnvelopeFile)
+	for _, s := range b.statement.Subject {
+		if files[s.Name] == nil {
+			return nil, fmt.Errorf("%q was removed", s.Name)
+		}
+		b.members[s.Name] = member{files[s.Name], s.Digest.SHA256}
+		delete(files, s.Name)
+	}
+	for name := range files {
+		return nil, fmt.Errorf("%q was added", name)
+	}
+	return b, nil
+}
+
+// index lists a zip's members within the limits. The zip reader holds each to the size that it declares.
+func index(r io.ReaderAt, size int64) (map[string]*zip.File, error) {
+	archive, err := zip.NewReader(r, size)
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be read as a zip: %w", err)
+	}
+	if len(archive.File) > maxMembers {
+		return nil, fmt.Errorf("it holds more than the limit of %d files", maxMembers)
+	}
+	files := make(map[string]*zip.File, len(archive.File))
+	room := uint64(size) + maxExpansion
+	for _, file := range archive.File {
+		switch {
+		case files[file.Name] != nil:
+			return nil, fmt.Errorf("%q is there twice", file.Name)
+		case !validName(file.Name) || !file.Mode().IsRegular():
+			return nil, fmt.Errorf("%q is not a plain file inside the archive", file.Name)
+		case file.UncompressedSize64 > room:
+			return nil, fmt.Errorf("it expands by more than the limit of %d MiB", maxExpansion>>20)
+		}
+		files[file.Name] = file
+		room -= file.UncompressedSize64
+	}
+	return files, nil
+}
+
+func readEnvelope(file *zip.File) ([]byte, error) {
+	if file == nil {
+		return nil, fmt.Errorf("it is not signed: %s is missing", EnvelopeFile)
+	}
+	if file.UncompressedSize64 > maxEnvelope {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", EnvelopeFile, maxEnvelope>>20)
+	}
+	var envelope bytes.Buffer
+	err := unpack(&envelope, file)
+	return envelope.Bytes(), err
+}
+
+func unpack(w io.Writer, file *zip.File) error {
+	r, err := file.Open()
+	if err == nil {
+		defer r.Close()
+		_, err = io.CopyBuffer(w, r, make([]byte, min(file.UncompressedSize64+1, 32<<10)))
+	}
+	if err != nil {
+		return fmt.Errorf("%q is damaged: %w", file.Name, err)
+	}
+	return nil
+}
+
+// Type is the kind of archive: RunType, PeriodType or one that this version does not know.
+func (b *Bundle) Type() string { return b.statement.PredicateType }
+
+// Names lists the signed members.
+func (b *Bundle) Names() []string {
+	names := make([]string, len(b.statement.Subject))
+	for i, s := range b.statement.Subject {
+		names[i] = s.Name
+	}
+	return names
+}
+
+// Read returns one member, if it is as it was signed. For one that the bundle lacks, the error is fs.ErrNotExist.
+func (b *Bundle) Read(name string) ([]byte, error) {
+	if err := b.check(name, io.Discard); err != nil { // before memory is spent on it
+		return nil, err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, b.members[name].UncompressedSize64))
+	if err := b.check(name, data); err != nil {
+		return nil, err
+	}
+	return data.Bytes(), nil
+}
+
+// Decode reads a JSON member into v.
+func (b *Bundle) Decode(name string, v any) error {
+	data, err := b.Read(name)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, v); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Check compares every member with its signed digest.
+func (b *Bundle) Check() error {
+	for _, s := range b.statement.Subject {
+		if err := b.check(s.Name, io.Discard); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Bundle) check(name string, w io.Writer) error {
+	m, ok := b.members[name]
+	if !ok {
+		return fmt.Errorf("%q: %w", name, fs.ErrNotExist)
+	}
+	hash := sha256.New()
+	if err := unpack(io.MultiWriter(hash, w), m.File); err != nil {
+		return err
+	}
+	if hex.EncodeToString(hash.Sum(nil)) != m.digest {
+		return fmt.Errorf("%q was changed", name)
+	}
+	return nil
+}

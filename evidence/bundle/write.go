@@ -1,0 +1,97 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"assay/evidence/keys"
+)
+
+// Writer builds one archive, which is worth nothing until Sign has ended it.
+type Writer struct {
+	zip      *zip.Writer
+	modified time.Time
+	subjects []subject
+	deflated int
+}
+
+// NewWriter starts an archive whose members bear the given time.
+func NewWriter(w io.Writer, modified time.Time) *Writer {
+	return &Writer{zip: zip.NewWriter(w), modified: modified}
+}
+
+// Add writes one member.
+func (w *Writer) Add(name string, data []byte) error {
+	if !validName(name) || name == EnvelopeFile {
+		return fmt.Errorf("a bundle cannot hold a file named %q; rename it", name)
+	}
+	w.subjects = append(w.subjects, subject{name, digestSet{Digest(data)}})
+	return w.write(name, data)
+}
+
+func (w *Writer) write(name string, data []byte) error {
+	header := &zip.FileHeader{Name: name, Modified: w.modified, Method: zip.Store}
+	if extension := path.Ext(name); extension != ".zip" && extension != ".xlsx" {
+		header.Method = zip.Deflate
+		w.deflated += len(data)
+	}
+	if w.deflated > maxExpansion || len(w.subjects) >= maxMembers {
+		return fmt.Errorf("the evidence passes the limit of %d MiB or %d files; audit less at a time", maxExpansion>>20, maxMembers)
+	}
+	header.SetMode(0o644)
+	member, err := w.zip.CreateHeader(header)
+	if err == nil {
+		_, err = member.Write(data)
+	}
+	return err
+}
+
+// Sign adds the signed statement about all the members, and ends the archive.
+func (w *Writer) Sign(key *keys.Private, predicateType string, predicate any) error {
+	encoded, err := json.Marshal(predicate)
+	if err != nil {
+		return err
+	}
+	var payload bytes.Buffer
+	encoder := json.NewEncoder(&payload)
+	encoder.SetEscapeHTML(false) // names stay as sha256sum needs them
+	if err := encoder.Encode(statement{statementType, w.subjects, predicateType, encoded}); err != nil {
+		return err
+	}
+	envelope, err := key.Sign(payloadType, payload.Bytes())
+	if err != nil {
+		return err
+	}
+	if len(envelope) > maxEnvelope {
+		return fmt.Errorf("the statement passes the limit of %d MiB; audit less at a time", maxEnvelope>>20)
+	}
+	if err := w.write(EnvelopeFile, envelope); err != nil {
+		return err
+	}
+	return w.zip.Close()
+}
+
+// Build makes the bundle of one run.
+func Build(key *keys.Private, run *Run, files map[string][]byte) ([]byte, error) {
+	var data bytes.Buffer
+	w := NewWriter(&data, run.Signed)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := w.Add(name, files[name]); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Sign(key, RunType, run); err != nil {
+		return nil, err
+	}
+	if data.Len() > MaxSize {
+		return nil, fmt.Errorf("the bundle passes the limit of %d MiB; audit fewer sources at a time", MaxSize>>20)
+	}
+	return data.Bytes(), nil
+}

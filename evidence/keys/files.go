@@ -1,0 +1,73 @@
+package keys
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"assay/internal/newfile"
+	"assay/internal/textfile"
+)
+
+const maxKeyFile = 1 << 20
+
+// ReadPrivate reads a .key file.
+func ReadPrivate(path string) (*Private, error) {
+	text, err := textfile.Read(path, maxKeyFile)
+	if err != nil {
+		return nil, err
+	}
+	key, err := ParsePrivate(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return key, nil
+}
+
+// ReadRing reads .pub files, each of which may hold several keys.
+func ReadRing(paths ...string) (Ring, error) {
+	var ring Ring
+	for _, path := range paths {
+		text, err := textfile.Read(path, maxKeyFile)
+		if err != nil {
+			return nil, err
+		}
+		more, err := ParseRing(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		ring = append(ring, more...)
+	}
+	return ring, nil
+}
+
+// Create makes a key and writes it as PREFIX.key and PREFIX.pub. If either exists, the error is fs.ErrExist.
+func Create(prefix string) (*Private, error) {
+	key, err := Generate()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Lstat(prefix + ".pub"); err == nil {
+		return nil, &fs.PathError{Op: "create", Path: prefix + ".pub", Err: fs.ErrExist}
+	}
+	if err := os.MkdirAll(filepath.Dir(prefix), 0o700); err != nil {
+		return nil, err
+	}
+	if err := newfile.Write(prefix+".key", 0o600, key.PEM()); err != nil {
+		return nil, err
+	}
+	return key, newfile.Write(prefix+".pub", 0o644, key.Public.PEM())
+}
+
+// ReadOrCreate reads PREFIX.key, and makes the pair first if there is none. Callers that race get the same key.
+func ReadOrCreate(prefix string) (key *Private, created bool, err error) {
+	if _, err := os.Stat(prefix + ".key"); errors.Is(err, fs.ErrNotExist) {
+		if key, err := Create(prefix); !errors.Is(err, fs.ErrExist) {
+			return key, true, err
+		}
+	}
+	key, err = ReadPrivate(prefix + ".key")
+	return key, false, err
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"assay/internal/newfile"
+)
+
+// Folder is a store in the directory of this path.
+type Folder string
+
+const lockFile = ".lock"
+
+// Names implements Store.
+func (f Folder) Names(context.Context) ([]string, error) {
+	names, err := f.entries()
+	return slices.DeleteFunc(names, func(name string) bool { return !isZip(name) }), err
+}
+
+func (f Folder) entries() ([]string, error) {
+	dir, err := os.Open(string(f))
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.Readdirnames(0)
+}
+
+// Read implements Store. It follows no link out of the folder.
+func (f Folder) Read(_ context.Context, name string) ([]byte, error) {
+	info, err := os.Lstat(f.Location(name))
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, ErrUnfit
+	}
+	file, err := os.OpenInRoot(string(f), name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readAll(file, info.Size())
+}
+
+// Create implements Store.
+func (f Folder) Create(_ context.Context, name string, data []byte) error {
+	return newfile.Write(f.Location(name), 0o644, data)
+}
+
+// Lock implements Store. It makes the folder, and clears away what a killed writer left unfinished.
+func (f Folder) Lock(ctx context.Context, waiting func()) (func(), error) {
+	if err := os.MkdirAll(string(f), 0o755); err != nil {
+		return nil, err
+	}
+	lock := flock.New(f.Location(lockFile), flock.SetPermissions(0o644))
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		waiting()
+		_, err = lock.TryLockContext(ctx, 20*time.Millisecond)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("locking %s: %w", f, err)
+	}
+	names, _ := f.entries() // Names reports the same error
+	for _, name := range names {
+		if newfile.IsDraft(name) {
+			_ = os.Remove(f.Location(name)) // one that stays does no harm
+		}
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// Location implements Store.
+func (f Folder) Location(name string) string { return filepath.Join(string(f), name) }
+
+// Holds reports whether a path lies in or under the folder, through links or not. Neither need exist yet.
+func (f Folder) Holds(path string) bool {
+	relative, err := filepath.Rel(resolve(string(f)), resolve(path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func resolve(path string) string {
+	path, _ = filepath.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,40 @@
+// Package store keeps bundles in a folder or a bucket. It adds files, and never changes or removes one.
+package store
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"assay/evidence/bundle"
+)
+
+// Store is a flat set of files. Its methods may be called from several goroutines.
+type Store interface {
+	// Names lists the *.zip files, in any order, without opening one.
+	Names(ctx context.Context) ([]string, error)
+	// Read returns a whole file. An error that is ErrUnfit is the file's fault; any other is the store's.
+	Read(ctx context.Context, name string) ([]byte, error)
+	// Create adds a file whole or not at all. If the name is taken it changes nothing, and returns fs.ErrExist.
+	Create(ctx context.Context, name string, data []byte) error
+	// Lock readies the store for writing and, where it can, queues behind other writers; it calls waiting if it must.
+	// The lock ends with the process at the latest.
+	Lock(ctx context.Context, waiting func()) (unlock func(), err error)
+	// Location is where a person finds the named file, or with "" the store.
+	Location(name string) string
+}
+
+// ErrUnfit marks a file that cannot be a bundle, and is left unread.
+var ErrUnfit = fmt.Errorf("it is not a plain file of at most %d MiB", bundle.MaxSize>>20)
+
+func isZip(name string) bool { return strings.HasSuffix(name, ".zip") }
+
+func readAll(r io.Reader, size int64) ([]byte, error) {
+	if size < 0 || size > bundle.MaxSize {
+		return nil, ErrUnfit
+	}
+	data := make([]byte, size)
+	_, err := io.ReadFull(r, data)
+	return data, err
+}
