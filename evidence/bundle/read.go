@@ -66,7 +66,7 @@ func Load(path string, trusted keys.Ring) (map[string][]byte, error) {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	for _, name := range b.Names() {
+	for name := range b.members {
 		if files[name], err = b.Read(name); err != nil {
 			return nil, err
 		}
@@ -158,13 +158,13 @@ func unpack(w io.Writer, file *zip.File) error {
 // Type is the kind of archive: RunType, PeriodType or one that this version does not know.
 func (b *Bundle) Type() string { return b.statement.PredicateType }
 
-// Names lists the signed members.
-func (b *Bundle) Names() []string {
-	names := make([]string, len(b.statement.Subject))
-	for i, s := range b.statement.Subject {
-		names[i] = s.Name
+// Digests lists the signed members.
+func (b *Bundle) Digests() Digests {
+	digests := make(Digests, len(b.members))
+	for name, m := range b.members {
+		digests[name] = m.digest
 	}
-	return names
+	return digests
 }
 
 // Read returns one member, if it is as it was signed. For one that the bundle lacks, the error is fs.ErrNotExist.

@@ -2,9 +2,8 @@ package bundle
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +27,8 @@ type Run struct {
 
 	Status   verdict.Status            `json:"status"`
 	Controls map[string]verdict.Status `json:"controls"`
-	Sources  map[string]string         `json:"sources"` // KIND/NAME to what was read
+	Disabled []string                  `json:"disabled,omitempty"` // controls that were switched off, not tested
+	Sources  map[string]string         `json:"sources"`            // KIND/NAME to what was read
 
 	// Runs with equal digests need not be unpacked to be compared.
 	Config   string `json:"config"`
@@ -49,7 +49,7 @@ func (b *Bundle) Run() (*Run, error) {
 		return nil, fmt.Errorf("it has format %d, and this assay reads format %d; upgrade assay", run.Format, Format)
 	}
 	if run.Sequence < 1 || (run.Sequence == 1) != (run.Previous == "") {
-		return nil, fmt.Errorf("its statement gives no valid place in a chain")
+		return nil, errors.New("its statement gives no valid place in a chain")
 	}
 	return &run, nil
 }
@@ -67,7 +67,7 @@ func Describe(results *verdict.Results, files map[string][]byte, tool string, or
 	run := &Run{
 		Format: Format, System: results.System, Time: results.Now.UTC(), Signed: time.Now().UTC(), Tool: tool, Origin: origin,
 		Status: results.Status, Controls: map[string]verdict.Status{}, Sources: setup.Sources,
-		Config: Digest(config), Pack: Digest(Checksums(files, PackFolder)),
+		Config: Digest(config), Pack: Digest(DigestsOf(files).Under(PackFolder).Checksums()),
 	}
 	switch {
 	case results.AsOf:
@@ -80,21 +80,16 @@ func Describe(results *verdict.Results, files map[string][]byte, tool string, or
 	var findings []byte
 	for _, control := range results.Controls {
 		run.Controls[control.ID] = control.Status
+		if control.Disabled != "" {
+			run.Disabled = append(run.Disabled, control.ID)
+		}
 		for _, finding := range control.Findings {
 			findings = fmt.Appendln(findings, control.ID, finding.ID, finding.Status, finding.Waiver)
 		}
 	}
+	for _, waiver := range results.Waivers {
+		findings = fmt.Appendln(findings, waiver.Name, waiver.State)
+	}
 	run.Findings = Digest(findings)
 	return run, nil
-}
-
-// Checksums lists the files whose names have the prefix, in the format of sha256sum.
-func Checksums(files map[string][]byte, prefix string) []byte {
-	var list []byte
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasPrefix(name, prefix) {
-			list = fmt.Appendf(list, "%s  %s\n", Digest(files[name]), name)
-		}
-	}
-	return list
 }

@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -23,6 +24,18 @@ type Store interface {
 	Lock(ctx context.Context, waiting func()) (unlock func(), err error)
 	// Location is where a person finds the named file, or with "" the store.
 	Location(name string) string
+}
+
+// Open returns the store at a location: s3://BUCKET/PREFIX, or else a folder. It touches neither.
+func Open(location string) (Store, error) {
+	switch scheme, _, isURL := strings.Cut(location, "://"); {
+	case !isURL:
+		return Folder(cmp.Or(location, ".")), nil
+	case strings.EqualFold(scheme, "s3"):
+		return openBucket(location)
+	default:
+		return nil, fmt.Errorf("assay cannot keep bundles at %s://; give a folder, or s3://BUCKET/PREFIX", scheme)
+	}
 }
 
 // ErrUnfit marks a file that cannot be a bundle, and is left unread.

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"assay/evidence/bundle"
+	"assay/evidence/chain"
+	"assay/evidence/keys"
+	"assay/evidence/stamp"
+	"assay/evidence/store"
+)
+
+// trustFlags say whose evidence is believed.
+type trustFlags struct {
+	keys    []string
+	tsaRoot string
+}
+
+func (f *trustFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.keys, "key", nil, "a public key `file` to trust; repeat it for each key that has signed (required)")
+	cmd.Flags().StringVar(&f.tsaRoot, "tsa-root", "", "demand of each bundle a time stamp under the root certificate in this `file`")
+}
+
+func (f *trustFlags) verifier() (v *chain.Verifier, err error) {
+	if len(f.keys) == 0 {
+		return nil, errors.New("give the signer's public key with --key; get it from them, not from beside the evidence")
+	}
+	v = &chain.Verifier{}
+	if v.Trusted, err = keys.ReadRing(f.keys...); err == nil && f.tsaRoot != "" {
+		v.Roots, err = stamp.ReadRoots(f.tsaRoot)
+	}
+	return v, err
+}
+
+// heads is the repeatable flag --head.
+type heads []string
+
+const headUsage = "the `SHA-256` of a head noted earlier, which must still be in the chain (repeatable)"
+
+func (h *heads) String() string { return strings.Join(*h, ",") }
+func (h *heads) Type() string   { return "digest" }
+func (h *heads) Set(text string) error {
+	digest, err := hex.DecodeString(strings.TrimPrefix(strings.TrimSpace(text), "sha256:"))
+	if err != nil || len(digest) != 32 {
+		return errors.New("give the 64 hex digits that `assay verify` printed")
+	}
+	*h = append(*h, hex.EncodeToString(digest))
+	return nil
+}
+
+// verification is one use of `assay verify`.
+type verification struct {
+	*chain.Verifier
+	out   io.Writer
+	heads heads
+	since int
+}
+
+func verifyCommand() *cobra.Command {
+	var trust trustFlags
+	var v verification
+	cmd := &cobra.Command{
+		Use:   "verify BUNDLE|PACKAGE|DIR|s3://BUCKET/PREFIX --key PUBLIC.pem",
+		Short: "Check signatures, digests and, for a folder or bucket, the chain",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if v.Verifier, err = trust.verifier(); err != nil {
+				return err
+			}
+			v.out = cmd.OutOrStdout()
+			problems, err := v.location(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if len(problems) > 0 {
+				printProblems(v.out, problems)
+				return exitFailed
+			}
+			fmt.Fprintln(v.out, "All is intact.")
+			return nil
+		},
+	}
+	trust.register(cmd)
+	cmd.Flags().Var(&v.heads, "head", headUsage)
+	cmd.Flags().IntVar(&v.since, "since", 0, "accept that the bundles before this `number` were archived")
+	return cmd
+}
+
+func (v *verification) location(ctx context.Context, location string) ([]string, error) {
+	if info, err := os.Stat(location); err == nil && info.Mode().IsRegular() {
+		return v.file(ctx, location, info.Size())
+	}
+	s, err := store.Open(location)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := v.Scan(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if len(entries) == 0 {
+		return []string{"there is no bundle in " + s.Location("")}, nil
+	}
+	return v.chains(entries), nil
+}
+
+func (v *verification) chains(entries []*chain.Entry) []string {
+	chains, strays := chain.Link(entries)
+	problems := chain.Lost(v.heads, chains...)
+	for _, c := range chains {
+		first, head := c.Entries[0], c.Head()
+		fmt.Fprintf(v.out, "%s: %d verified, from bundle %d (%s) to %d (%s)\n  head %s\n", printable(c.System), len(c.Entries),
+			first.Run.Sequence, first.Run.Time.Format(time.RFC3339), head.Run.Sequence, head.Run.Time.Format(time.RFC3339), head.Digest)
+		problems = append(problems, c.Problems(v.since)...)
+	}
+	for _, stray := range strays {
+		problems = append(problems, stray.Name+": "+stray.Problem)
+	}
+	return problems
+}
+
+func (v *verification) file(ctx context.Context, path string, size int64) ([]string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	b, err := bundle.Open(file, size, v.Trusted)
+	if err == nil && b.Type() == bundle.PeriodType {
+		return v.periodPackage(ctx, b)
+	}
+	if err == nil && size > bundle.MaxSize {
+		err = store.ErrUnfit
+	}
+	if err != nil {
+		return []string{path + ": " + err.Error()}, nil //nolint:nilerr // it is the verdict
+	}
+	data, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	entry := v.Verify(filepath.Base(path), data)
+	if entry.Run == nil {
+		return []string{path + ": " + entry.Problem}, nil
+	}
+	v.describe(entry)
+	return chain.Lost(v.heads, &chain.Chain{Entries: []*chain.Entry{entry}}), nil
+}
+
+func (v *verification) describe(entry *chain.Entry) {
+	run := entry.Run
+	fmt.Fprintf(v.out, "%s: bundle %d, run at %s, result %s\n  scope  %s\n  signer %s\n  sha256 %s\n",
+		printable(run.System), run.Sequence, run.Time.Format(time.RFC3339), printable(string(run.Status)),
+		printable(cmp.Or(run.Partial, "full")), entry.Signer, entry.Digest)
+	if !entry.Stamped.IsZero() {
+		fmt.Fprintf(v.out, "  time-stamped at %s\n", entry.Stamped.Format(time.RFC3339))
+	}
+}
+
+func printProblems(out io.Writer, problems []string) {
+	const shown = 50
+	fmt.Fprintln(out, "NOT INTACT:")
+	for _, problem := range problems[:min(len(problems), shown)] {
+		fmt.Fprintln(out, "  "+printable(problem))
+	}
+	if len(problems) > shown {
+		fmt.Fprintf(out, "  and %d more\n", len(problems)-shown)
+	}
+}
+
+// printable keeps text from a bundle or a file's name from steering the terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+func (v *verification) periodPackage(_ context.Context, b *bundle.Bundle) ([]string, error) {
+	return nil, b.Check()
+}

@@ -1,0 +1,99 @@
+package chain
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Chain is the verified bundles of one system, in order, and what is wrong among and between them.
+type Chain struct {
+	System  string
+	Entries []*Entry // never empty
+	breaks  []chainBreak
+}
+
+type chainBreak struct {
+	sequence int // the last bundle that it concerns
+	text     string
+}
+
+// Link sorts verified entries into chains by what they sign, whatever the files are called.
+// Strays are the files that neither verify nor bear the name of one of those chains.
+func Link(entries []*Entry) (chains []*Chain, strays []*Entry) {
+	bySlug := map[string]*Chain{}
+	for _, entry := range entries {
+		if entry.Run != nil {
+			slug := Slug(entry.Run.System)
+			if bySlug[slug] == nil {
+				bySlug[slug] = &Chain{System: entry.Run.System}
+			}
+			bySlug[slug].Entries = append(bySlug[slug].Entries, entry)
+		}
+	}
+	for _, entry := range entries {
+		if entry.Run != nil {
+			continue
+		}
+		if slug, sequence := parseName(entry.Name); bySlug[slug] != nil {
+			bySlug[slug].breakAt(sequence, "%s: %s", entry.Name, entry.Problem)
+		} else {
+			strays = append(strays, entry)
+		}
+	}
+	for _, slug := range slices.Sorted(maps.Keys(bySlug)) {
+		bySlug[slug].link()
+		chains = append(chains, bySlug[slug])
+	}
+	return chains, strays
+}
+
+func (c *Chain) link() {
+	slices.SortStableFunc(c.Entries, func(a, b *Entry) int { return cmp.Compare(a.Run.Sequence, b.Run.Sequence) })
+	last := 0
+	for i, entry := range c.Entries {
+		switch sequence := entry.Run.Sequence; {
+		case sequence == last:
+			c.breakAt(sequence, "%s and %s are both bundle %d", c.Entries[i-1].Name, entry.Name, sequence)
+		case sequence == last+2:
+			c.breakAt(sequence-1, "the chain lacks bundle %d", sequence-1)
+		case sequence > last+2:
+			c.breakAt(sequence-1, "the chain lacks bundles %d to %d", last+1, sequence-1)
+		case i > 0 && entry.Run.Previous != c.Entries[i-1].Digest:
+			c.breakAt(last, "%s is not the bundle that %s was linked to", c.Entries[i-1].Name, entry.Name)
+		}
+		last = entry.Run.Sequence
+	}
+	slices.SortStableFunc(c.breaks, func(a, b chainBreak) int { return cmp.Compare(a.sequence, b.sequence) })
+}
+
+func (c *Chain) breakAt(sequence int, format string, args ...any) {
+	c.breaks = append(c.breaks, chainBreak{sequence, fmt.Sprintf(format, args...)})
+}
+
+// Problems lists what is wrong with the bundles from the given number on.
+func (c *Chain) Problems(since int) []string {
+	var problems []string
+	for _, b := range c.breaks {
+		if b.sequence >= since {
+			problems = append(problems, b.text)
+		}
+	}
+	return problems
+}
+
+// Head is the last bundle. Whoever notes its digest can later tell whether the chain was cut back or rewritten.
+func (c *Chain) Head() *Entry { return c.Entries[len(c.Entries)-1] }
+
+// Lost describes each noted head that is in none of the chains.
+func Lost(heads []string, chains ...*Chain) []string {
+	var problems []string
+	for _, head := range heads {
+		isHead := func(e *Entry) bool { return e.Digest == head }
+		if !slices.ContainsFunc(chains, func(c *Chain) bool { return slices.ContainsFunc(c.Entries, isHead) }) {
+			problems = append(problems, fmt.Sprintf("the noted head %s is gone: the chain was cut back or rewritten", head))
+		}
+	}
+	return problems
+}

@@ -1,0 +1,130 @@
+package chain
+
+import (
+	"bytes"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/evidence/bundle"
+	"assay/evidence/keys"
+	"assay/evidence/stamp"
+	"assay/evidence/store"
+)
+
+// ClockSkew is by how much two honest clocks may differ.
+const ClockSkew = 15 * time.Minute
+
+// Verifier checks bundles. It may be used from several goroutines.
+type Verifier struct {
+	Trusted keys.Ring
+	Roots   *x509.CertPool // if set, every bundle needs a time stamp that leads to one of them
+}
+
+// Entry is one file with the outcome of its verification: either Run or Problem is set.
+type Entry struct {
+	Name    string      `json:"file"`
+	Digest  string      `json:"sha256"`
+	Problem string      `json:"problem,omitempty"`
+	Signer  string      `json:"signer,omitempty"`
+	Stamped time.Time   `json:"stamped,omitzero"`
+	Run     *bundle.Run `json:"run,omitempty"`
+}
+
+// Verify checks a run's bundle in full.
+func (v *Verifier) Verify(name string, data []byte) *Entry {
+	entry := &Entry{Name: name, Digest: bundle.Digest(data)}
+	if err := v.verify(entry, data); err != nil {
+		entry.Problem = err.Error()
+	}
+	return entry
+}
+
+func (v *Verifier) verify(entry *Entry, data []byte) error {
+	b, err := v.open(data)
+	if err != nil {
+		return err
+	}
+	run, err := b.Run()
+	if err != nil {
+		return err
+	}
+	if err := b.Check(); err != nil {
+		return err
+	}
+	if v.Roots != nil {
+		if entry.Stamped, err = stamp.Verify(b, v.Roots); err != nil {
+			return err
+		}
+		if entry.Stamped.Sub(run.Signed).Abs() > ClockSkew {
+			return fmt.Errorf("it claims to be from %s, but was time-stamped at %s",
+				run.Signed.Format(time.RFC3339), entry.Stamped.Format(time.RFC3339))
+		}
+	}
+	entry.Signer, entry.Run = b.Signer, run
+	return nil
+}
+
+func (v *Verifier) open(data []byte) (*bundle.Bundle, error) {
+	return bundle.Open(bytes.NewReader(data), int64(len(data)), v.Trusted)
+}
+
+// Scan verifies every *.zip in the store, and returns them by name. An error means that the store could not be read.
+func (v *Verifier) Scan(ctx context.Context, s store.Store) ([]*Entry, error) {
+	names, err := s.Names(ctx)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	return v.VerifyAll(ctx, s, names)
+}
+
+// VerifyAll verifies the named files, several at a time.
+func (v *Verifier) VerifyAll(ctx context.Context, s store.Store, names []string) ([]*Entry, error) {
+	entries := make([]*Entry, len(names))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(2*runtime.GOMAXPROCS(0), 16)) // some wait for the store while others hash
+	for i, name := range names {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			data, err := s.Read(ctx, name)
+			if errors.Is(err, store.ErrUnfit) {
+				entries[i] = &Entry{Name: name, Problem: err.Error()}
+				return nil
+			} else if err == nil {
+				entries[i] = v.Verify(name, data)
+			}
+			return err
+		})
+	}
+	return entries, group.Wait()
+}
+
+// ErrReplaced says that a file is no longer the one that was verified.
+var ErrReplaced = errors.New("it changed after it was verified")
+
+// Read fetches the very file that was verified.
+func (e *Entry) Read(ctx context.Context, s store.Store) ([]byte, error) {
+	data, err := s.Read(ctx, e.Name)
+	if err == nil && bundle.Digest(data) != e.Digest {
+		return nil, fmt.Errorf("%s: %w", e.Name, ErrReplaced)
+	}
+	return data, err
+}
+
+// Reopen gives access to the members of a verified entry.
+func (v *Verifier) Reopen(ctx context.Context, s store.Store, e *Entry) (*bundle.Bundle, error) {
+	data, err := e.Read(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return v.open(data)
+}

@@ -1,0 +1,143 @@
+// Package stamp has a third party attest, by RFC 3161, that a bundle's files existed at a certain time.
+//
+// The stamp covers a list of the files' digests. The list and the stamp then join the files, and are signed with them.
+package stamp
+
+import (
+	"bytes"
+	"context"
+	"crypto"
+	"crypto/sha256"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/digitorus/pkcs7"
+	"github.com/digitorus/timestamp"
+
+	"assay/evidence/bundle"
+	"assay/internal/textfile"
+)
+
+const (
+	listFile  = "timestamp/SHA256SUMS"
+	replyFile = "timestamp/reply.tsr"
+	maxSize   = 1 << 20
+	patience  = 30 * time.Second
+)
+
+// Authority is a time-stamping service, with the roots that its stamps must lead to.
+type Authority struct {
+	url   string
+	roots *x509.CertPool
+}
+
+// NewAuthority checks the address and reads the roots; it does not call the service.
+func NewAuthority(address, rootFile string) (*Authority, error) {
+	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return nil, errors.New("the time-stamping authority's address must be an http:// or https:// URL")
+	}
+	roots, err := ReadRoots(rootFile)
+	return &Authority{address, roots}, err
+}
+
+// ReadRoots reads a PEM file of certificates.
+func ReadRoots(path string) (*x509.CertPool, error) {
+	text, err := textfile.Read(path, maxSize)
+	if err != nil {
+		return nil, err
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("%s holds no PEM certificate; get the root from the time-stamping authority", path)
+	}
+	return roots, nil
+}
+
+// Stamp adds a checked time stamp to the files. Only one digest leaves the machine.
+func (a *Authority) Stamp(ctx context.Context, files map[string][]byte) error {
+	list := bundle.DigestsOf(files).Checksums()
+	reply, err := a.ask(ctx, list)
+	if err == nil {
+		_, err = check(reply, list, a.roots)
+	}
+	if err == nil {
+		files[listFile], files[replyFile] = list, reply
+	}
+	return err
+}
+
+func (a *Authority) ask(ctx context.Context, data []byte) ([]byte, error) {
+	query, err := timestamp.CreateRequest(bytes.NewReader(data), &timestamp.RequestOptions{Hash: crypto.SHA256, Certificates: true})
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.url, bytes.NewReader(query))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/timestamp-query")
+	response, err := (&http.Client{Timeout: patience}).Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("asking %s: %w", request.URL.Host, errors.Unwrap(err)) // the whole URL may hold a secret
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
+	}
+	return io.ReadAll(io.LimitReader(response.Body, maxSize))
+}
+
+// Verify returns the time by which all of a bundle's files existed.
+func Verify(b *bundle.Bundle, roots *x509.CertPool) (time.Time, error) {
+	digests := b.Digests()
+	if digests[replyFile] == "" {
+		return time.Time{}, errors.New("it has no time stamp")
+	}
+	reply, err := b.Read(replyFile)
+	if err != nil {
+		return time.Time{}, err
+	}
+	delete(digests, listFile)
+	delete(digests, replyFile)
+	return check(reply, digests.Checksums(), roots)
+}
+
+func check(reply, data []byte, roots *x509.CertPool) (time.Time, error) {
+	stamp, err := timestamp.ParseResponse(reply)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("the time stamp is not valid: %w", err)
+	}
+	if digest := sha256.Sum256(data); stamp.HashAlgorithm != crypto.SHA256 || !bytes.Equal(stamp.HashedMessage, digest[:]) {
+		return time.Time{}, errors.New("the time stamp is for other files")
+	}
+	if err := checkSigner(stamp, roots); err != nil {
+		return time.Time{}, fmt.Errorf("the time stamp is not from the given root: %w", err)
+	}
+	return stamp.Time.UTC(), nil
+}
+
+// checkSigner does what parsing leaves out: that accepts any certificate, and a token with none.
+func checkSigner(stamp *timestamp.Timestamp, roots *x509.CertPool) error {
+	token, err := pkcs7.Parse(stamp.RawToken)
+	if err != nil {
+		return err
+	}
+	// To x509, a certificate that names no use may be put to any.
+	if signer := token.GetOnlySigner(); signer == nil || !slices.Contains(signer.ExtKeyUsage, x509.ExtKeyUsageTimeStamping) {
+		return errors.New("its signer has no certificate for time stamping")
+	}
+	intermediates := x509.NewCertPool()
+	for _, certificate := range token.Certificates {
+		intermediates.AddCert(certificate)
+	}
+	return token.VerifyWithOpts(x509.VerifyOptions{
+		Roots: roots, Intermediates: intermediates, CurrentTime: stamp.Time,
+		KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageTimeStamping},
+	})
+}

@@ -1,0 +1,129 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"assay/internal/config"
+	"assay/internal/s3client"
+)
+
+// bucket is a store under one prefix of an S3 bucket. Writers do not queue: a conditional write lets one win.
+type bucket struct {
+	client       *minio.Client
+	name, prefix string
+	lock         config.Duration // for how long S3 Object Lock protects a new bundle
+	lockMode     minio.RetentionMode
+}
+
+const bucketSyntax = "write s3://BUCKET/PREFIX, and after a ? any of endpoint=URL, region=NAME, credentials=instance, " +
+	"lock=PERIOD and lock_mode=governance, joined by &"
+
+func openBucket(location string) (Store, error) {
+	address, err := url.Parse(location)
+	if err != nil || address.Host == "" || address.User != nil {
+		return nil, errors.New(bucketSyntax)
+	}
+	settings, err := url.ParseQuery(address.RawQuery)
+	if err != nil {
+		return nil, errors.New(bucketSyntax)
+	}
+	b := &bucket{name: address.Host, prefix: strings.TrimPrefix(strings.Trim(address.Path, "/")+"/", "/"), lockMode: minio.Compliance}
+	var options s3client.Options
+	for name := range settings {
+		switch value := settings.Get(name); {
+		case name == "endpoint":
+			options.Endpoint = value
+		case name == "region":
+			options.Region = value
+		case name == "credentials" && value == "instance":
+			options.InstanceRole = true
+		case name == "lock":
+			if b.lock, err = config.ParseDuration(value); err != nil {
+				return nil, fmt.Errorf("lock: %w", err)
+			}
+		case name == "lock_mode" && settings.Has("lock") && minio.RetentionMode(strings.ToUpper(value)).IsValid():
+			b.lockMode = minio.RetentionMode(strings.ToUpper(value))
+		default:
+			return nil, fmt.Errorf("the bucket's setting %q is not valid; %s", name, bucketSyntax)
+		}
+	}
+	if b.client, err = s3client.New(options); errors.Is(err, s3client.ErrNoCredentials) {
+		err = fmt.Errorf("%w, or add ?credentials=instance to use this machine's role", err)
+	}
+	return b, err
+}
+
+func (b *bucket) Names(ctx context.Context) ([]string, error) {
+	var names []string
+	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix}) {
+		if object.Err != nil {
+			return nil, b.explain("", object.Err)
+		}
+		if isZip(object.Key) {
+			names = append(names, strings.TrimPrefix(object.Key, b.prefix))
+		}
+	}
+	return names, ctx.Err() // a cancelled listing just ends
+}
+
+func (b *bucket) Read(ctx context.Context, name string) ([]byte, error) {
+	body, info, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, b.prefix+name, minio.GetObjectOptions{})
+	if err != nil {
+		return nil, b.explain(name, err)
+	}
+	defer body.Close()
+	return readAll(body, info.Size)
+}
+
+func (b *bucket) Create(ctx context.Context, name string, data []byte) error {
+	options := minio.PutObjectOptions{ContentType: "application/zip"}
+	if !b.lock.IsZero() {
+		options.Mode, options.RetainUntilDate = b.lockMode, b.lock.After(time.Now())
+	}
+	return b.put(ctx, name, data, options)
+}
+
+func (b *bucket) put(ctx context.Context, name string, data []byte, options minio.PutObjectOptions) error {
+	options.SetMatchETagExcept("*")
+	options.DisableMultipart, options.SendContentMd5 = true, true // Object Lock insists on a checksum
+	_, err := b.client.PutObject(ctx, b.name, b.prefix+name, bytes.NewReader(data), int64(len(data)), options)
+	return b.explain(name, err)
+}
+
+// Lock holds nothing. It proves that the server refuses to overwrite, for one that ignored the condition
+// would let a run replace another's bundle.
+func (b *bucket) Lock(ctx context.Context, _ func()) (func(), error) {
+	for range 2 {
+		if err := b.put(ctx, lockFile, []byte("assay\n"), minio.PutObjectOptions{}); errors.Is(err, fs.ErrExist) {
+			return func() {}, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("the server of %s ignores conditional writes (If-None-Match), so runs could overwrite each other; "+
+		"upgrade it, or keep bundles in a folder", b.Location(""))
+}
+
+func (b *bucket) Location(name string) string { return "s3://" + b.name + "/" + b.prefix + name }
+
+func (b *bucket) explain(name string, err error) error {
+	switch response := minio.ToErrorResponse(err); {
+	case err == nil:
+		return nil
+	case response.StatusCode == http.StatusPreconditionFailed, response.Code == "ConditionalRequestConflict":
+		err = fs.ErrExist
+	case response.Code == minio.NoSuchKey:
+		err = fs.ErrNotExist
+	}
+	return fmt.Errorf("%s: %w", b.Location(name), err)
+}

@@ -1,0 +1,59 @@
+// Package s3client connects to Amazon S3, or to a server that speaks its protocol.
+package s3client
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+)
+
+// Options say where to connect and as whom. What is left out comes from the variables and files of the AWS CLI.
+type Options struct {
+	Endpoint string // a URL; else AWS_ENDPOINT_URL_S3, AWS_ENDPOINT_URL, or Amazon's own
+	Region   string // else AWS_REGION, AWS_DEFAULT_REGION, or the bucket's own
+
+	AccessKey, SecretKey string // else AWS_ACCESS_KEY_ID and its fellows, or the shared credentials file
+	// InstanceRole takes the role of the machine, task or pod instead. Without it, no metadata service is ever asked.
+	InstanceRole bool
+}
+
+// New makes a client, without contacting the server.
+func New(options Options) (*minio.Client, error) {
+	endpoint, err := url.Parse(cmp.Or(options.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"),
+		"https://s3.amazonaws.com"))
+	if err != nil || (endpoint.Scheme != "https" && endpoint.Scheme != "http") || endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" {
+		return nil, errors.New("the S3 endpoint must be a URL of a scheme and a host alone, such as https://s3.example.com")
+	}
+	creds, err := options.credentials()
+	if err != nil {
+		return nil, err
+	}
+	return minio.New(endpoint.Host, &minio.Options{
+		Creds:      creds,
+		Secure:     endpoint.Scheme == "https",
+		Region:     cmp.Or(options.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+		MaxRetries: 4,
+	})
+}
+
+// ErrNoCredentials is New's error when there is nobody to connect as.
+var ErrNoCredentials = errors.New("no S3 credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE")
+
+func (o Options) credentials() (*credentials.Credentials, error) {
+	switch {
+	case o.InstanceRole:
+		return credentials.NewIAM(""), nil
+	case o.AccessKey != "":
+		return credentials.NewStaticV4(o.AccessKey, o.SecretKey, ""), nil
+	}
+	creds := credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}})
+	if value, err := creds.GetWithContext(nil); err != nil || value.AccessKeyID == "" {
+		return nil, ErrNoCredentials
+	}
+	return creds, nil
+}
