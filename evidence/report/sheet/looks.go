@@ -1,0 +1,88 @@
+package sheet
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	headerClass = "header"
+	noteClass   = "note"
+)
+
+// addStyles registers a style for each class of cell.
+func addStyles(file *excelize.File) (map[string]int, error) {
+	font := func(colour string, bold bool) *excelize.Font {
+		return &excelize.Font{Family: "Calibri", Size: 11, Color: colour, Bold: bold}
+	}
+	filled := func(ink, paper string) excelize.Style {
+		return excelize.Style{Font: font(ink, true), Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{paper}}}
+	}
+	left := &excelize.Alignment{Vertical: "top", Horizontal: "left"}
+	styles := map[string]excelize.Style{
+		string(kindText):   {},
+		string(kindNumber): {},
+		string(kindCode):   {Font: &excelize.Font{Family: "Consolas", Size: 9}},
+		string(kindLink):   {Font: &excelize.Font{Family: "Calibri", Size: 11, Color: "1F5596", Underline: "single"}},
+		string(kindTime):   {CustomNumFmt: new("yyyy-mm-dd hh:mm:ss"), Alignment: left},
+		string(kindDate):   {CustomNumFmt: new("yyyy-mm-dd"), Alignment: left},
+		noteClass:          {Font: font("5B6570", false), Alignment: left},
+		headerClass:        filled("FFFFFF", "24364B"),
+		"result pass":      filled("17623B", "E3F2E8"),
+		"result fail":      filled("A3231C", "FBE6E3"),
+		"result unknown":   filled("7A5200", "FCF0D0"),
+		"result waived":    filled("51419B", "ECE9F8"),
+		"result none":      {Font: font("5B6570", false)},
+	}
+	ids := map[string]int{}
+	for _, class := range slices.Sorted(maps.Keys(styles)) {
+		style := styles[class]
+		if style.Alignment == nil {
+			style.Alignment = &excelize.Alignment{Vertical: "top", WrapText: true}
+		}
+		var err error
+		if ids[class], err = file.NewStyle(&style); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
+// layOut freezes the header and the first column, adds the filters, and fits the sheet to a printed page's width.
+func (b *book) layOut(table *Table) error {
+	panes := &excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}
+	return errors.Join(
+		b.file.SetPanes(table.Name, panes),
+		b.file.AutoFilter(table.Name, "A1:"+cellName(len(table.header()), len(table.held())+1), nil),
+		b.file.SetSheetProps(table.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
+		b.file.SetPageLayout(table.Name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}),
+	)
+}
+
+// widths fits each column to its header and its first rows. Longer text wraps.
+func widths(table *Table) []float64 {
+	const filterButton, margin, sample = 4, 2, 500
+	header := table.header()
+	widest := max(48, 220/len(header))
+	widths := make([]float64, len(header))
+	for x, column := range header {
+		width := len(column) + filterButton
+		for _, row := range table.Rows[:min(len(table.Rows), sample)] {
+			if x < len(row) {
+				for line := range strings.Lines(row[x].String()) {
+					width = max(width, utf8.RuneCountInString(line)+margin)
+				}
+			}
+		}
+		widths[x] = float64(min(width, widest))
+	}
+	if table.Review {
+		widths[len(widths)-1] = 32
+	}
+	return widths
+}

@@ -1,0 +1,41 @@
+// Package style is the look that every page shares, and the words for each status.
+package style
+
+import (
+	_ "embed"
+	"html/template"
+
+	"assay/internal/verdict"
+)
+
+//go:embed style.css
+var stylesheet string
+
+// CSS is the stylesheet, for a <style> element. It loads nothing.
+func CSS() template.CSS { return template.CSS(stylesheet) }
+
+// Word is a status as a reader sees it. Anything unrecognised is unknown.
+func Word(status verdict.Status) string {
+	switch status {
+	case verdict.Pass:
+		return "Passed"
+	case verdict.Fail:
+		return "Failed"
+	case verdict.Waived:
+		return "Waived"
+	case verdict.Excluded:
+		return "Excluded"
+	case verdict.NotApplicable:
+		return "No automated evidence"
+	default:
+		return "Unknown"
+	}
+}
+
+// Class is a status's class in the stylesheet: pass, fail, unknown, waived or none.
+func Class(status verdict.Status) string {
+	if status == verdict.NotApplicable || status == verdict.Excluded {
+		return "none"
+	}
+	return string(verdict.Worst(status))
+}
