@@ -34,6 +34,8 @@ type Resource struct {
 //	unknown          {"$unknown": "the cause"}
 //	a reference      {"$unknown": "...", "$ref": "ID", "$attr": "arn"}, to an attribute not known before apply
 //	sensitive        {"$unknown": "...", "$redacted": true}
+//	partly known     {"$unknown": "...", "$json": VALUE}, for JSON text: jsonencode, a template or an IAM policy document
+//	                 {"$unknown": "...", "$parts": [MARKER, "/*"]}, for any other template
 //
-// A marker can stand at any depth, also in place of a list or of one block in it.
+// A marker can stand at any depth, also in place of a list, or within a list of blocks for any number of them.
 type Values map[string]any

@@ -1,0 +1,162 @@
+package code
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Only a provider's schema tells a nested block from a map in JSON. Lacking it, an object is a block unless its name is one of these.
+var mapAttribute = regexp.MustCompile(
+	`(^|_)(tags|tags_all|labels|annotations|parameters|variables|triggers|triggers_replace|input|for_each|app_settings)$`)
+
+// translator rewrites JSON as native syntax, so that there is only one tree to merge and evaluate.
+type translator struct{ diags hcl.Diagnostics }
+
+// jsonGrammar translates one top-level property of a kind of file.
+type jsonGrammar func(t *translator, into *hclsyntax.Body, p property)
+
+type property struct {
+	name  string
+	at    hcl.Range
+	value hcl.Expression
+}
+
+func parseJSON(text []byte, name string, grammar jsonGrammar) (*hclsyntax.Body, hcl.Diagnostics) {
+	// HCL's own parser has no limit on nesting.
+	if syntax := (*json.SyntaxError)(nil); errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
+		at := hcl.Range{Start: hcl.Pos{Line: 1 + strings.Count(string(text[:syntax.Offset]), "\n")}}
+		return nil, hcl.Diagnostics{{Severity: hcl.DiagError, Subject: &at, Summary: "It is not JSON, or nests too deeply"}}
+	}
+	root, diags := hcljson.ParseExpression(text, name)
+	t, body := &translator{diags}, newBody(root.Range())
+	for _, p := range t.properties(root) {
+		grammar(t, body, p)
+	}
+	return body, t.diags
+}
+
+func jsonValues(t *translator, into *hclsyntax.Body, p property) {
+	setAttribute(into, p, t.constant(p.value))
+}
+
+func jsonModule(t *translator, into *hclsyntax.Body, p property) {
+	labels := 0
+	switch p.name {
+	case "resource", "data", "ephemeral", "action":
+		labels = 2
+	case "variable", "output", "module", "provider", "check":
+		labels = 1
+	}
+	t.blocks(into, p.name, nil, labels, p, true)
+}
+
+func newBody(at hcl.Range) *hclsyntax.Body {
+	return &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: at}
+}
+
+func setAttribute(body *hclsyntax.Body, p property, expr hclsyntax.Expression) {
+	body.Attributes[p.name] = &hclsyntax.Attribute{Name: p.name, Expr: expr, SrcRange: p.at}
+}
+
+// several reads an array as its elements, and anything else as one.
+func several(expr hcl.Expression) []hcl.Expression {
+	if list, diags := hcl.ExprList(expr); diags == nil {
+		return list
+	}
+	return []hcl.Expression{expr}
+}
+
+func isObject(expr hcl.Expression) bool {
+	_, diags := hcl.ExprMap(expr)
+	return diags == nil
+}
+
+func (t *translator) properties(expr hcl.Expression) (properties []property) {
+	for _, object := range several(expr) {
+		pairs, diags := hcl.ExprMap(object)
+		t.diags = append(t.diags, diags...)
+		for _, pair := range pairs {
+			if name := literal(t.constant(pair.Key)); name != "//" {
+				properties = append(properties, property{name, pair.Key.Range(), pair.Value})
+			}
+		}
+	}
+	return properties
+}
+
+func (t *translator) blocks(into *hclsyntax.Body, kind string, labels []string, missing int, p property, top bool) {
+	if missing > 0 {
+		for _, label := range t.properties(p.value) {
+			t.blocks(into, kind, append(labels[:len(labels):len(labels)], label.name), missing-1, label, top)
+		}
+		return
+	}
+	for _, object := range several(p.value) {
+		body := newBody(object.Range())
+		for _, member := range t.properties(object) {
+			t.member(body, kind, member, top)
+		}
+		into.Blocks = append(into.Blocks, &hclsyntax.Block{Type: kind, Labels: labels, Body: body, TypeRange: p.at})
+	}
+}
+
+func (t *translator) member(body *hclsyntax.Body, kind string, p property, top bool) {
+	elements := several(p.value)
+	onlyAttributes := kind == "required_providers" || top && (kind == "locals" || kind == "module" || kind == "output")
+	switch {
+	case top && (p.name == "provider" && kind != "locals" && kind != "module" || p.name == "providers" && kind == "module"),
+		top && kind == "variable" && p.name == "type", kind == "dynamic" && p.name == "iterator":
+		setAttribute(body, p, t.expression(p.value, Expression))
+	case top && kind == "variable":
+		setAttribute(body, p, t.constant(p.value))
+	case onlyAttributes || len(elements) == 0 || !isObject(elements[0]) || mapAttribute.MatchString(p.name) && p.name != "default_tags":
+		setAttribute(body, p, t.expression(p.value, Template))
+	case p.name == "dynamic":
+		t.blocks(body, p.name, nil, 1, p, false)
+	default:
+		t.blocks(body, p.name, nil, 0, p, false)
+	}
+}
+
+func (t *translator) constant(expr hcl.Expression) hclsyntax.Expression {
+	value, diags := expr.Value(nil) // without a context, texts are not templates
+	t.diags = append(t.diags, diags...)
+	return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: expr.Range()}
+}
+
+type parser func(text []byte, name string, start hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics)
+
+func (t *translator) expression(expr hcl.Expression, parse parser) hclsyntax.Expression {
+	at := expr.Range()
+	if list, diags := hcl.ExprList(expr); diags == nil {
+		tuple := &hclsyntax.TupleConsExpr{SrcRange: at}
+		for _, element := range list {
+			tuple.Exprs = append(tuple.Exprs, t.expression(element, parse))
+		}
+		return tuple
+	}
+	if pairs, diags := hcl.ExprMap(expr); diags == nil {
+		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
+		for _, pair := range pairs {
+			key := &hclsyntax.ObjectConsKeyExpr{Wrapped: t.expression(pair.Key, parse)}
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: key, ValueExpr: t.expression(pair.Value, parse)})
+		}
+		return object
+	}
+	constant := t.constant(expr).(*hclsyntax.LiteralValueExpr)
+	if constant.Val.Type() != cty.String {
+		return constant
+	}
+	parsed, diags := parse([]byte(constant.Val.AsString()), at.Filename, at.Start)
+	if t.diags = append(t.diags, diags...); diags.HasErrors() {
+		return constant
+	}
+	return parsed
+}

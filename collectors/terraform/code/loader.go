@@ -1,0 +1,193 @@
+package code
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"assay/internal/snapshot"
+	"assay/internal/textfile"
+)
+
+// MaxFileSize bounds a file of code, and one that code reads.
+const MaxFileSize = 64 << 20
+
+// Loader parses each folder once. It is safe for concurrent use.
+type Loader struct {
+	base    string // messages name files relative to this folder
+	modules sync.Map
+	parsers chan struct{}
+}
+
+// NewLoader returns a loader that names files relative to base, which is absolute.
+func NewLoader(base string) *Loader {
+	return &Loader{base: base, parsers: make(chan struct{}, runtime.GOMAXPROCS(0))}
+}
+
+// Name is how messages and findings name a path.
+func (l *Loader) Name(path string) string { return Relative(l.base, path) }
+
+// Relative is the path as seen from base, with slashes.
+func Relative(base, path string) string {
+	if relative, err := filepath.Rel(base, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// Real is the path without symbolic links, if it exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// Module returns the module in a folder, or nil if there is none.
+func (l *Loader) Module(dir string) *Module {
+	load, _ := l.modules.LoadOrStore(dir, sync.OnceValue(func() *Module {
+		if resolved := Real(dir); resolved != dir {
+			return l.Module(resolved)
+		}
+		return l.load(dir)
+	}))
+	return load.(func() *Module)()
+}
+
+func (l *Loader) load(dir string) *Module {
+	entries, _ := os.ReadDir(dir) // whoever named the folder reports that it holds no module
+	names := codeFiles(entries)
+	if len(names) == 0 {
+		return nil
+	}
+	bodies, problems := make([]*hclsyntax.Body, len(names)), make([]*snapshot.Problem, len(names))
+	var parsing sync.WaitGroup
+	for i, name := range names {
+		l.parsers <- struct{}{}
+		parsing.Go(func() {
+			bodies[i], problems[i] = l.parse(filepath.Join(dir, name), jsonModule)
+			<-l.parsers
+		})
+	}
+	parsing.Wait()
+	m := &Module{
+		Dir: dir, Blocks: map[string]*hclsyntax.Block{}, Locals: map[string]hclsyntax.Expression{}, ProviderTypes: map[string]string{},
+	}
+	for i, name := range names {
+		if problems[i] != nil {
+			m.Problems = append(m.Problems, *problems[i])
+		} else {
+			m.add(bodies[i], isOverride(name))
+		}
+	}
+	return m
+}
+
+// codeFiles lists a module's files in the order in which they apply. As in OpenTofu, x.tofu hides x.tf.
+func codeFiles(entries []fs.DirEntry) []string {
+	present := map[string]bool{}
+	for _, entry := range entries {
+		present[entry.Name()] = !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".")
+	}
+	var files, overrides []string
+	for _, entry := range entries {
+		name := entry.Name()
+		native := strings.TrimSuffix(name, ".json")
+		stem, isTF := strings.CutSuffix(native, ".tf")
+		switch {
+		case !present[name], !isTF && !strings.HasSuffix(native, ".tofu"), isTF && present[stem+".tofu"+name[len(native):]]:
+		case isOverride(name):
+			overrides = append(overrides, name)
+		default:
+			files = append(files, name)
+		}
+	}
+	return slices.Concat(files, overrides)
+}
+
+func isOverride(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	return strings.HasSuffix("_"+strings.TrimSuffix(name, filepath.Ext(name)), "_override")
+}
+
+// Values parses a file of variable values.
+func (l *Loader) Values(path string) (hclsyntax.Attributes, *snapshot.Problem) {
+	body, problem := l.parse(path, jsonValues)
+	if problem != nil {
+		return nil, problem
+	}
+	if len(body.Blocks) > 0 {
+		return nil, syntaxProblem(l.Name(path), &hcl.Diagnostic{Subject: &body.Blocks[0].TypeRange})
+	}
+	return body.Attributes, nil
+}
+
+func (l *Loader) parse(path string, fromJSON jsonGrammar) (*hclsyntax.Body, *snapshot.Problem) {
+	name := l.Name(path)
+	text, err := Read(path, MaxFileSize)
+	if err != nil {
+		return nil, Unreadable(name, err)
+	}
+	var body *hclsyntax.Body
+	var diags hcl.Diagnostics
+	if strings.HasSuffix(name, ".json") {
+		body, diags = parseJSON(text, name, fromJSON)
+	} else if diags = checkDepth(text, name, hclsyntax.LexConfig); diags == nil {
+		body, diags = parseNative(text, name)
+	}
+	if diags.HasErrors() {
+		return nil, syntaxProblem(name, diags[0])
+	}
+	return body, nil
+}
+
+func parseNative(text []byte, name string) (*hclsyntax.Body, hcl.Diagnostics) {
+	file, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+	return file.Body.(*hclsyntax.Body), diags
+}
+
+// Read returns a file's text. It refuses a pipe or a device, which may never end.
+func Read(path string, limit int64) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	}
+	return textfile.Read(path, limit)
+}
+
+// Unreadable is the problem of a file or folder that cannot be opened.
+func Unreadable(name string, err error) *snapshot.Problem {
+	if inner := (*fs.PathError)(nil); errors.As(err, &inner) {
+		err = inner.Err // without the absolute path
+	}
+	return &snapshot.Problem{
+		Cause: fmt.Sprintf("%s cannot be read: %v", name, err), Part: name, File: name,
+		Remedy: "Check the path, which is relative to the configuration file, and its permissions.",
+	}
+}
+
+// syntaxProblem leaves out the parser's detail, which may quote a secret.
+func syntaxProblem(name string, diag *hcl.Diagnostic) *snapshot.Problem {
+	at := hcl.Range{Filename: name, Start: hcl.InitialPos}
+	if diag.Subject != nil {
+		at.Start = diag.Subject.Start
+	}
+	cause := fmt.Sprintf("%s:%d does not parse", name, at.Start.Line)
+	if summary := diag.Summary; summary != "" && !strings.ContainsAny(summary, `"'`) {
+		cause += ": " + strings.ToLower(summary[:1]) + summary[1:]
+	}
+	return new(Problem(at, cause, "Correct the file; `terraform validate` shows the mistake in full."))
+}

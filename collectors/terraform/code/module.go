@@ -1,0 +1,162 @@
+// Package code finds and parses Terraform modules. It evaluates nothing.
+package code
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/internal/snapshot"
+)
+
+// Module is one folder's files, merged.
+type Module struct {
+	Dir string
+	// Blocks has the declarations by the name that an expression uses: var.x, module.x, data.t.x, t.x.
+	// Outputs are output.x, and providers provider.NAME or provider.NAME.ALIAS.
+	Blocks    map[string]*hclsyntax.Block
+	Locals    map[string]hclsyntax.Expression
+	Resources []*hclsyntax.Block
+	Calls     []*hclsyntax.Block
+	// ProviderTypes maps the local name of a provider to its type, where required_providers gives one.
+	ProviderTypes map[string]string
+	HasBackend    bool
+	Problems      []snapshot.Problem
+}
+
+// Address is a block's key in Module.Blocks, or "" if it declares nothing that can be referred to.
+func Address(block *hclsyntax.Block) string {
+	name := strings.Join(block.Labels, ".")
+	switch kind, labels := block.Type, len(block.Labels); {
+	case kind == "resource" && labels == 2:
+		return name
+	case kind == "variable" && labels == 1:
+		return "var." + name
+	case kind == "provider" && labels == 1:
+		return strings.TrimSuffix("provider."+name+"."+Literal(block.Body, "alias"), ".")
+	case kind == "data" && labels == 2, (kind == "module" || kind == "output") && labels == 1:
+		return kind + "." + name
+	}
+	return ""
+}
+
+// Literal is the text of an attribute that is written as a constant, and otherwise "".
+func Literal(body *hclsyntax.Body, name string) string {
+	if attr := body.Attributes[name]; attr != nil {
+		return literal(attr.Expr)
+	}
+	return ""
+}
+
+func literal(expr hclsyntax.Expression) string {
+	if template, ok := expr.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
+		expr = template.Parts[0]
+	}
+	if constant, ok := expr.(*hclsyntax.LiteralValueExpr); ok && constant.Val.Type() == cty.String {
+		return constant.Val.AsString()
+	}
+	return ""
+}
+
+// BlockType is the type of the blocks that a nested block stands for.
+func BlockType(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		return block.Labels[0]
+	}
+	return block.Type
+}
+
+// Problem places a problem in the code.
+func Problem(at hcl.Range, cause, remedy string) snapshot.Problem {
+	return snapshot.Problem{Cause: cause, Remedy: remedy, Part: at.Filename, File: at.Filename, Line: at.Start.Line}
+}
+
+func (m *Module) add(file *hclsyntax.Body, override bool) {
+	for _, attr := range file.Attributes {
+		m.invalid(attr.SrcRange, attr.Name+" is set outside any block")
+	}
+	for _, block := range file.Blocks {
+		switch block.Type {
+		case "locals":
+			m.addLocals(block.Body, override)
+		case "terraform":
+			m.addSettings(block.Body)
+		case "moved", "import", "removed", "check", "ephemeral", "action":
+		default:
+			m.declare(block, override)
+		}
+	}
+}
+
+func (m *Module) invalid(at hcl.Range, what string) {
+	m.Problems = append(m.Problems, Problem(at, fmt.Sprintf("%s:%d: %s", at.Filename, at.Start.Line, what),
+		"Correct it, so that `terraform validate` accepts the folder, or exclude the folder."))
+}
+
+func (m *Module) addLocals(body *hclsyntax.Body, override bool) {
+	for name, attr := range body.Attributes {
+		if m.Locals[name] != nil && !override {
+			m.invalid(attr.SrcRange, "local."+name+" is declared twice")
+		}
+		m.Locals[name] = attr.Expr
+	}
+}
+
+func (m *Module) addSettings(body *hclsyntax.Body) {
+	for _, block := range body.Blocks {
+		m.HasBackend = m.HasBackend || block.Type == "backend" || block.Type == "cloud"
+		if block.Type != "required_providers" {
+			continue
+		}
+		for name, attr := range block.Body.Attributes {
+			settings, _ := hcl.ExprMap(attr.Expr) // the old form is only a version
+			for _, setting := range settings {
+				key := setting.Key.(*hclsyntax.ObjectConsKeyExpr).Wrapped
+				if hcl.ExprAsKeyword(key) == "source" || literal(key) == "source" {
+					m.ProviderTypes[name] = path.Base(literal(setting.Value.(hclsyntax.Expression)))
+				}
+			}
+		}
+	}
+}
+
+func (m *Module) declare(block *hclsyntax.Block, override bool) {
+	address := Address(block)
+	switch first := m.Blocks[address]; {
+	case address == "":
+		m.invalid(block.TypeRange, "this "+block.Type+" block is none that Terraform knows")
+	case first != nil && override:
+		merge(first.Body, block.Body)
+	case first != nil:
+		m.invalid(block.TypeRange, address+" is declared twice")
+	default:
+		m.Blocks[address] = block
+		switch block.Type {
+		case "resource":
+			m.Resources = append(m.Resources, block)
+		case "module":
+			m.Calls = append(m.Calls, block)
+		}
+	}
+}
+
+// merge applies an override: an attribute replaces its namesake, and a block all the blocks of its type.
+func merge(base, override *hclsyntax.Body) {
+	replaced := map[string]bool{}
+	for name := range override.Attributes {
+		replaced[name] = true
+	}
+	for _, block := range override.Blocks {
+		replaced[BlockType(block)] = block.Type != "lifecycle" // whose arguments are merged one by one
+		delete(base.Attributes, BlockType(block))
+	}
+	maps.Copy(base.Attributes, override.Attributes)
+	base.Blocks = slices.DeleteFunc(base.Blocks, func(b *hclsyntax.Block) bool { return replaced[BlockType(b)] })
+	base.Blocks = append(base.Blocks, override.Blocks...)
+}

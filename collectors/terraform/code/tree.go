@@ -1,0 +1,125 @@
+package code
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
+
+	"assay/internal/snapshot"
+)
+
+// These folders hold what tools have fetched. A downloaded module is read when a call names it.
+var toolFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
+
+// Roots returns the root modules in and below a folder. Every module there is among them, or is called by one.
+func (l *Loader) Roots(top string, exclude []string) ([]*Module, []snapshot.Problem) {
+	w := walk{loader: l, top: top, exclude: exclude, seen: map[string]bool{}}
+	w.visit(top)
+	modules := make([]*Module, len(w.folders))
+	var loading errgroup.Group
+	loading.SetLimit(runtime.GOMAXPROCS(0))
+	for i, dir := range w.folders {
+		loading.Go(func() error {
+			modules[i] = l.Module(dir)
+			return nil
+		})
+	}
+	_ = loading.Wait() // each module holds its own problems
+	return l.roots(slices.DeleteFunc(modules, func(m *Module) bool { return m == nil }), top), w.problems
+}
+
+func (l *Loader) roots(modules []*Module, top string) (roots []*Module) {
+	called, reached := map[*Module]bool{}, map[*Module]bool{}
+	for _, m := range modules {
+		l.markCalled(m, called)
+	}
+	adopt := func(isRoot func(*Module) bool) {
+		for _, m := range modules {
+			if isRoot(m) {
+				roots, reached[m] = append(roots, m), true
+				l.markCalled(m, reached)
+			}
+		}
+	}
+	adopt(func(m *Module) bool { return !called[m] || m.HasBackend || m.Dir == top })
+	adopt(func(m *Module) bool { return !reached[m] }) // modules that only call one another
+	return roots
+}
+
+func (l *Loader) markCalled(m *Module, called map[*Module]bool) {
+	for _, call := range m.Calls {
+		if dir, local := localSource(m, Literal(call.Body, "source")); local {
+			if child := l.Module(dir); child != nil && !called[child] {
+				called[child] = true
+				l.markCalled(child, called)
+			}
+		}
+	}
+}
+
+func localSource(caller *Module, source string) (dir string, local bool) {
+	source = strings.ReplaceAll(source, `\`, "/")
+	return filepath.Join(caller.Dir, source), strings.HasPrefix(source+"/", "./") || strings.HasPrefix(source+"/", "../")
+}
+
+type walk struct {
+	loader     *Loader
+	top        string
+	exclude    []string
+	seen       map[string]bool // real paths, since links may form a loop
+	folders    []string
+	problems   []snapshot.Problem
+	terragrunt bool
+}
+
+func (w *walk) visit(dir string) {
+	if w.excludes(dir) {
+		return
+	}
+	resolved := Real(dir)
+	if w.seen[resolved] {
+		return
+	}
+	w.seen[resolved] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		w.problems = append(w.problems, *Unreadable(w.loader.Name(dir), err))
+	}
+	if len(codeFiles(entries)) > 0 {
+		w.folders = append(w.folders, resolved)
+	}
+	for _, entry := range entries {
+		switch child := filepath.Join(dir, entry.Name()); {
+		case entry.Name() == "terragrunt.hcl" && !w.terragrunt:
+			w.terragrunt = true
+			w.problems = append(w.problems, snapshot.Problem{
+				Cause:  "Terragrunt gives these modules inputs and providers, and its files are not evaluated",
+				Remedy: "Name each unit's plan or state JSON as a source, or exclude Terragrunt's folders and give its inputs in var_files.",
+				Part:   "terragrunt", File: w.loader.Name(child),
+			})
+		case isFolder(entry, child) && !slices.Contains(toolFolders, entry.Name()):
+			w.visit(child)
+		}
+	}
+}
+
+func (w *walk) excludes(dir string) bool {
+	return slices.ContainsFunc(w.exclude, func(glob string) bool {
+		return dir != w.top && doublestar.MatchUnvalidated(path.Clean(glob), Relative(w.top, dir))
+	})
+}
+
+func isFolder(entry fs.DirEntry, path string) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.IsDir()
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,195 @@
+package eval
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"assay/collectors/terraform/fact"
+)
+
+var errArguments = errors.New("wrong arguments")
+
+func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
+	switch {
+	case e.Name == "try" && !e.ExpandFinal:
+		return s.try(e)
+	case e.Name == "can" && !e.ExpandFinal && len(e.Args) == 1:
+		v, err := s.attempt(e.Args[0])
+		if err == nil && !v.IsKnown() && !settled(v) {
+			return fact.Derived(v), nil
+		}
+		return cty.BoolVal(err == nil), nil
+	}
+	args, err := s.evalAll(e.Args...)
+	if err != nil {
+		return cty.DynamicVal, err
+	}
+	if e.ExpandFinal {
+		last := args[len(args)-1]
+		if !countable(last) {
+			return fact.Derived(last), nil
+		}
+		if last.IsNull() || !isSequence(last) {
+			return fail(e.Range(), "only a list can be expanded into arguments")
+		}
+		args = append(args[:len(args)-1], listOf(last)...)
+	}
+	result, err := s.apply(e.Name, args, e.Range())
+	switch {
+	case err == nil:
+		return result, nil
+	case slices.ContainsFunc(args, vague): // with the provider's real types and values, it may well succeed
+		return fact.Derived(openAll(cty.TupleVal(args))), nil
+	case errors.As(err, new(function.PanicError)):
+		return invalid(e.Range(), "the call of "+e.Name+" could not be evaluated"), nil
+	}
+	return fail(e.Range(), "the call of "+e.Name+" fails")
+}
+
+func vague(v cty.Value) bool { return hasHandle(v.Type()) || !v.IsWhollyKnown() }
+
+func listOf(collection cty.Value) (list []cty.Value) {
+	for _, element := range elements(collection) {
+		list = append(list, element)
+	}
+	return list
+}
+
+func (s scope) apply(name string, args []cty.Value, at hcl.Range) (cty.Value, error) {
+	if pick, ok := pickers[name]; ok {
+		if len(args) < pick.least || len(args) > pick.most {
+			return cty.DynamicVal, errArguments
+		}
+		return pick.from(args, at)
+	}
+	for _, arg := range args {
+		s.weigh(arg, at)
+	}
+	result, err := s.produce(name, args, at)
+	if err == nil {
+		s.weigh(result, at)
+	}
+	return result, err
+}
+
+func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, error) {
+	if f, ok := rearrangers[name]; ok {
+		checkGrowth(name, args, at)
+		return rearrange(f, args)
+	}
+	if ty, ok := conversions[name]; ok && len(args) == 1 {
+		return convert.Convert(openAs(args[0], ty), ty)
+	}
+	for i := range args {
+		args[i] = openAll(args[i])
+	}
+	if result, isFile, err := s.file(name, args, at); isFile {
+		return result, err
+	}
+	f, ok := computers[name]
+	switch {
+	case !ok:
+		return fact.Unknown("the result of %s() is known only to Terraform", name), nil
+	case name == "jsonencode" && len(args) == 1 && args[0].IsKnown() && !args[0].IsWhollyKnown():
+		return fact.Text(fact.Derived(args[0])).Mark(&fact.Detail{JSON: args[0]}), nil
+	}
+	checkGrowth(name, args, at)
+	return compute(f, args)
+}
+
+// compute calls a function whose result depends on all that is in its arguments.
+func compute(f function.Function, args []cty.Value) (cty.Value, error) {
+	plain := make([]cty.Value, len(args))
+	for i, arg := range args {
+		plain[i] = unmarked(arg)
+	}
+	result, err := invoke(f, plain)
+	if err != nil {
+		return cty.DynamicVal, err
+	}
+	return fact.Computed(result, args...), nil
+}
+
+// rearrange calls a function that only moves elements about, so that each keeps its own marks.
+func rearrange(f function.Function, args []cty.Value) (cty.Value, error) {
+	opened := make([]cty.Value, len(args))
+	for i, arg := range args {
+		opened[i] = open(arg)
+	}
+	result, err := invoke(f, opened)
+	switch {
+	case err != nil:
+		return cty.DynamicVal, err
+	case !result.IsKnown():
+		return fact.Derived(opened...), nil
+	}
+	return fact.Inherit(result, opened...), nil
+}
+
+func invoke(f function.Function, args []cty.Value) (cty.Value, error) {
+	params, converted := f.Params(), make([]cty.Value, len(args))
+	for i, arg := range args {
+		param := f.VarParam()
+		if i < len(params) {
+			param = &params[i]
+		}
+		if param == nil {
+			return cty.DynamicVal, errArguments
+		}
+		var err error
+		if converted[i], err = convert.Convert(arg, param.Type); err != nil {
+			return cty.DynamicVal, err
+		}
+		if param.Type == cty.Number && arg.Type() == cty.String && tooLarge(fact.Plain(converted[i])) {
+			return cty.DynamicVal, function.PanicError{}
+		}
+	}
+	return f.Call(converted)
+}
+
+func unmarked(v cty.Value) cty.Value {
+	if v.ContainsMarked() {
+		v, _ = v.UnmarkDeep()
+	}
+	return v
+}
+
+func (s scope) try(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
+	for _, arg := range e.Args {
+		if v, err := s.attempt(arg); err == nil {
+			return v, nil
+		}
+	}
+	return fail(e.Range(), "every argument of try fails")
+}
+
+// attempt evaluates an expression whose failure would be caught. A result that was computed from something unknown
+// may yet turn out to be a failure, so none of it can be relied on. One that was only looked up cannot.
+func (s scope) attempt(expr hclsyntax.Expression) (cty.Value, error) {
+	v, err := s.eval(expr)
+	switch expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
+		return v, err
+	}
+	if err == nil && !settled(v) {
+		return fact.Derived(v), nil
+	}
+	return v, err
+}
+
+// settled reports whether all that is unknown in a value is the identifiers of resources.
+func settled(v cty.Value) bool {
+	if detail := fact.DetailOf(v); detail != nil {
+		return isIdentifier(detail.Attr)
+	}
+	if !v.IsKnown() || !isCollection(v) {
+		return v.IsKnown()
+	}
+	return !slices.ContainsFunc(listOf(v), func(element cty.Value) bool { return !settled(element) })
+}

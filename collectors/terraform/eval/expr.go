@@ -1,0 +1,204 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"assay/collectors/terraform/fact"
+)
+
+// scope is where an expression stands: its module, and the names that count, for_each, for and dynamic have bound.
+type scope struct {
+	*run
+	module *module // nil in a template file and in a file of values
+	bound  *binding
+}
+
+type binding struct {
+	name  string
+	value cty.Value
+	outer *binding
+}
+
+// splatItem is the name under which a splat binds its element; no expression can spell it.
+const splatItem = "*"
+
+func (s scope) with(name string, value cty.Value) scope {
+	s.bound = &binding{name, value, s.bound}
+	return s
+}
+
+func (s scope) lookup(name string) (cty.Value, bool) {
+	for b := s.bound; b != nil; b = b.outer {
+		if b.name == name {
+			return b.value, true
+		}
+	}
+	return cty.NilVal, false
+}
+
+// failure is an error that Terraform would raise too, and so one that try() may catch. Whatever only assay cannot do
+// is an unknown value instead. The libraries' messages are dropped, since they quote values.
+type failure struct {
+	at   hcl.Range
+	what string
+}
+
+func (f failure) Error() string {
+	return fmt.Sprintf("%s:%d: %s", f.at.Filename, f.at.Start.Line, f.what)
+}
+
+func fail(at hcl.Range, what string) (cty.Value, error) { return cty.DynamicVal, failure{at, what} }
+
+// value evaluates an expression whose failure nothing can catch.
+func (s scope) value(expr hclsyntax.Expression) cty.Value {
+	v, err := s.eval(expr)
+	if err != nil {
+		return fact.Unknown("%v", err)
+	}
+	return v
+}
+
+func (s scope) eval(expr hclsyntax.Expression) (cty.Value, error) {
+	s.spend(1, expr.Range())
+	if s.depth++; s.depth > maxDepth {
+		refuse(expr.Range(), "expressions and references nest deeper than %d levels", maxDepth)
+	}
+	v, err := s.find(expr)
+	s.depth--
+	return v, err
+}
+
+// find evaluates the expressions that only pick a value that exists already.
+func (s scope) find(expr hclsyntax.Expression) (cty.Value, error) {
+	switch e := expr.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return s.eval(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return s.eval(e.Wrapped)
+	case *hclsyntax.ScopeTraversalExpr:
+		return s.traverse(s.resolve(e.Traversal))
+	case *hclsyntax.RelativeTraversalExpr:
+		source, err := s.eval(e.Source)
+		if err != nil {
+			return source, err
+		}
+		return s.traverse(source, e.Traversal)
+	case *hclsyntax.IndexExpr:
+		operands, err := s.evalAll(e.Collection, e.Key)
+		if err != nil {
+			return cty.DynamicVal, err
+		}
+		return index(operands[0], operands[1], e.SrcRange)
+	case *hclsyntax.AnonSymbolExpr:
+		item, _ := s.lookup(splatItem)
+		return item, nil
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
+			return cty.StringVal(name), nil
+		}
+		return s.eval(e.Wrapped)
+	case *hclsyntax.ConditionalExpr:
+		return s.conditional(e)
+	case *hclsyntax.FunctionCallExpr:
+		return s.call(e)
+	}
+	v, err := s.build(expr)
+	s.weigh(v, expr.Range())
+	return v, err
+}
+
+// build evaluates the expressions that make a new value.
+func (s scope) build(expr hclsyntax.Expression) (cty.Value, error) {
+	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return e.Val, nil
+	case *hclsyntax.TemplateExpr:
+		if e.IsStringLiteral() && e.Parts[0].(*hclsyntax.LiteralValueExpr).Val.Type() == cty.String {
+			return s.build(e.Parts[0])
+		}
+		parts, err := s.evalAll(e.Parts...)
+		if err != nil {
+			return cty.DynamicVal, err
+		}
+		return join(parts, e.SrcRange)
+	case *hclsyntax.TemplateJoinExpr:
+		parts, err := s.eval(e.Tuple)
+		if err != nil || !parts.IsKnown() {
+			return fact.Derived(parts), err
+		}
+		text, err := join(fact.Plain(parts).AsValueSlice(), e.Range())
+		return fact.Inherit(text, parts), err
+	case *hclsyntax.TupleConsExpr:
+		elements, err := s.evalAll(e.Exprs...)
+		return cty.TupleVal(elements), err
+	case *hclsyntax.ObjectConsExpr:
+		return s.object(e)
+	case *hclsyntax.ForExpr:
+		return s.comprehension(e)
+	case *hclsyntax.SplatExpr:
+		return s.splat(e)
+	case *hclsyntax.UnaryOpExpr:
+		return s.operate(e.Op, e.SrcRange, e.Val)
+	case *hclsyntax.BinaryOpExpr:
+		if e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr {
+			return s.logic(e)
+		}
+		return s.operate(e.Op, e.SrcRange, e.LHS, e.RHS)
+	}
+	return fact.Unknown("this kind of expression is not supported"), nil
+}
+
+func (s scope) evalAll(exprs ...hclsyntax.Expression) ([]cty.Value, error) {
+	values := make([]cty.Value, len(exprs))
+	for i, expr := range exprs {
+		var err error
+		if values[i], err = s.eval(expr); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// evalAs evaluates an expression that must give a text, a number or a boolean.
+func (s scope) evalAs(expr hclsyntax.Expression, primitive cty.Type) (cty.Value, error) {
+	v, err := s.eval(expr)
+	if err != nil {
+		return v, err
+	}
+	return as(v, primitive, expr.Range())
+}
+
+func as(v cty.Value, primitive cty.Type, at hcl.Range) (cty.Value, error) {
+	if v.Type() == primitive && !v.IsNull() {
+		return v, nil
+	}
+	v, err := convert.Convert(v, primitive)
+	if err != nil || v.IsNull() {
+		return fail(at, "a "+primitive.FriendlyName()+" is needed")
+	}
+	weight(v, 0, 0, at) // a short text can spell a vast number
+	return v, nil
+}
+
+func (s scope) object(e *hclsyntax.ObjectConsExpr) (cty.Value, error) {
+	attributes, keys := make(map[string]cty.Value, len(e.Items)), make([]cty.Value, len(e.Items))
+	for i, item := range e.Items {
+		key, err := s.evalAs(item.KeyExpr, cty.String)
+		if err != nil || !key.IsKnown() {
+			return fact.Derived(key), err
+		}
+		keys[i] = key
+		if attributes[text(key)], err = s.eval(item.ValueExpr); err != nil {
+			return cty.DynamicVal, err
+		}
+	}
+	return fact.Inherit(cty.ObjectVal(attributes), keys...), nil
+}
+
+// text is the content of a known string.
+func text(v cty.Value) string { return fact.Plain(v).AsString() }

@@ -1,0 +1,165 @@
+package eval
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/collectors/terraform/code"
+	"assay/collectors/terraform/fact"
+)
+
+const maxTemplateDepth = 50
+
+// errOutside is no failure of the code: Terraform could read the file.
+var errOutside = errors.New("a file lies outside the repository, or cannot be read")
+
+// file calls the function if it is one that reads a path or a template.
+func (s scope) file(name string, args []cty.Value, at hcl.Range) (result cty.Value, isFile bool, err error) {
+	arity, isFile := map[string]int{
+		"abspath": 1, "file": 1, "fileexists": 1, "filebase64": 1, "fileset": 2, "templatefile": 2, "templatestring": 2,
+	}[name]
+	switch {
+	case !isFile:
+		return cty.NilVal, false, nil
+	case len(args) != arity:
+		return cty.DynamicVal, true, errArguments
+	}
+	first, err := as(args[0], cty.String, at)
+	if err != nil || !first.IsKnown() || !args[arity-1].IsKnown() {
+		return fact.Derived(args...), true, err
+	}
+	result, err = s.withPath(name, text(first), args[arity-1], at)
+	if errors.Is(err, errOutside) {
+		return invalid(at, err.Error()), true, nil
+	}
+	if err != nil {
+		return cty.DynamicVal, true, err
+	}
+	return fact.Inherit(result, args...), true, nil
+}
+
+func (s scope) withPath(name, written string, last cty.Value, at hcl.Range) (cty.Value, error) {
+	switch name {
+	case "abspath":
+		return cty.StringVal(filepath.ToSlash(s.absolute(written))), nil
+	case "templatestring":
+		return s.render([]byte(written), at.Filename, last, at)
+	case "fileset":
+		return s.fileSet(written, last, at)
+	}
+	content, err := s.readFile(written, at)
+	switch {
+	case name == "fileexists" && (err == nil || errors.Is(err, fs.ErrNotExist)):
+		return cty.BoolVal(err == nil), nil
+	case err != nil:
+		return cty.DynamicVal, err
+	case name == "filebase64":
+		return cty.StringVal(base64Text(string(content))), nil
+	case !utf8.Valid(content):
+		return cty.DynamicVal, errArguments
+	case name == "templatefile":
+		return s.render(content, s.Loader.Name(s.absolute(written)), last, at)
+	}
+	return cty.StringVal(string(content)), nil
+}
+
+func (r *run) absolute(written string) string {
+	if filepath.IsAbs(written) {
+		return filepath.Clean(written)
+	}
+	return filepath.Join(r.Module.Dir, written)
+}
+
+// confined resolves a path, unless it leads out of the repository, by a link or otherwise, or into git's own files.
+func (r *run) confined(written string) (string, error) {
+	resolved := code.Real(r.absolute(written))
+	inside := code.Relative(r.Repository, resolved)
+	if strings.HasPrefix(written, "~") || !filepath.IsLocal(inside) || slices.Contains(strings.Split(inside, "/"), ".git") {
+		return "", errOutside
+	}
+	return resolved, nil
+}
+
+func (r *run) readFile(written string, at hcl.Range) ([]byte, error) {
+	resolved, err := r.confined(written)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(resolved)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxText {
+		return nil, errOutside
+	}
+	r.spend(fileSteps+int(info.Size())/bytesPerStep, at)
+	content, err := os.ReadFile(resolved) // as it is: Terraform keeps a byte order mark and CRLF too
+	if err != nil {
+		return nil, errOutside
+	}
+	return content, nil
+}
+
+func (r *run) fileSet(dir string, pattern cty.Value, at hcl.Range) (cty.Value, error) {
+	pattern, err := as(pattern, cty.String, at)
+	if err != nil {
+		return pattern, err
+	}
+	base, glob := doublestar.SplitPattern(path.Clean(text(pattern)))
+	resolved, err := r.confined(filepath.Join(dir, base))
+	if err != nil {
+		return cty.DynamicVal, err
+	}
+	var names []cty.Value
+	err = doublestar.GlobWalk(meteredFS{os.DirFS(resolved), r, at}, glob, func(name string, _ fs.DirEntry) error {
+		names = append(names, cty.StringVal(path.Join(base, name)))
+		_, err := r.confined(filepath.Join(resolved, name))
+		return err
+	}, doublestar.WithFilesOnly())
+	if len(names) == 0 {
+		return cty.SetValEmpty(cty.String), err
+	}
+	return cty.SetVal(names), err
+}
+
+// meteredFS charges for each folder that a glob opens, since links can make their number endless.
+type meteredFS struct {
+	fs.FS
+	run *run
+	at  hcl.Range
+}
+
+func (m meteredFS) Open(name string) (fs.File, error) {
+	m.run.spend(fileSteps, m.at)
+	return m.FS.Open(name)
+}
+
+func (s scope) render(template []byte, name string, variables cty.Value, at hcl.Range) (cty.Value, error) {
+	s.spend(len(template), at)
+	expr, diags := code.Template(template, name, hcl.InitialPos)
+	if diags.HasErrors() {
+		return invalid(at, "the template does not parse"), nil
+	}
+	if variables.IsNull() || !fact.IsMapping(variables) {
+		return cty.DynamicVal, errArguments
+	}
+	inner := scope{run: s.run}
+	for key, element := range elements(variables) {
+		inner = inner.with(text(key), fact.Named(text(key), element))
+	}
+	if s.templates++; s.templates > maxTemplateDepth {
+		refuse(at, "templates nest deeper than %d levels", maxTemplateDepth)
+	}
+	defer func() { s.templates-- }()
+	return inner.eval(expr)
+}

@@ -1,0 +1,145 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"assay/collectors/terraform/fact"
+)
+
+func (s scope) operate(op *hclsyntax.Operation, at hcl.Range, exprs ...hclsyntax.Expression) (cty.Value, error) {
+	operands, err := s.evalAll(exprs...)
+	if err != nil {
+		return cty.DynamicVal, err
+	}
+	if op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual {
+		same := s.equal(operands[0], operands[1], at)
+		if op == hclsyntax.OpNotEqual {
+			return same.Not(), nil
+		}
+		return same, nil
+	}
+	for i, param := range op.Impl.Params() {
+		if operands[i], err = as(operands[i], param.Type, at); err != nil {
+			return cty.DynamicVal, err
+		}
+	}
+	result, err := compute(op.Impl, operands)
+	if err != nil {
+		return fail(at, "the operation fails")
+	}
+	return result, nil
+}
+
+func (s scope) equal(a, b cty.Value, at hcl.Range) cty.Value {
+	switch {
+	case a.IsNull() && b.IsKnown(), b.IsNull() && a.IsKnown():
+		return fact.Inherit(cty.BoolVal(a.IsNull() && b.IsNull()), a, b)
+	case neverEmpty(a) && isEmptyText(b), neverEmpty(b) && isEmptyText(a):
+		return fact.Inherit(cty.False, a, b)
+	}
+	s.weigh(a, at)
+	a, b = openAll(a), openAll(b)
+	return fact.Computed(unmarked(a).Equals(unmarked(b)), a, b)
+}
+
+func isEmptyText(v cty.Value) bool {
+	return v.Type() == cty.String && v.IsKnown() && !v.IsNull() && text(v) == ""
+}
+
+// neverEmpty reports whether an unknown value is sure to become a text of some length.
+func neverEmpty(v cty.Value) bool {
+	detail := fact.DetailOf(v)
+	if detail == nil {
+		return false
+	}
+	return isIdentifier(detail.Attr) || detail.JSON != cty.NilVal ||
+		slices.ContainsFunc(detail.Parts, func(part cty.Value) bool { return part.IsKnown() && !isEmptyText(part) })
+}
+
+// logic evaluates && and ||, which either operand can decide alone.
+func (s scope) logic(e *hclsyntax.BinaryOpExpr) (cty.Value, error) {
+	decisive := cty.BoolVal(e.Op == hclsyntax.OpLogicalOr)
+	left, leftErr := s.evalAs(e.LHS, cty.Bool)
+	if leftErr == nil && fact.Plain(left).RawEquals(decisive) {
+		return left, nil
+	}
+	right, rightErr := s.evalAs(e.RHS, cty.Bool)
+	switch decided := rightErr == nil && fact.Plain(right).RawEquals(decisive); {
+	case leftErr != nil && (decided || !right.IsKnown() && rightErr == nil):
+		return fact.Unknown("%v", leftErr), nil // whether this is an error depends on Terraform's version
+	case leftErr != nil:
+		return left, leftErr
+	case !left.IsKnown() && !decided:
+		return fact.Derived(left), nil
+	case rightErr != nil:
+		return right, rightErr
+	}
+	return fact.Inherit(right, left), nil
+}
+
+func (s scope) conditional(e *hclsyntax.ConditionalExpr) (cty.Value, error) {
+	condition, err := s.evalAs(e.Condition, cty.Bool)
+	if err != nil || !condition.IsKnown() {
+		return fact.Derived(condition), err
+	}
+	taken, other := e.TrueResult, e.FalseResult
+	if fact.Plain(condition).False() {
+		taken, other = other, taken
+	}
+	result, err := s.eval(taken)
+	// The other branch can change the result's type, as in `true ? 1 : "a"`, unless that is a text already.
+	if err == nil && result.IsKnown() && result.Type() != cty.String {
+		if alternative, otherErr := s.eval(other); otherErr == nil {
+			result = unify(result, alternative, e.SrcRange)
+		}
+	}
+	return fact.Inherit(result, condition), err
+}
+
+// unify converts a value to the type that it has in common with another.
+func unify(v, other cty.Value, at hcl.Range) cty.Value {
+	if other.Type() == cty.DynamicPseudoType || v.Type().Equals(other.Type()) {
+		return v
+	}
+	if v.Type() == cty.DynamicPseudoType {
+		return cty.NullVal(other.Type()).WithSameMarks(v)
+	}
+	if common, _ := convert.UnifyUnsafe([]cty.Type{v.Type(), other.Type()}); common != cty.NilType {
+		if converted, err := convert.Convert(v, common); err == nil && converted.IsKnown() {
+			return converted
+		}
+	}
+	if hasHandle(v.Type()) || hasHandle(other.Type()) || !v.IsWhollyKnown() || !other.IsWhollyKnown() {
+		return v // their real types are the provider's
+	}
+	return fact.Unknown("%v", failure{at, "the two results have different types"})
+}
+
+// join makes the text of a template. If a part is unknown, so is the text, but its parts are remembered.
+func join(parts []cty.Value, at hcl.Range) (cty.Value, error) {
+	known, length := true, 0
+	for i := range parts {
+		var err error
+		if parts[i], err = as(parts[i], cty.String, at); err != nil {
+			return cty.DynamicVal, err
+		}
+		if known = known && parts[i].IsKnown(); parts[i].IsKnown() {
+			length += len(text(parts[i]))
+		}
+	}
+	checkText(float64(length), at)
+	if !known {
+		return fact.Text(fact.Derived(parts...)).Mark(describe(parts)), nil
+	}
+	var joined strings.Builder
+	for _, part := range parts {
+		joined.WriteString(text(part))
+	}
+	return fact.Inherit(cty.StringVal(joined.String()), parts...), nil
+}

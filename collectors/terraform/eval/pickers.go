@@ -1,0 +1,158 @@
+package eval
+
+import (
+	"math"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"assay/collectors/terraform/fact"
+)
+
+// picker is a function that returns a part of its arguments as it is, so a reference stays one. Most take constant
+// time, where a cty function would walk its arguments on every call.
+type picker struct {
+	least, most int // arguments
+	from        func(args []cty.Value, at hcl.Range) (cty.Value, error)
+}
+
+var pickers = map[string]picker{
+	"coalesce":     {1, math.MaxInt, coalesce},
+	"coalescelist": {1, math.MaxInt, coalesceList},
+	"compact":      {1, 1, compact},
+	"element":      {2, 2, element},
+	"length":       {1, 1, length},
+	"lookup":       {2, 3, lookup},
+	"one":          {1, 1, one},
+	"sensitive":    {1, 1, func(args []cty.Value, _ hcl.Range) (cty.Value, error) { return fact.Sensitive(args[0]), nil }},
+	"nonsensitive": {1, 1, func(args []cty.Value, _ hcl.Range) (cty.Value, error) { return fact.Insensitive(args[0]), nil }},
+}
+
+func coalesce(args []cty.Value, _ hcl.Range) (cty.Value, error) {
+	var types []cty.Type
+	for _, arg := range args {
+		if arg.IsKnown() || arg.Type() != cty.DynamicPseudoType {
+			types = append(types, arg.Type())
+		}
+	}
+	common, _ := convert.UnifyUnsafe(types)
+	for i, arg := range args {
+		switch {
+		case !arg.IsKnown() && !neverEmpty(arg):
+			return fact.Derived(arg), nil
+		case arg.IsNull() || isEmptyText(arg):
+		case common == cty.NilType:
+			return cty.DynamicVal, errArguments
+		default:
+			return convert.Convert(fact.Inherit(arg, args[:i]...), common)
+		}
+	}
+	return cty.DynamicVal, errArguments
+}
+
+func coalesceList(args []cty.Value, _ hcl.Range) (cty.Value, error) {
+	for _, arg := range args {
+		if arg.IsKnown() && !arg.IsNull() && (!isSequence(arg) || arg.Type().IsSetType()) {
+			return cty.DynamicVal, errArguments
+		}
+	}
+	for i, arg := range args {
+		if !arg.IsKnown() {
+			return fact.Derived(arg), nil
+		}
+		if !arg.IsNull() && fact.Plain(arg).LengthInt() > 0 {
+			return fact.Inherit(arg, args[:i]...), nil
+		}
+	}
+	return cty.DynamicVal, errArguments
+}
+
+func compact(args []cty.Value, _ hcl.Range) (cty.Value, error) {
+	list, err := convert.Convert(args[0], cty.List(cty.String))
+	if err != nil || list.IsNull() {
+		return cty.DynamicVal, errArguments
+	}
+	if !list.IsKnown() {
+		return fact.Derived(list), nil
+	}
+	var kept []cty.Value
+	for _, element := range elements(list) {
+		if !element.IsKnown() && !neverEmpty(element) {
+			return fact.Derived(element), nil
+		}
+		if !element.IsNull() && !isEmptyText(element) {
+			kept = append(kept, element)
+		}
+	}
+	if len(kept) == 0 {
+		return fact.Inherit(cty.ListValEmpty(cty.String), list), nil
+	}
+	return cty.ListVal(kept), nil
+}
+
+func element(args []cty.Value, at hcl.Range) (cty.Value, error) {
+	list := args[0]
+	position, err := as(args[1], cty.Number, at)
+	if err != nil || !list.IsKnown() || !position.IsKnown() {
+		return fact.Derived(list, position), err
+	}
+	n, accuracy := fact.Plain(position).AsBigFloat().Int64()
+	if list.IsNull() || !isSequence(list) || accuracy != 0 || fact.Plain(list).LengthInt() == 0 {
+		return cty.DynamicVal, errArguments
+	}
+	size := int64(fact.Plain(list).LengthInt())
+	return index(list, fact.Inherit(cty.NumberIntVal((n%size+size)%size), position), at)
+}
+
+func length(args []cty.Value, _ hcl.Range) (cty.Value, error) {
+	switch v := open(args[0]); {
+	case !countable(v):
+		return fact.Derived(v), nil
+	case v.Type() == cty.String:
+		return stdlib.Strlen(v)
+	case isCollection(v):
+		return fact.Inherit(cty.NumberIntVal(int64(fact.Plain(v).LengthInt())), v), nil
+	}
+	return cty.DynamicVal, errArguments
+}
+
+func lookup(args []cty.Value, at hcl.Range) (cty.Value, error) {
+	mapping := args[0]
+	key, err := as(args[1], cty.String, at)
+	if err != nil || !mapping.IsKnown() || !key.IsKnown() {
+		return fact.Derived(mapping, key), err
+	}
+	if mapping.IsNull() || !fact.IsMapping(mapping) && mapping.Type() != handleType {
+		return cty.DynamicVal, errArguments
+	}
+	if len(args) == 2 {
+		return index(mapping, key, at)
+	}
+	fallback := args[2]
+	if mapping.Type().IsMapType() {
+		if fallback, err = convert.Convert(fallback, mapping.Type().ElementType()); err != nil {
+			return cty.DynamicVal, err
+		}
+	}
+	if found, err := index(mapping, key, at); err == nil {
+		return found, nil
+	}
+	return fact.Inherit(fallback, mapping, key), nil
+}
+
+func one(args []cty.Value, _ hcl.Range) (cty.Value, error) {
+	switch list := args[0]; {
+	case !countable(list):
+		return fact.Derived(list), nil
+	case list.IsNull() || !isSequence(list) || fact.Plain(list).LengthInt() > 1:
+		return cty.DynamicVal, errArguments
+	case fact.Plain(list).LengthInt() == 1:
+		return listOf(list)[0], nil
+	case list.Type().IsTupleType():
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	default:
+		return cty.NullVal(list.Type().ElementType()), nil
+	}
+}

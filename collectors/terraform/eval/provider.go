@@ -1,0 +1,140 @@
+package eval
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/collectors/terraform/code"
+	"assay/collectors/terraform/fact"
+)
+
+// providerRef names a provider configuration within a module. OpenTofu's may have instances, chosen by a key.
+type providerRef struct {
+	name, alias string
+	key         cty.Value
+}
+
+func (p providerRef) String() string { return strings.TrimSuffix(p.name+"."+p.alias, ".") }
+
+func (s scope) providerRef(expr hcl.Expression) providerRef {
+	ref := providerRef{key: cty.NullVal(cty.String)}
+	if indexed, ok := expr.(*hclsyntax.IndexExpr); ok {
+		expr, ref.key = indexed.Collection, s.valueAs(indexed.Key, cty.String)
+	}
+	steps, _ := hcl.AbsTraversalForExpr(expr) // anything else names no provider
+	for _, step := range steps {
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			ref.name = step.Name
+		case hcl.TraverseAttr:
+			ref.alias = step.Name
+		case hcl.TraverseIndex:
+			ref.key = s.valueAs(&hclsyntax.LiteralValueExpr{Val: step.Key, SrcRange: step.SrcRange}, cty.String)
+		}
+	}
+	return ref
+}
+
+func (r *resource) provider() cty.Value {
+	if attr := r.block.Body.Attributes["provider"]; attr != nil {
+		return r.in.module.provider(r.in.providerRef(attr.Expr))
+	}
+	name, _, _ := strings.Cut(r.block.Labels[0], "_")
+	return r.in.module.provider(providerRef{name: name, key: cty.NullVal(cty.String)})
+}
+
+// provider finds a configuration: in the module, among those that its caller passes, or by inheritance.
+func (m *module) provider(ref providerRef) cty.Value {
+	block := m.code.Blocks["provider."+ref.String()]
+	if block != nil && (m.call == nil || configures(block.Body)) {
+		return m.configured(block, ref.key)
+	}
+	if m.call != nil {
+		caller := m.call.in
+		if attr := m.call.block.Body.Attributes["providers"]; attr != nil {
+			passed, _ := hcl.ExprMap(attr.Expr) // anything else passes nothing
+			for _, item := range passed {
+				if caller.providerRef(item.Key).String() == ref.String() {
+					return caller.module.provider(caller.providerRef(item.Value))
+				}
+			}
+		}
+		if ref.alias == "" {
+			ref.name = caller.module.localName(cmp.Or(m.code.ProviderTypes[ref.name], ref.name))
+			return caller.module.provider(ref)
+		}
+	}
+	if ref.alias != "" || ref.name == "" {
+		return unknownProvider(fact.Unknown("the provider %s is configured elsewhere", ref))
+	}
+	return cty.ObjectVal(map[string]cty.Value{"region": noRegion(ref.name)})
+}
+
+// localName is what the module calls a type of provider.
+func (m *module) localName(providerType string) string {
+	for _, name := range slices.Sorted(maps.Keys(m.code.ProviderTypes)) {
+		if m.code.ProviderTypes[name] == providerType && m.code.Blocks["provider."+name] != nil {
+			return name
+		}
+	}
+	return providerType
+}
+
+// configures tells a real provider block from the empty one with which old modules declare that they expect one.
+func configures(body *hclsyntax.Body) bool {
+	for name := range body.Attributes {
+		if name != "alias" && name != "version" {
+			return true
+		}
+	}
+	return len(body.Blocks) > 0
+}
+
+func (m *module) configured(block *hclsyntax.Block, key cty.Value) cty.Value {
+	name := code.Address(block)
+	forEach := block.Body.Attributes["for_each"]
+	if forEach == nil {
+		return m.values.get("the "+name, func() cty.Value { return m.scope().settings(block) })
+	}
+	collection := m.values.get("the for_each of "+name, func() cty.Value { return m.scope().eachOf(forEach.Expr) })
+	if !collection.IsKnown() || !key.IsKnown() {
+		return unknownProvider(fact.Derived(collection, key))
+	}
+	for candidate, element := range elements(collection) {
+		if !key.IsNull() && text(candidate) == text(key) {
+			return m.scope().with("each", pair(fact.Inherit(candidate, key), fact.Inherit(element, key))).settings(block)
+		}
+	}
+	return unknownProvider(invalid(block.TypeRange, "the provider has no such instance"))
+}
+
+func (s scope) settings(block *hclsyntax.Block) cty.Value {
+	written := s.body(block.Body, fact.Selection{"region": nil, "zone": nil, "default_tags": nil, "default_labels": nil})
+	settings := map[string]cty.Value{}
+	maps.Copy(settings, written.AsValueMap())
+	if region, set := settings["region"]; !set || region.IsNull() || isEmptyText(region) {
+		settings["region"] = noRegion(block.Labels[0])
+	}
+	if blocks, set := settings["default_tags"]; set {
+		settings["default_tags"] = cty.NullVal(cty.DynamicPseudoType)
+		steps := hcl.Traversal{hcl.TraverseIndex{Key: cty.Zero}, hcl.TraverseAttr{Name: "tags"}}
+		if tags, err := s.traverse(blocks, steps); err == nil {
+			settings["default_tags"] = tags
+		}
+	}
+	return cty.ObjectVal(settings)
+}
+
+func noRegion(provider string) cty.Value {
+	return fact.Unknown("the provider %s names no region, so the environment decides it", provider)
+}
+
+func unknownProvider(why cty.Value) cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{"region": why, "zone": why, "default_tags": why, "default_labels": why})
+}

@@ -1,0 +1,165 @@
+package eval
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/collectors/terraform/code"
+	"assay/collectors/terraform/fact"
+)
+
+// resolve returns the value that a reference begins with, and the steps that remain.
+func (s scope) resolve(reference hcl.Traversal) (cty.Value, hcl.Traversal) {
+	if v, bound := s.lookup(reference.RootName()); bound {
+		return v, reference[1:]
+	}
+	length := 2
+	if reference.RootName() == "data" {
+		length = 3
+	}
+	names := leadingNames(reference, length)
+	if s.module == nil || len(names) < length {
+		return fact.Unknown("%s is not declared", strings.Join(names, ".")), nil
+	}
+	return s.module.named(strings.Join(names, ".")), reference[length:]
+}
+
+func leadingNames(reference hcl.Traversal, limit int) []string {
+	names := append(make([]string, 0, limit), reference.RootName())
+	for _, step := range reference[1:min(limit, len(reference))] {
+		attr, ok := step.(hcl.TraverseAttr)
+		if !ok {
+			break
+		}
+		names = append(names, attr.Name)
+	}
+	return names
+}
+
+// memo holds what has been evaluated. While a value is being worked out, it stands there as nil.
+type memo map[string]*cty.Value
+
+func (m memo) get(name string, compute func() cty.Value) cty.Value {
+	switch v, asked := m[name]; {
+	case v != nil:
+		return *v
+	case asked:
+		return fact.Unknown("%s depends on itself", name)
+	}
+	m[name] = nil
+	v := compute()
+	m[name] = &v
+	return v
+}
+
+// named is the value of var.x, local.x, module.x, a resource and the like.
+func (m *module) named(address string) cty.Value {
+	return m.values.get(address, func() cty.Value {
+		kind, name, _ := strings.Cut(address, ".")
+		switch block := m.code.Blocks[address]; {
+		case kind == "local" && m.code.Locals[name] != nil:
+			return fact.Named(name, m.scope().value(m.code.Locals[name]))
+		case block == nil || kind == "output" || kind == "provider":
+			return m.builtIn(address)
+		case kind == "var":
+			return fact.Named(name, m.variable(block))
+		default:
+			return m.expand(block).value()
+		}
+	})
+}
+
+func (m *module) builtIn(address string) cty.Value {
+	switch address {
+	case "path.module":
+		return cty.StringVal(code.Relative(m.Module.Dir, m.code.Dir))
+	case "path.root":
+		return cty.StringVal(".")
+	case "path.cwd":
+		return cty.StringVal(filepath.ToSlash(m.Module.Dir))
+	case "terraform.workspace", "tofu.workspace":
+		if m.Workspace == "" {
+			return fact.Unknown("the workspace is not known; name it with the workspace setting")
+		}
+		return cty.StringVal(m.Workspace)
+	}
+	if strings.HasPrefix(address, "ephemeral.") {
+		return fact.Unknown("%s exists only while Terraform runs", address)
+	}
+	return fact.Unknown("%s is not declared", address)
+}
+
+func (s scope) traverse(v cty.Value, steps hcl.Traversal) (cty.Value, error) {
+	inResource := false
+	for _, step := range steps {
+		var err error
+		if h, ok := handleOf(v); ok {
+			_, inResource = h.(*resource)
+		}
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			v, err = attribute(v, step.Name, step.SrcRange)
+		case hcl.TraverseIndex:
+			s.weigh(step.Key, step.SrcRange)
+			v, err = index(v, step.Key, step.SrcRange)
+		}
+		if err != nil && inResource { // the provider may add to what is written
+			return fact.Unknown("%v, unless the provider sets it", err), nil
+		}
+		if err != nil {
+			return v, err
+		}
+	}
+	return v, nil
+}
+
+func attribute(v cty.Value, name string, at hcl.Range) (cty.Value, error) {
+	if h, ok := handleOf(v); ok {
+		found, exists := h.attribute(name)
+		if !exists {
+			return fail(at, "the module has no such output")
+		}
+		return fact.Inherit(fact.Named(name, found), v), nil
+	}
+	found, diags := hcl.GetAttr(fact.Plain(v), name, &at)
+	switch {
+	case !v.IsKnown():
+		return ofType(found.Type(), fact.Derived(v)), nil
+	case diags.HasErrors():
+		return fail(at, "there is no such attribute")
+	}
+	return fact.Inherit(fact.Named(name, found), v), nil
+}
+
+func index(collection, key cty.Value, at hcl.Range) (cty.Value, error) {
+	if !collection.IsKnown() || !key.IsKnown() {
+		return fact.Derived(collection, key), nil
+	}
+	if collection.Type() == handleType || fact.IsMapping(collection) {
+		name, err := as(key, cty.String, at)
+		if err != nil {
+			return name, err
+		}
+		found, err := attribute(collection, text(name), at)
+		return fact.Inherit(found, key), err
+	}
+	position, err := as(key, cty.Number, at)
+	if err != nil {
+		return position, err
+	}
+	found, diags := hcl.Index(fact.Plain(collection), fact.Plain(position), &at)
+	if diags.HasErrors() {
+		return fail(at, "there is no such element")
+	}
+	return fact.Inherit(found, collection, key), nil
+}
+
+func ofType(ty cty.Type, unknown cty.Value) cty.Value {
+	return cty.UnknownVal(ty).WithSameMarks(unknown)
+}
+
+// noPlace is for a look-up whose failure is not reported.
+var noPlace hcl.Range

@@ -1,0 +1,143 @@
+// Package eval evaluates a root module as Terraform would, but without providers, and only as far as it is asked to.
+//
+// It walks HCL's syntax tree itself. HCL's evaluator needs every name resolved beforehand, cannot tell what it does
+// not know from an error, forgets where an unknown value came from, and cannot be stopped.
+package eval
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/collectors/terraform/code"
+	"assay/collectors/terraform/fact"
+	"assay/internal/snapshot"
+)
+
+// Root is a root module with all that its evaluation needs.
+type Root struct {
+	Module     *code.Module
+	Loader     *code.Loader
+	Folder     string // how the snapshot names the root
+	Prefix     string // of every id
+	Repository string // file functions read nothing outside this folder
+	Workspace  string
+	VarFiles   []string
+	Vars       map[string]cty.Value
+	Wanted     fact.Selection
+}
+
+// Result is what one root holds.
+type Result struct {
+	Resources []fact.Recorded
+	Modules   map[*code.Module]bool // all that it calls, and itself
+	Problems  []snapshot.Problem
+}
+
+// run is the state of one evaluation.
+type run struct {
+	Root
+	Result
+	ctx      context.Context
+	resolver *code.Resolver
+	given    map[string]cty.Value // the values of the root's variables
+	unread   string               // a file of such values that could not be read
+
+	steps, nextCheck, depth, templates, instances int
+}
+
+// Evaluate records the wanted resources of a root. Past a limit, it records only the problem.
+func Evaluate(ctx context.Context, root Root) (result Result) {
+	r := &run{Root: root, ctx: ctx, resolver: root.Loader.Resolver(root.Module)}
+	r.Modules = map[*code.Module]bool{}
+	defer func() {
+		if thrown := recover(); thrown != nil {
+			r.Resources, r.Problems = nil, append(r.Problems, r.abandoned(thrown))
+		}
+		result = r.Result
+	}()
+	tree := r.link(root.Module, "", nil)
+	r.readValues()
+	r.newModule(tree).collect()
+	return r.Result
+}
+
+func (r *run) abandoned(thrown any) snapshot.Problem {
+	limit, ok := thrown.(refusal)
+	if !ok { // cty panics on some mixtures of types, with a message that may quote a value
+		return snapshot.Problem{
+			Cause: "The root module " + r.Folder + " could not be evaluated", Part: r.Folder,
+			Remedy: "Check it with `terraform validate`. If it is valid, name its plan JSON instead, and report this as a bug.",
+		}
+	}
+	problem := code.Problem(limit.at,
+		fmt.Sprintf("The root module %s was not evaluated: at %s:%d, %s", r.Folder, limit.at.Filename, limit.at.Start.Line, limit.what),
+		"Correct the code, split the root module, or name its plan JSON instead.")
+	problem.Part = r.Folder
+	return problem
+}
+
+// node is a module at its place in the tree of calls, before count and for_each.
+type node struct {
+	code     *code.Module
+	absent   error
+	children map[*hclsyntax.Block]*node
+	matters  bool // it, or something below it, is wanted or absent
+}
+
+func (r *run) link(m *code.Module, key string, callers []*code.Module) *node {
+	r.Modules[m] = true
+	n := &node{code: m, children: map[*hclsyntax.Block]*node{}}
+	n.matters = slices.ContainsFunc(m.Resources, func(b *hclsyntax.Block) bool { return r.Wanted.Has(b.Labels[0]) })
+	callers = append(callers, m)
+	for _, call := range m.Calls {
+		r.admit(1, call.TypeRange)
+		switch called, err := r.resolver.Resolve(m, call, key+call.Labels[0]); {
+		case err != nil:
+			n.children[call] = &node{absent: err, matters: true}
+		case slices.Contains(callers, called):
+			refuse(call.TypeRange, "modules call one another in a cycle")
+		case len(callers) > maxModuleDepth:
+			refuse(call.TypeRange, "modules nest deeper than %d levels", maxModuleDepth)
+		default:
+			n.children[call] = r.link(called, key+call.Labels[0]+".", callers)
+		}
+		n.matters = n.matters || n.children[call].matters
+	}
+	return n
+}
+
+func (m *module) collect() {
+	for _, block := range m.code.Resources {
+		if !m.Wanted.Has(block.Labels[0]) {
+			continue
+		}
+		for _, h := range m.expand(block).instances {
+			m.Resources = append(m.Resources, h.(*resource).record())
+		}
+	}
+	for _, call := range m.code.Calls {
+		if !m.children[call].matters {
+			continue
+		}
+		for _, h := range m.expand(call).instances {
+			child := h.(*module)
+			if child.absent != nil {
+				m.miss(call.TypeRange, m.address+code.Address(call), child.absent)
+				break
+			}
+			child.collect()
+		}
+	}
+}
+
+func (r *run) miss(at hcl.Range, address string, why error) {
+	problem := code.Problem(at, fmt.Sprintf("%s %v, so what it holds is not known", address, why),
+		"Check its source and run `terraform init -backend=false` in the root module first, or name a plan JSON instead.")
+	problem.Part = r.Prefix + address
+	r.Problems = append(r.Problems, problem)
+}

@@ -1,0 +1,129 @@
+package eval
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"assay/collectors/terraform/code"
+	"assay/collectors/terraform/fact"
+)
+
+// readValues reads the files that set the root's variables. A later one wins.
+func (r *run) readValues() {
+	r.given = map[string]cty.Value{}
+	for _, path := range slices.Concat(automaticFiles(r.Module.Dir), r.VarFiles) {
+		attributes, problem := r.Loader.Values(path)
+		if problem != nil {
+			r.Problems, r.unread = append(r.Problems, *problem), problem.File
+			clear(r.given) // it may have replaced any of them
+		}
+		for _, name := range slices.Sorted(maps.Keys(attributes)) {
+			r.given[name] = scope{run: r}.value(attributes[name].Expr)
+		}
+	}
+}
+
+func automaticFiles(dir string) []string {
+	entries, _ := os.ReadDir(dir) // the module was read from it
+	var first, rest []string
+	for _, entry := range entries {
+		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
+		case name == "terraform.tfvars":
+			first = append(first, filepath.Join(dir, entry.Name()))
+		case strings.HasSuffix(name, ".auto.tfvars"):
+			rest = append(rest, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return slices.Concat(first, rest)
+}
+
+func (m *module) variable(block *hclsyntax.Block) cty.Value {
+	name, ty, defaults := block.Labels[0], cty.DynamicPseudoType, (*typeexpr.Defaults)(nil)
+	if attr := block.Body.Attributes["type"]; attr != nil {
+		var valid bool
+		if ty, defaults, valid = m.constraint(attr.Expr); !valid {
+			return invalid(attr.SrcRange, "the type of var."+name+" is not valid")
+		}
+	}
+	v, given := m.argument(name, ty)
+	if !given || v.IsNull() && !m.flag(block, "nullable", true) {
+		fallback := block.Body.Attributes["default"]
+		if fallback == nil {
+			return fact.Unknown("var.%s has no value; give it one with var_files or vars", name)
+		}
+		v = scope{run: m.run}.value(fallback.Expr)
+	}
+	if v = openAs(v, ty); defaults != nil && !v.IsNull() {
+		v = defaults.Apply(v)
+	}
+	converted, err := convert.Convert(v, ty)
+	if err != nil {
+		return invalid(block.TypeRange, "the value of var."+name+" is not of its type")
+	}
+	if ty != cty.DynamicPseudoType {
+		m.weigh(converted, block.TypeRange)
+	}
+	return m.concealed(block, converted)
+}
+
+func (r *run) constraint(expr hclsyntax.Expression) (cty.Type, *typeexpr.Defaults, bool) {
+	switch hcl.ExprAsKeyword(expr) { // the short forms of old code
+	case "list":
+		return cty.List(cty.DynamicPseudoType), nil, true
+	case "map":
+		return cty.Map(cty.DynamicPseudoType), nil, true
+	}
+	r.weighDefaults(expr)
+	ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr)
+	return ty, defaults, !diags.HasErrors()
+}
+
+// weighDefaults evaluates the defaults of optional() within the limits, before HCL does so without any.
+func (r *run) weighDefaults(expr hclsyntax.Expression) {
+	_ = hclsyntax.VisitAll(expr, func(n hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) == 2 {
+			scope{run: r}.value(call.Args[1])
+		}
+		return nil
+	})
+}
+
+// argument is the value that the caller, or for the root the user, gives a variable.
+func (m *module) argument(name string, ty cty.Type) (cty.Value, bool) {
+	if m.call != nil {
+		attr := m.call.block.Body.Attributes[name]
+		if attr == nil {
+			return cty.NilVal, false
+		}
+		return m.call.in.value(attr.Expr), true
+	}
+	if v, set := m.Vars[name]; set {
+		return m.spelledOut(v, ty), true
+	}
+	v, set := m.given[name]
+	if !set && m.unread != "" {
+		return fact.Unknown("var.%s may be set in %s, which could not be read", name, m.unread), true
+	}
+	return v, set
+}
+
+// spelledOut reads a text as an expression where a collection is wanted, as -var does: env() gives only texts.
+func (r *run) spelledOut(v cty.Value, ty cty.Type) cty.Value {
+	if v.Type() != cty.String || v.IsNull() || ty.IsPrimitiveType() || ty == cty.DynamicPseudoType {
+		return v
+	}
+	expr, diags := code.Expression([]byte(text(v)), "vars", hcl.InitialPos)
+	if diags.HasErrors() || len(expr.Variables()) > 0 { // a cause would name them, and so quote the text
+		return v
+	}
+	return scope{run: r}.value(expr)
+}

@@ -1,0 +1,89 @@
+package export
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/collectors/terraform/fact"
+)
+
+// rawResource is a resource block in a state file.
+type rawResource struct {
+	Module    string `json:"module"`
+	Mode      string `json:"mode"`
+	Type      string `json:"type"`
+	Name      string `json:"name"`
+	Instances []struct {
+		Key        any            `json:"index_key"`
+		Deposed    string         `json:"deposed"`
+		Attributes map[string]any `json:"attributes"`
+		Sensitive  [][]pathStep   `json:"sensitive_attributes"`
+	} `json:"instances"`
+}
+
+// pathStep is the name of an attribute, or an index as {"value": ..., "type": ...}.
+type pathStep struct {
+	Value any `json:"value"`
+}
+
+func (f *file) raw() (all []*instance) {
+	for _, block := range f.Resources {
+		for _, raw := range block.Instances {
+			i := &instance{
+				Module: block.Module, Mode: block.Mode, Type: block.Type, Name: block.Name, Deposed: raw.Deposed, Values: raw.Attributes,
+				Address: strings.TrimPrefix(block.Module+"."+block.Type+"."+block.Name, "."),
+			}
+			switch key := raw.Key.(type) {
+			case string:
+				i.Address += fact.Key(cty.StringVal(key))
+			case json.Number:
+				i.Address += "[" + key.String() + "]"
+			}
+			for _, path := range raw.Sensitive {
+				i.Sensitive = flag(i.Sensitive, i.Values, path)
+			}
+			for name, value := range i.Values {
+				i.Values[name] = untyped(value)
+			}
+			all = append(all, i)
+		}
+	}
+	return all
+}
+
+// untyped unwraps the value of an attribute that can have any type, which a state keeps beside that type.
+func untyped(value any) any {
+	if object, ok := value.(map[string]any); ok && len(object) == 2 && object["value"] != nil {
+		spelled, _ := json.Marshal(object["type"]) // it came from JSON
+		if new(cty.Type).UnmarshalJSON(spelled) == nil {
+			return object["value"]
+		}
+	}
+	return value
+}
+
+// flag sets true in a mirror of the value, at the end of the path. Where it cannot follow the path, as into a set, it
+// flags all that is left.
+func flag(mirror, value any, path []pathStep) any {
+	if len(path) == 0 || mirror == true {
+		return true
+	}
+	key := path[0].Value
+	if index, ok := key.(map[string]any); ok {
+		key = index["value"]
+	}
+	name := fmt.Sprint(key)
+	inner := child(untyped(value), name)
+	if object, ok := value.(map[string]any); inner == nil && (!ok || object == nil) {
+		return true
+	}
+	flags, ok := mirror.(map[string]any)
+	if !ok {
+		flags = map[string]any{}
+	}
+	flags[name] = flag(flags[name], inner, path[1:])
+	return flags
+}

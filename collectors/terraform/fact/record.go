@@ -1,0 +1,147 @@
+package fact
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/internal/snapshot"
+)
+
+// maxDetails bounds the descriptions in one resource. They can nest, and so could grow without end.
+const maxDetails = 10_000
+
+// Instance is a resource instance as it was read, from code or from JSON.
+type Instance struct {
+	Type, ID string
+	Resource snapshot.Resource // but for its provider and values
+	Provider cty.Value
+	Values   cty.Value
+}
+
+// Key is how an address writes the key of an instance.
+func Key(key cty.Value) string {
+	quoted := strconv.Quote(key.AsString())
+	return "[" + strings.ReplaceAll(strings.ReplaceAll(quoted, "${", "$${"), "%{", "%%{") + "]"
+}
+
+// Recorded is an instance in the two forms that the judge sees. They are the same unless something was redacted.
+type Recorded struct {
+	Type, ID           string
+	Redacted, Revealed *snapshot.Resource
+}
+
+// Record keeps of an instance only what is selected of its type.
+func (i Instance) Record(types Selection) Recorded {
+	redacted, hidden := i.write(types[i.Type], false)
+	recorded := Recorded{i.Type, i.ID, redacted, redacted}
+	if hidden {
+		recorded.Revealed, _ = i.write(types[i.Type], true)
+	}
+	return recorded
+}
+
+func (i Instance) write(selected Selection, reveal bool) (resource *snapshot.Resource, hidden bool) {
+	w := writer{reveal: reveal}
+	i.Resource.Provider = w.object(i.Provider, nil, false)
+	i.Resource.Values = w.object(i.Values, selected, HoldsSecret(i.Type, "value"))
+	return &i.Resource, w.hidden
+}
+
+// writer turns values into the JSON shapes of snapshot.Values.
+type writer struct {
+	reveal  bool
+	hidden  bool
+	details int
+}
+
+func (w *writer) value(v cty.Value, selected Selection) any {
+	plain := Plain(v)
+	switch {
+	case plain.IsNull():
+		return nil
+	case !plain.IsKnown():
+		return w.unknown(v)
+	case !w.reveal && IsSecret(v):
+		w.hidden = true
+		return map[string]any{"$unknown": "the value is sensitive, so it is not recorded", "$redacted": true}
+	case plain.Type() == cty.String:
+		return plain.AsString()
+	case plain.Type() == cty.Bool:
+		return plain.True()
+	case plain.Type() == cty.Number:
+		return number(plain)
+	case IsMapping(plain):
+		return w.object(v, selected, false)
+	}
+	list := make([]any, 0, plain.LengthInt())
+	for _, element := range plain.Elements() {
+		list = append(list, w.value(Inherit(element, v), selected))
+	}
+	return list
+}
+
+func number(v cty.Value) any {
+	n := v.AsBigFloat()
+	if n.IsInf() {
+		return map[string]any{"$unknown": "the number is infinite"}
+	}
+	if whole, accuracy := n.Int64(); accuracy == 0 {
+		return whole
+	}
+	return json.Number(n.Text('f', -1))
+}
+
+func (w *writer) object(v cty.Value, selected Selection, secretValue bool) map[string]any {
+	attributes := Plain(v).AsValueMap()
+	object := make(map[string]any, len(attributes))
+	for name, attribute := range attributes {
+		if !selected.Has(name) || attribute.IsNull() {
+			continue
+		}
+		if looksSecret(name) && !w.reveal {
+			name, attribute = "(redacted)", Sensitive(cty.True)
+		}
+		paired := strings.EqualFold(name, "value") && (secretValue || secretPair(attributes))
+		if attribute.Type() != cty.Bool && (paired || secretName(name)) {
+			attribute = Sensitive(attribute)
+		}
+		object[name] = w.value(Inherit(attribute, v), selected[name])
+	}
+	return object
+}
+
+func (w *writer) unknown(v cty.Value) map[string]any {
+	marker := map[string]any{"$unknown": Cause(v)}
+	detail := DetailOf(v)
+	if detail == nil {
+		return marker
+	}
+	switch w.details++; {
+	case detail.Ref != "":
+		marker["$ref"], marker["$attr"] = detail.Ref, detail.Attr
+	case w.details > maxDetails:
+	case !w.reveal && (IsSensitive(v) || looksSecret(outline(detail.Parts))):
+		marker["$redacted"], w.hidden = true, true
+	case detail.Parts != nil:
+		marker["$parts"] = w.value(cty.TupleVal(detail.Parts), nil)
+	default:
+		marker["$json"] = w.value(detail.JSON, nil)
+	}
+	return marker
+}
+
+// outline joins the parts of a template, with a letter for each unknown one.
+func outline(parts []cty.Value) string {
+	var text strings.Builder
+	for _, part := range parts {
+		if part.IsKnown() {
+			text.WriteString(Plain(part).AsString())
+		} else {
+			text.WriteByte('x')
+		}
+	}
+	return text.String()
+}

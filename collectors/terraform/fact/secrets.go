@@ -1,0 +1,71 @@
+package fact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// A name is that of a secret if it ends in one of these words: db_password is, and password_length is not.
+var (
+	secretWords = []string{
+		"password", "passwd", "pwd", "passphrase", "secret", "token", "credential", "credentials", "privatekey", "apikey",
+		"accesskey", "secretkey", "sharedkey", "accountkey", "masterkey", "licensekey", "connectionstring", "authorization",
+	}
+	encodingWords = []string{"wo", "value", "data", "string", "binary", "base64", "b64", "pem", "hash", "json"}
+
+	secretText = regexp.MustCompile(`(?i)://[^/\s"]*:[^/\s"]*@|https?://[^/\s"]+@|PRIVATE KEY-----|hooks\.slack\.com/services/|` +
+		`[?&](key|sig|code|auth|[\w-]*signature)=|(password|passwd|pwd|secret|token|(api|access|account)[_-]?key)(\s*=|"\s*:\s*")`)
+)
+
+func secretName(name string) bool {
+	name = strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_-./ ", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+	isSecret := func(name string) bool {
+		return slices.ContainsFunc(secretWords, func(word string) bool { return strings.HasSuffix(name, word) })
+	}
+	return isSecret(name) || slices.ContainsFunc(encodingWords, func(word string) bool {
+		stem, found := strings.CutSuffix(name, word)
+		return found && isSecret(stem)
+	})
+}
+
+func looksSecret(text string) bool {
+	return strings.ContainsAny(text, `@="/ `) && secretText.MatchString(text)
+}
+
+// Named marks a text as sensitive if its name is that of a secret, so that it stays hidden wherever it is used.
+func Named(name string, v cty.Value) cty.Value {
+	if v.Type() == cty.String && v.IsKnown() && secretName(name) {
+		return Sensitive(v)
+	}
+	return v
+}
+
+// HoldsSecret reports whether an attribute with a harmless name is the very secret that its resource stores.
+func HoldsSecret(resourceType, attribute string) bool {
+	return attribute == "value" && (strings.Contains(resourceType, "secret") || resourceType == "aws_ssm_parameter")
+}
+
+// secretPair reports whether the object is a name and a value, such as an environment variable, that hold a secret.
+func secretPair(attributes map[string]cty.Value) bool {
+	for _, key := range []string{"name", "key", "Name", "Key"} {
+		if name, ok := attributes[key]; ok && name.Type() == cty.String && name.IsKnown() && !name.IsNull() {
+			if secretName(Plain(name).AsString()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsSecret reports whether a known value is marked as sensitive, or is a text that plainly holds a secret.
+func IsSecret(v cty.Value) bool {
+	return IsSensitive(v) || v.Type() == cty.String && looksSecret(Plain(v).AsString())
+}
