@@ -1,15 +1,70 @@
 package config
 
+import "time"
+
 // ClassRetention holds a class's further retention settings.
-type ClassRetention struct{}
+type ClassRetention struct {
+	KeepForever bool `hcl:"keep_forever" json:"keep_forever,omitempty"`
+}
 
 // PostgresRetention holds a database's retention settings.
-type PostgresRetention struct{}
+type PostgresRetention struct {
+	Holds             map[string]*Hold        `hcl:"hold" json:"holds"`
+	PolicyTables      map[string]*PolicyTable `hcl:"policy_table" json:"policy_tables"`
+	MaxTransactionAge Duration                `hcl:"max_transaction_age" json:"max_transaction_age,omitzero"`
+	MaxDeadPercent    *int                    `hcl:"max_dead_percent" json:"max_dead_percent,omitempty"`
+}
 
 // SubjectRetention holds the settings of a subject's legal holds.
-type SubjectRetention struct{}
+type SubjectRetention struct {
+	HoldReview Duration `hcl:"hold_review" json:"hold_review,omitzero"`
+}
+
+// Hold is a register of legal holds whose scope is not a person: a tenant, a row or a range of dates.
+type Hold struct {
+	Block
+	Query  string            `hcl:"query,required" json:"query"`
+	Match  map[string]string `hcl:"match" json:"match"`   // by table, the column or SQL that equals a hold's key
+	Tables []string          `hcl:"tables" json:"tables"` // held whatever the key
+	Review Duration          `hcl:"review" json:"review,omitzero"`
+}
+
+// PolicyTable is the application's own record of its periods.
+type PolicyTable struct {
+	Block
+	Query   string            `hcl:"query,required" json:"query"`
+	Classes map[string]string `hcl:"classes" ref:"class" json:"classes"` // by the name that the application uses
+}
 
 // TableRetention holds a table's retention settings.
-type TableRetention struct{}
+type TableRetention struct {
+	Proposed    bool     `hcl:"proposed" json:"proposed,omitempty"`
+	OutOfScope  string   `hcl:"out_of_scope" json:"out_of_scope,omitempty"`
+	ClockAhead  Duration `hcl:"clock_ahead" json:"clock_ahead,omitzero"`
+	Exempt      string   `hcl:"exempt" json:"exempt,omitempty"`
+	ExpiresAt   string   `hcl:"expires_at" json:"expires_at,omitempty"`
+	Period      string   `hcl:"period" json:"period,omitempty"`
+	KeepUntil   List     `hcl:"keep_until" json:"keep_until"`
+	Size        string   `hcl:"size" json:"size,omitempty"`
+	DeletedAt   string   `hcl:"deleted_at" json:"deleted_at,omitempty"`
+	MarkWithin  Duration `hcl:"mark_within" json:"mark_within,omitzero"`
+	PurgeAfter  Duration `hcl:"purge_after" json:"purge_after,omitzero"`
+	DeleteEarly string   `hcl:"delete_early" json:"delete_early,omitempty"`
+}
 
-func checkRetention(*Config, *Mistakes) {}
+// Cutoff is the instant before which a clock is overdue: clock + max_age + grace < now.
+func (c *Class) Cutoff(now time.Time) time.Time { return c.MaxAge.Before(c.Grace.Before(now)) }
+
+func checkRetention(cfg *Config, mistakes *Mistakes) {
+	for _, db := range cfg.Postgres {
+		if limit := db.MaxDeadPercent; limit != nil && (*limit < 1 || *limit > 99) {
+			mistakes.Add(db.At("max_dead_percent"), "Invalid max_dead_percent", "Write a number from 1 to 99.")
+		}
+		for _, hold := range db.Holds {
+			if len(hold.Match)+len(hold.Tables) == 0 {
+				mistakes.Add(hold.At("match"), "A hold block covers no table",
+					`Add match = { "SCHEMA.TABLE" = "COLUMN" }, or tables = ["SCHEMA.TABLE"] for holds by date alone.`)
+			}
+		}
+	}
+}

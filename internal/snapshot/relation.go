@@ -4,14 +4,50 @@ import "assay/internal/config"
 
 // Relation is a table, a partition, a materialised view or a foreign table.
 type Relation struct {
-	Schema      string        `json:"schema"`
-	Name        string        `json:"name"`
-	Kind        string        `json:"kind"` // table, partitioned, matview or foreign
-	Partition   bool          `json:"partition"`
-	Parents     []string      `json:"parents"` // what it is a partition of, or inherits from
-	Columns     []Column      `json:"columns"`
-	ForeignKeys []ForeignKey  `json:"foreign_keys"`
-	Declared    *config.Table `json:"declared"` // the settings that govern it; nil if there are none
+	OID         uint32       `json:"oid,omitempty"`
+	Schema      string       `json:"schema"`
+	Name        string       `json:"name"`
+	Kind        string       `json:"kind"` // table, partitioned, matview or foreign
+	Partition   bool         `json:"partition"`
+	Unpopulated bool         `json:"unpopulated,omitempty"` // a materialised view WITH NO DATA
+	Parents     []string     `json:"parents"`               // what it is a partition of, or inherits from
+	Columns     []Column     `json:"columns"`
+	ForeignKeys []ForeignKey `json:"foreign_keys"`
+
+	// Declared is the settings that govern it, from assay.hcl, its comments and its parent; nil if there are none.
+	Declared *config.Table `json:"declared"`
+	Flaws    []config.Flaw `json:"flaws"` // conflicts and bad annotations, its governor's too
+	Governor *Governor     `json:"governor"`
+	// ScannedWith is the partitioned table whose scan reads its rows. Without one, it is scanned by itself.
+	ScannedWith string `json:"scanned_with,omitempty"`
+	// Resembles is a declared, partitioned table with the same columns. Only an undeclared table has one.
+	Resembles string `json:"resembles,omitempty"`
+}
+
+// Governor is the relation whose declaration another takes on.
+type Governor struct {
+	Relation string `json:"relation"`
+	Why      Tie    `json:"why"`
+}
+
+// Tie says why one relation governs another.
+type Tie string
+
+// A detached partition leaves no trace in the catalog. It is known by its shape and name, or from an earlier run.
+const (
+	TiePartition Tie = "partition"
+	TieInherits  Tie = "inherits"
+	TieDetached  Tie = "detached"
+)
+
+// Column returns the named column, or nil.
+func (r *Relation) Column(name string) *Column {
+	for i := range r.Columns {
+		if r.Columns[i].Name == name {
+			return &r.Columns[i]
+		}
+	}
+	return nil
 }
 
 // Column is one column of a relation.

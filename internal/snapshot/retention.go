@@ -4,4 +4,6 @@ package snapshot
 type Retention struct{}
 
 // RetentionMemory is what earlier sweeps counted.
-type RetentionMemory struct{}
+type RetentionMemory struct {
+	Partitions map[string][]uint32 `json:"partitions,omitempty"` // by parent, the OIDs that are or were its partitions
+}

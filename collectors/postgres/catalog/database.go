@@ -16,10 +16,15 @@ type Database struct {
 	Facts  *snapshot.Postgres
 	// Memory arrives as the last run left it. A topic changes only what it has read in full.
 	Memory *snapshot.PostgresMemory
+
+	apart map[string][]*snapshot.Relation // by partitioned table, the partitions that its scan leaves out
 }
 
 // Key is a relation's name in assay.hcl and in the snapshot. It is never split, since either part may hold a dot.
 func Key(schema, name string) string { return schema + "." + name }
+
+// KeyOf is the key of a relation.
+func KeyOf(relation *snapshot.Relation) string { return Key(relation.Schema, relation.Name) }
 
 // Quoted is a relation's name in SQL.
 func Quoted(relation *snapshot.Relation) string { return session.Ident(relation.Schema, relation.Name) }

@@ -2,8 +2,11 @@ package catalog
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"assay/collectors/postgres/session"
+	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
@@ -22,7 +25,8 @@ const relationsSQL = `WITH RECURSIVE base(oid, name, is_array) AS (
   FROM pg_attribute a LEFT JOIN base ON base.oid = a.atttypid
   WHERE a.attnum > 0 AND NOT a.attisdropped AND a.attrelid >= 16384 GROUP BY a.attrelid
 )
-SELECT json_build_object('schema', n.nspname, 'name', c.relname, 'partition', c.relispartition, 'columns', columns.list,
+SELECT json_build_object('oid', c.oid::int8, 'schema', n.nspname, 'name', c.relname, 'partition', c.relispartition,
+  'unpopulated', NOT c.relispopulated, 'columns', columns.list,
   'kind', CASE c.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned' WHEN 'm' THEN 'matview' ELSE 'foreign' END,
   'parents', (SELECT json_agg(pn.nspname || '.' || p.relname ORDER BY i.inhseqno) FROM pg_inherits i
     JOIN pg_class p ON p.oid = i.inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE i.inhrelid = c.oid),
@@ -33,21 +37,57 @@ SELECT json_build_object('schema', n.nspname, 'name', c.relname, 'partition', c.
     ) ORDER BY k.conname)
     FROM pg_constraint k JOIN pg_class f ON f.oid = k.confrelid JOIN pg_namespace fn ON fn.oid = f.relnamespace
     WHERE k.conrelid = c.oid AND k.contype = 'f'
-      AND NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.conrelid = k.conrelid)))
+      AND NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.conrelid = k.conrelid))),
+  (SELECT json_agg(json_build_object('column', a.attname, 'text', d.description) ORDER BY d.objsubid)
+    FROM pg_description d LEFT JOIN pg_attribute a ON a.attrelid = d.objoid AND a.attnum = d.objsubid
+    WHERE d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND strpos(d.description, '@') > 0)
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace LEFT JOIN columns ON columns.attrelid = c.oid
 WHERE c.relkind IN ('r', 'p', 'm', 'f') AND c.relpersistence <> 't' AND c.oid >= 16384`
 
-// Read fills db.Facts.Relations.
+// Read fills db.Facts.Relations, each with the declaration that governs it.
 func Read(ctx context.Context, db *Database) *snapshot.Problem {
-	rows, problem := session.Structs[struct{ Relation *snapshot.Relation }](ctx, db.Session, session.Statement{Purpose: "list the relations", SQL: relationsSQL})
+	rows, problem := session.Structs[struct {
+		Relation *snapshot.Relation
+		Comments []config.Comment
+	}](ctx, db.Session, session.Statement{Purpose: "list the relations", SQL: relationsSQL})
 	if problem != nil {
 		return problem
 	}
 	db.Facts.Relations = map[string]*snapshot.Relation{}
 	for _, row := range rows {
-		key := Key(row.Relation.Schema, row.Relation.Name)
-		row.Relation.Declared = db.Config.Tables[key]
-		db.Facts.Relations[key] = row.Relation
+		relation, key := row.Relation, KeyOf(row.Relation)
+		if db.Facts.Relations[key] != nil {
+			db.Facts.Source.Miss(snapshot.Problem{
+				Part: key, Cause: "two relations are spelt " + key + ", so only one was read", Remedy: "Rename the schema or table with a dot in it.",
+			})
+		}
+		relation.Declared, relation.Flaws = db.Job.Config.Declare(db.Config, key, row.Comments)
+		relation.Flaws = append(relation.Flaws, missingColumns(relation)...)
+		db.Facts.Relations[key] = relation
 	}
+	db.govern()
 	return nil
+}
+
+func missingColumns(relation *snapshot.Relation) (flaws []config.Flaw) {
+	if relation.Declared == nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(relation.Declared.Columns)) {
+		if relation.Column(name) == nil {
+			flaws = append(flaws, config.Flaw{
+				Setting: "columns", Cause: "the classified column " + name + " does not exist",
+				Remedy: "Name it as the catalog spells it, or remove it from columns." + suggestColumn(name, relation),
+			})
+		}
+	}
+	return flaws
+}
+
+func suggestColumn(given string, relation *snapshot.Relation) string {
+	names := map[string]bool{}
+	for _, column := range relation.Columns {
+		names[column.Name] = true
+	}
+	return config.Suggest(given, names)
 }

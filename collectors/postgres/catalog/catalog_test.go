@@ -1,0 +1,119 @@
+package catalog_test
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/collectors"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/config"
+	"assay/internal/pgtest"
+	"assay/internal/snapshot"
+)
+
+func open(t *testing.T, server *pgtest.Server, tables string) *catalog.Database {
+	t.Helper()
+	cfg, err := config.Parse([]byte(`system "test" {}
+		class "short" { max_age = "90d" }
+		class "long" { max_age = "7y" }
+		postgres "main" {
+		  dsn = "`+server.DSN("auditor")+`"
+		  subject "user" { key = "public.users.id" }
+		`+tables+"\n}"), "assay.hcl")
+	require.NoError(t, err)
+	db, problem := catalog.Open(t.Context(), &collectors.Job{Config: cfg}, cfg.Postgres["main"], &snapshot.PostgresMemory{})
+	require.Nil(t, problem)
+	t.Cleanup(db.Close)
+	return db
+}
+
+func count(t *testing.T, db *catalog.Database, relation *snapshot.Relation, where string) (n int) {
+	t.Helper()
+	require.Nil(t, db.Row(t.Context(), session.Statement{SQL: "SELECT count(*) FROM " + db.From(relation) + " WHERE " + where}, &n))
+	return n
+}
+
+func TestCatalog(t *testing.T) {
+	server := pgtest.New(t)
+
+	t.Run("comments declare, and their prose is not recorded", func(t *testing.T) {
+		server.Setup(t, `CREATE TABLE a (id int, at bigint, ip inet); CREATE TABLE b (at date); CREATE TABLE c (at date); CREATE TABLE d ();
+			COMMENT ON TABLE a IS E'Whisper to ops@example.com.\r\n@Class long.\r\n@deprecated whisper @append_only @exempt id = 1\n AND ip IS NULL';
+			COMMENT ON COLUMN a.at IS 'Whisper @clock @clock_unit ms'; COMMENT ON COLUMN a.ip IS '@class short'; COMMENT ON COLUMN a.id IS '@subject user';
+			COMMENT ON TABLE b IS '@class long @clock at'; COMMENT ON TABLE c IS '@class whisper @clok at'; COMMENT ON TABLE d IS 'Ask @whisper'`)
+		db := open(t, server, `table "public.b" { class = "short" }`)
+		a, b, c := db.Facts.Relations["public.a"], db.Facts.Relations["public.b"], db.Facts.Relations["public.c"]
+		assert.Empty(t, a.Flaws)
+		assert.Equal(t, &config.Table{
+			Block: config.Block{Name: "public.a"}, Class: "long", Clock: "at", ClockUnit: "ms", AppendOnly: true,
+			Columns: map[string]string{"ip": "short"}, Subject: map[string]config.List{"user": {"id"}},
+			TableRetention: config.TableRetention{Exempt: "id = 1\n AND ip IS NULL"},
+		}, a.Declared)
+		require.Len(t, b.Flaws, 1)
+		assert.Contains(t, b.Flaws[0].Cause, "conflicts")
+		assert.Equal(t, []string{"short", "at"}, []string{b.Declared.Class, b.Declared.Clock})
+		assert.Empty(t, db.Config.Tables["public.b"].Clock, "the configuration is shared")
+		assert.Len(t, c.Flaws, 2)
+		assert.Nil(t, db.Facts.Relations["public.d"].Declared)
+		recorded, err := json.Marshal(db.Facts)
+		require.NoError(t, err)
+		assert.NotContains(t, string(recorded), "hisper")
+	})
+
+	t.Run("every row is scanned once, under the right declaration", func(t *testing.T) {
+		server.Setup(t, `CREATE TABLE events (id int, at date) PARTITION BY LIST (id); CREATE SCHEMA attic;
+			CREATE TABLE events_1 PARTITION OF events FOR VALUES IN (1);
+			CREATE TABLE events_2 PARTITION OF events FOR VALUES IN (2) PARTITION BY LIST (id); CREATE TABLE sub PARTITION OF events_2 DEFAULT;
+			CREATE TABLE attic.events_3 (LIKE events); CREATE TABLE renamed (LIKE events); CREATE TABLE events_tags (id int, tag text);
+			CREATE TABLE base (at date); CREATE TABLE child (email text) INHERITS (base);
+			CREATE MATERIALIZED VIEW never AS SELECT * FROM events WITH NO DATA;
+			INSERT INTO events VALUES (1), (2), (2); INSERT INTO base VALUES (NULL); INSERT INTO child VALUES (NULL), (NULL)`)
+		db := open(t, server, `table "public.events" {
+			  class = "short"
+			  clock = "at"
+			}
+			table "public.events_2" { class = "long" }
+			table "public.base" { class = "long" }`)
+		rows := map[string]int{}
+		for _, relation := range db.Scannable() {
+			rows[relation.Name] = count(t, db, relation, "true")
+		}
+		assert.Equal(t, map[string]int{
+			"events": 1, "events_2": 2, "events_3": 0, "renamed": 0, "events_tags": 0, "base": 1, "child": 2, "never": 0,
+		}, rows)
+		relations := db.Facts.Relations
+		assert.Equal(t, "public.events_2", relations["public.sub"].ScannedWith)
+		assert.Equal(t, []string{"long", "at"}, []string{relations["public.sub"].Declared.Class, relations["public.sub"].Declared.Clock})
+		assert.Equal(t, &snapshot.Governor{Relation: "public.events", Why: snapshot.TieDetached}, relations["attic.events_3"].Governor)
+		assert.Equal(t, &snapshot.Governor{Relation: "public.base", Why: snapshot.TieInherits}, relations["public.child"].Governor)
+		assert.Equal(t, "public.events", relations["public.renamed"].Resembles)
+		assert.Nil(t, relations["public.events_tags"].Declared)
+	})
+
+	t.Run("every type of clock agrees on an instant", func(t *testing.T) {
+		server.Setup(t, `CREATE DOMAIN moment AS timestamptz;
+			CREATE TABLE a (tz moment, local timestamp, day date, ms bigint, real_ms float8, words text);
+			INSERT INTO a VALUES ('2026-03-02 15:00Z', '2026-03-03 00:00', '2026-03-03', 1772463600000, 1772463600000, '')`)
+		db := open(t, server, "table \"public.a\" {\n clock_unit = \"ms\"\n clock_zone = \"Asia/Tokyo\"\n}")
+		relation, instant := db.Facts.Relations["public.a"], time.Date(2026, 3, 2, 15, 0, 0, 0, time.UTC)
+		for _, written := range []string{"tz", "local", "day", "ms", "real_ms", "t.tz", "coalesce(t.local, t.day)", "t.ms + 0 -- note"} {
+			clock, problem := db.Time(t.Context(), relation, "clock", written)
+			require.Nil(t, problem, written)
+			assert.Equal(t, 0, count(t, db, relation, clock.Before(instant)), written)
+			assert.Equal(t, 1, count(t, db, relation, clock.Before(instant.Add(time.Microsecond))), written)
+			assert.Equal(t, 1, count(t, db, relation, clock.Instant()+" = "+catalog.Timestamp(instant)), written)
+			assert.Equal(t, 1, count(t, db, relation, clock.SQL+" = "+clock.ValueOf(catalog.Timestamp(instant))), written)
+		}
+		relation.Declared.ClockUnit = ""
+		for written, cause := range map[string]string{"ms": "no unit", "words": "type text", "localtimestamp": "does not exist", "t.gone": "does not exist"} {
+			_, problem := db.Time(t.Context(), relation, "clock", written)
+			require.NotNil(t, problem, written)
+			assert.Contains(t, problem.Cause, cause)
+		}
+	})
+}

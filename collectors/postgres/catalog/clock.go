@@ -1,0 +1,155 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// Clock is a time that each row has, as SQL over the alias t. None of its SQL depends on the session's zone.
+type Clock struct {
+	SQL       string         // in its own type, so that an index or a partition key on it is used
+	zone      *time.Location // set for a timestamp or a date
+	perSecond int64          // set for a number
+	whole     bool           // the number is an integer
+}
+
+// Clock resolves the clock that is declared for a relation.
+func (db *Database) Clock(ctx context.Context, relation *snapshot.Relation) (*Clock, *snapshot.Problem) {
+	if relation.Declared == nil || relation.Declared.Clock == "" {
+		return nil, &snapshot.Problem{Cause: "the table has no clock", Remedy: `Name the column that its rows age by: clock = "created_at".`}
+	}
+	return db.Time(ctx, relation, "clock", relation.Declared.Clock)
+}
+
+// Time resolves any setting of a declared relation that gives a time, with the table's clock_unit and clock_zone.
+func (db *Database) Time(ctx context.Context, relation *snapshot.Relation, setting, written string) (*Clock, *snapshot.Problem) {
+	kind, problem := db.TypeOf(ctx, relation, setting, written)
+	if problem != nil {
+		return nil, problem
+	}
+	clock := &Clock{SQL: Expression(relation, written)}
+	switch {
+	case kind == "timestamptz":
+	case kind == "timestamp" || kind == "date":
+		clock.zone, _ = time.LoadLocation(string(relation.Declared.ClockZone)) // checked when it was read; "" is UTC
+	case IsNumber(kind):
+		clock.whole = strings.HasPrefix(kind, "int")
+		clock.perSecond = map[string]int64{"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[relation.Declared.ClockUnit]
+		if clock.perSecond == 0 {
+			return nil, &snapshot.Problem{Cause: setting + " is a number with no unit", Remedy: `Add clock_unit = "s", "ms", "us" or "ns".`}
+		}
+	default:
+		return nil, &snapshot.Problem{
+			Cause:  fmt.Sprintf("%s has the type %s, which does not order as a time", setting, kind),
+			Remedy: `Write SQL that converts it, such as "t.created::timestamptz" or "to_timestamp(t.created, 'DD/MM/YYYY')".`,
+		}
+	}
+	return clock, nil
+}
+
+// IsNumber reports whether a type, as TypeOf names it, is numeric.
+func IsNumber(kind string) bool {
+	return slices.Contains([]string{"int2", "int4", "int8", "numeric", "float4", "float8"}, kind)
+}
+
+var bareName = regexp.MustCompile(`^[\pL_][\pL\pN_$]*$`)
+
+// TypeOf names the type of a setting that is a column or SQL, behind any domain: int8, timestamptz, _text.
+// A bare word must be a column, since SQL would read "user" or "localtimestamp" as something else.
+func (db *Database) TypeOf(ctx context.Context, relation *snapshot.Relation, setting, written string) (string, *snapshot.Problem) {
+	if column := relation.Column(written); column != nil {
+		return map[bool]string{true: "_"}[column.Array] + column.BaseType, nil
+	}
+	if bareName.MatchString(written) {
+		return "", &snapshot.Problem{
+			Cause:  fmt.Sprintf("%s names the column %s, which does not exist", setting, written),
+			Remedy: "Name it as the catalog spells it." + suggestColumn(written, relation),
+		}
+	}
+	var kind string
+	problem := db.Read(ctx, session.Statement{
+		Purpose: "find the type of " + setting, Subject: KeyOf(relation),
+		SQL: "SELECT " + session.Enclose(written) + " FROM " + db.From(relation) + " WHERE false",
+	}, func(rows pgx.Rows) error {
+		for _, field := range rows.FieldDescriptions() {
+			if known, ok := rows.Conn().TypeMap().TypeForOID(field.DataTypeOID); ok {
+				kind = known.Name
+			}
+		}
+		return nil
+	})
+	return cmp.Or(kind, "of an extension or a user"), problem
+}
+
+// Before is true where the clock is earlier than the instant. A date counts from the start of its day.
+func (c *Clock) Before(instant time.Time) string { return c.SQL + " < " + c.Literal(instant) }
+
+// Since is true where the clock is the instant or later.
+func (c *Clock) Since(instant time.Time) string { return c.SQL + " >= " + c.Literal(instant) }
+
+// Literal is an instant in the clock's own type, rounded up, for < and >=.
+func (c *Clock) Literal(instant time.Time) string {
+	switch {
+	case c.perSecond > 0:
+		nanos := new(big.Int).Mul(big.NewInt(instant.Unix()), big.NewInt(1e9))
+		nanos.Add(nanos, big.NewInt(int64(instant.Nanosecond())))
+		tick := big.NewInt(1e9 / c.perSecond)
+		if c.whole {
+			return nanos.Add(nanos, tick).Sub(nanos, big.NewInt(1)).Div(nanos, tick).String()
+		}
+		return new(big.Rat).SetFrac(nanos, tick).FloatString(6)
+	case c.zone != nil:
+		return "timestamp '" + upToMicros(instant).In(c.zone).Format(timestampLayout) + "'"
+	}
+	return Timestamp(instant)
+}
+
+const timestampLayout = "2006-01-02 15:04:05.999999"
+
+// Timestamp is an instant as a timestamptz literal.
+func Timestamp(instant time.Time) string {
+	return "timestamptz '" + upToMicros(instant).UTC().Format(timestampLayout) + "+00'"
+}
+
+func upToMicros(instant time.Time) time.Time {
+	return instant.Add(time.Microsecond - 1).Truncate(time.Microsecond)
+}
+
+// Instant is the clock as a timestamptz. It is NULL for a number that is thousands of years away.
+func (c *Clock) Instant() string { return c.InstantOf(c.SQL) }
+
+// InstantOf is Instant for any SQL of the clock's type, such as min() of it.
+func (c *Clock) InstantOf(sql string) string {
+	switch {
+	case c.perSecond > 0:
+		seconds := fmt.Sprintf("%s::float8 / %d", sql, c.perSecond)
+		return fmt.Sprintf("CASE WHEN %[1]s BETWEEN -6e10 AND 2e11 THEN to_timestamp(%[1]s) END", seconds)
+	case c.zone != nil:
+		return "(" + sql + "::timestamp AT TIME ZONE " + session.Literal(c.zone.String()) + ")"
+	}
+	return sql
+}
+
+// ValueOf is the reverse of InstantOf: a timestamptz in the clock's own type.
+func (c *Clock) ValueOf(instant string) string {
+	switch {
+	case c.perSecond > 0 && c.whole:
+		return fmt.Sprintf("ceil(extract(epoch FROM %s)::numeric * %d)::int8", instant, c.perSecond)
+	case c.perSecond > 0:
+		return fmt.Sprintf("(extract(epoch FROM %s)::numeric * %d)", instant, c.perSecond)
+	case c.zone != nil:
+		return "(" + instant + " AT TIME ZONE " + session.Literal(c.zone.String()) + ")"
+	}
+	return instant
+}

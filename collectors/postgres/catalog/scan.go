@@ -1,0 +1,62 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// Scannable lists, by key, the relations to scan so that every row in scope is read exactly once.
+// Foreign tables are not among them: the other server may hide rows without a word.
+func (db *Database) Scannable() []*snapshot.Relation {
+	var all []*snapshot.Relation
+	for _, key := range slices.Sorted(maps.Keys(db.Facts.Relations)) {
+		r := db.Facts.Relations[key]
+		if r.ScannedWith == "" && r.Kind != "foreign" && (r.Declared == nil || r.Declared.OutOfScope == "") {
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+// From is what follows FROM to read a scannable relation's rows as t.
+func (db *Database) From(relation *snapshot.Relation) string {
+	if relation.Unpopulated { // reading it is an error
+		return "(SELECT (NULL::" + Quoted(relation) + ").* WHERE false) t"
+	}
+	if own := db.OwnRows(relation); own != "" {
+		return "(SELECT t.tableoid, t.ctid, t.* FROM " + Table(relation) + " t WHERE " + own + ") t"
+	}
+	return Table(relation) + " t"
+}
+
+// Table names a relation with its partitions, but without its inheritance children, which have columns of their own.
+func Table(relation *snapshot.Relation) string {
+	if relation.Kind == "partitioned" {
+		return Quoted(relation)
+	}
+	return "ONLY " + Quoted(relation)
+}
+
+// OwnRows is the condition on t that leaves out the partitions that are scanned by themselves, or "" if there are none.
+func (db *Database) OwnRows(relation *snapshot.Relation) string {
+	var trees []string
+	for _, partition := range db.apart[KeyOf(relation)] {
+		trees = append(trees, "SELECT relid::oid FROM pg_catalog.pg_partition_tree("+session.Literal(Quoted(partition))+")")
+	}
+	if trees == nil {
+		return ""
+	}
+	return "t.tableoid NOT IN (" + strings.Join(trees, " UNION ALL ") + ")"
+}
+
+// Expression turns a setting that is a column's name, or else SQL in which t is the row, into SQL.
+func Expression(relation *snapshot.Relation, written string) string {
+	if relation.Column(written) != nil {
+		return "t." + session.Ident(written)
+	}
+	return session.Enclose(written)
+}

@@ -1,0 +1,225 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Flaw is a mistake in what is declared about a table that only the database reveals.
+// It names settings and columns, and never quotes a comment.
+type Flaw struct {
+	Setting string `json:"setting"`
+	Cause   string `json:"cause"`
+	Remedy  string `json:"remedy"`
+}
+
+// Comment is the comment on a table, or on the named column.
+type Comment struct {
+	Column string `json:"column"`
+	Text   string `json:"text"`
+}
+
+// Declare merges a table's block with the annotations in its comments. Where they conflict, the block stands.
+// The table is nil if neither declares anything.
+func (c *Config) Declare(db *Postgres, key string, comments []Comment) (*Table, []Flaw) {
+	block := db.Tables[key]
+	if len(comments) == 0 {
+		return block, nil
+	}
+	table := &Table{Block: Block{Name: key}}
+	if block != nil {
+		*table = *block
+	}
+	var flaws []Flaw
+	declared := block != nil
+	for _, comment := range comments {
+		for _, a := range annotations(comment) {
+			cause, remedy := c.annotate(db, table, a)
+			if cause != "" {
+				flaws = append(flaws, Flaw{a.setting, fmt.Sprintf("@%s in the comment on %s %s", a.written, comment.place(), cause), remedy})
+			}
+			declared = true
+		}
+	}
+	if !declared {
+		return nil, nil
+	}
+	return table, flaws
+}
+
+func (c Comment) place() string {
+	if c.Column == "" {
+		return "the table"
+	}
+	return "column " + c.Column
+}
+
+// annotation is one `@setting value`. That of a map has a key too.
+type annotation struct {
+	written, setting, key, value string
+	misspelt                     bool
+}
+
+var (
+	annotationStart = regexp.MustCompile(`(?:^|[\s(\[])@([A-Za-z][A-Za-z_-]*)[:=]?`)
+	keyAndValue     = regexp.MustCompile(`(?s)^([^\s=]*)\s*=?\s*(.*)$`)
+)
+
+// annotations leaves alone those of other tools, such as @deprecated, but not a near miss of one of assay's.
+func annotations(comment Comment) []annotation {
+	var all []annotation
+	settings := fieldsOf(&Table{})
+	starts := annotationStart.FindAllStringSubmatchIndex(comment.Text, -1)
+	for i, at := range starts {
+		end := len(comment.Text)
+		if i+1 < len(starts) {
+			end = starts[i+1][0]
+		}
+		a := annotation{written: comment.Text[at[2]:at[3]], value: strings.TrimSpace(comment.Text[at[1]:end])}
+		name := strings.ReplaceAll(strings.ToLower(a.written), "-", "_")
+		if a.setting = nearest(name, settings); a.setting != "" {
+			a.misspelt = a.setting != name
+			all = append(all, a.about(comment.Column, settings[a.setting]))
+		}
+	}
+	return all
+}
+
+func nearest(name string, settings map[string]field) string {
+	if _, known := settings[name]; known {
+		return name
+	}
+	for _, setting := range slices.Sorted(maps.Keys(settings)) {
+		if len(setting) > 4 && levenshtein.Distance(name, setting, nil) == 1 {
+			return setting
+		}
+	}
+	return ""
+}
+
+// about splits off a map's key, and lets the column's comment speak of the column.
+func (a annotation) about(column string, f field) annotation {
+	switch {
+	case a.misspelt:
+	case column != "" && a.setting == "class":
+		a.setting, a.key = "columns", column
+	case f.value.Kind() == reflect.Map:
+		parts := keyAndValue.FindStringSubmatch(a.value)
+		a.key, a.value = parts[1], parts[2]
+	}
+	if a.value == "" && slices.Contains([]string{"clock", "subject", "expires_at", "deleted_at", "size"}, a.setting) {
+		a.value = column
+	}
+	return a
+}
+
+// annotate applies one annotation, or says what is wrong with it.
+func (c *Config) annotate(db *Postgres, table *Table, a annotation) (cause, remedy string) {
+	if a.misspelt {
+		return "is not a setting", "Write @" + a.setting + "."
+	}
+	f := fieldsOf(table)[a.setting]
+	given, ok := c.parseAnnotation(a, f)
+	switch {
+	case !ok && f.tag.Get("ref") == "class":
+		return "names no declared class", "Write one of: " + strings.Join(slices.Sorted(maps.Keys(c.Classes)), ", ") + "."
+	case !ok:
+		return "has no valid value", "Write the value as in assay.hcl, without quotes, and put any prose before the annotations."
+	case a.setting == "subject" && db.Subjects[a.key] == nil:
+		return "names no declared kind of subject", "Write @subject KIND=COLUMN, and declare that kind in the postgres block."
+	case !agrees(f.value, given) || table.saysFalse(a.setting, f):
+		return "conflicts with assay.hcl or with another annotation", "Make them agree, or remove one."
+	}
+	f.value.Set(merged(f.value, given))
+	return "", ""
+}
+
+func (t *Table) saysFalse(setting string, f field) bool {
+	return t.body != nil && t.body.Attributes[setting] != nil && f.value.Kind() == reflect.Bool && f.value.IsZero()
+}
+
+func (c *Config) parseAnnotation(a annotation, f field) (reflect.Value, bool) {
+	kind := f.value.Kind()
+	if kind == reflect.Bool && a.value == "" {
+		a.value = "true"
+	}
+	if f.value.Type() != reflect.TypeFor[Pattern]() {
+		a.value = strings.TrimRight(a.value, ".,;")
+	}
+	if words := strings.Fields(a.value); len(words) > 0 && f.tag.Get("ref") != "" {
+		a.value = strings.Trim(words[0], `.,;()[]"'`)
+	}
+	value := cty.StringVal(a.value)
+	switch {
+	case kind == reflect.Map:
+		value = cty.ObjectVal(map[string]cty.Value{a.key: value})
+	case kind == reflect.Slice && f.value.Type() != reflect.TypeFor[List]():
+		var items []cty.Value
+		for item := range strings.SplitSeq(a.value, ",") {
+			items = append(items, cty.StringVal(strings.TrimSpace(item)))
+		}
+		value = cty.TupleVal(items)
+	}
+	d := &decoder{declared: map[string]map[string]bool{"class": {}}}
+	for name := range c.Classes {
+		d.declared["class"][name] = true
+	}
+	given := reflect.New(f.value.Type()).Elem()
+	return given, a.value != "" && f.blockType() == nil && d.assign(given, value, f.tag) == nil
+}
+
+func agrees(have, given reflect.Value) bool {
+	if have.Kind() != reflect.Map {
+		return have.IsZero() || reflect.DeepEqual(have.Interface(), given.Interface())
+	}
+	for key, value := range given.Seq2() {
+		if old := have.MapIndex(key); old.IsValid() && !agrees(old, value) {
+			return false
+		}
+	}
+	return true
+}
+
+// merged is own, with what it lacks taken from fallback. It changes neither.
+func merged(own, fallback reflect.Value) reflect.Value {
+	if own.IsZero() {
+		return fallback
+	}
+	if own.Kind() != reflect.Map {
+		return own
+	}
+	both := reflect.MakeMap(own.Type())
+	for _, from := range []reflect.Value{fallback, own} {
+		for key, value := range from.Seq2() {
+			both.SetMapIndex(key, value)
+		}
+	}
+	return both
+}
+
+// Under gives the settings of a partition or child: its own, and its parent's where it has none.
+// It is the parent itself if t, which may be nil, changes nothing.
+func (t *Table) Under(parent *Table) *Table {
+	if t == nil {
+		return parent
+	}
+	both, differs := *t, false
+	inherited := fieldsOf(parent)
+	for name, f := range fieldsOf(&both) {
+		if name != "out_of_scope" || t.Class == "" { // a class of its own brings it back into scope
+			f.value.Set(merged(f.value, inherited[name].value))
+		}
+		differs = differs || !reflect.DeepEqual(f.value.Interface(), inherited[name].value.Interface())
+	}
+	if !differs {
+		return parent
+	}
+	return &both
+}
