@@ -1,9 +1,124 @@
 package config
 
-// Network holds the egress sources and the register of subprocessors.
-type Network struct{}
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"strings"
 
-func checkNetwork(*Config, *Mistakes) {}
+	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
+)
+
+// Network holds the egress sources and the register of subprocessors.
+type Network struct {
+	Egress        map[string]*Egress       `hcl:"egress" json:"egress"`
+	Subprocessors map[string]*Subprocessor `hcl:"subprocessor" json:"subprocessors"`
+}
+
+// Egress is the configuration of one cluster or proxy.
+type Egress struct {
+	Block
+	Format string `hcl:"format,required" oneof:"kubernetes squid smokescreen" json:"format"`
+	Path   string `hcl:"path,required" json:"path"`
+}
+
+// Subprocessor is one vendor in the register.
+type Subprocessor struct {
+	Block
+	Hosts              []Host   `hcl:"hosts" json:"hosts"`
+	CIDRs              []CIDR   `hcl:"cidrs" json:"cidrs"`
+	Region             List     `hcl:"region" json:"region"`
+	Classes            []string `hcl:"classes" ref:"class" json:"classes"`
+	DeletionTerm       Duration `hcl:"deletion_term" json:"deletion_term,omitzero"`
+	Attestation        string   `hcl:"attestation" json:"attestation,omitempty"`
+	AttestationExpires Date     `hcl:"attestation_expires" json:"attestation_expires,omitempty"`
+	Transfer           string   `hcl:"transfer" oneof:"adequacy dpf scc idta bcr certification derogation" json:"transfer,omitempty"`
+}
 
 // TerraformNetwork holds what is declared about the networks of one Terraform source.
-type TerraformNetwork struct{}
+type TerraformNetwork struct {
+	// EgressExcluded is the reason why the source's firewalls are not held against the register.
+	EgressExcluded string `hcl:"egress_excluded" json:"egress_excluded,omitempty"`
+}
+
+func checkNetwork(cfg *Config, mistakes *Mistakes) {
+	for _, source := range cfg.Terraform {
+		if source.EgressExcluded != "" && strings.TrimSpace(source.EgressExcluded) == "" {
+			mistakes.Add(source.At("egress_excluded"), "Missing reason", "Say what limits this source's egress instead.")
+		}
+	}
+	for name, source := range cfg.Egress {
+		if cfg.Terraform[name] != nil {
+			mistakes.Add(source.At(""), "Duplicate source", "A terraform block is named %q too; rename one, so that findings tell them apart.", name)
+		}
+	}
+}
+
+// Host is one name, or after "*." every name below it at any depth. It is lower-case Punycode with no final dot.
+type Host string
+
+var hostSyntax = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{0,62}[a-z_-][a-z0-9_-]*$`)
+
+const maxHostLength = 253
+
+// ParseHost brings a name or a "*." pattern into the form in which hosts are compared. An address is not a host.
+func ParseHost(text string) (Host, bool) {
+	if len(text) > 4*maxHostLength {
+		return "", false
+	}
+	name, wild := strings.CutPrefix(text, "*.")
+	name, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false)).ToASCII(name)
+	name = strings.TrimRight(name, ".")
+	if err != nil || len(name) > maxHostLength || !hostSyntax.MatchString(name) {
+		return "", false
+	}
+	if wild {
+		name = "*." + name
+	}
+	return Host(name), true
+}
+
+// UnmarshalText refuses a pattern that would register a whole top-level domain.
+func (h *Host) UnmarshalText(text []byte) error {
+	host, ok := ParseHost(strings.TrimSpace(string(text)))
+	if !ok { // not quoted: a pasted URL may hold a password
+		return errors.New(`write a bare name such as "api.example.com", or "*.example.com"; addresses belong in cidrs`)
+	}
+	if below, wild := strings.CutPrefix(string(host), "*."); wild {
+		if suffix, public := publicsuffix.PublicSuffix(below); public && suffix == below {
+			return fmt.Errorf("%q covers the domains of many owners; name the vendor's own", host)
+		}
+	}
+	*h = host
+	return nil
+}
+
+// CIDR is an address range in canonical form.
+type CIDR string
+
+// ParseRange reads a range or a single address.
+func ParseRange(text string) (netip.Prefix, bool) {
+	prefix, err := netip.ParsePrefix(text)
+	if address, notOne := netip.ParseAddr(text); notOne == nil {
+		prefix, err = address.Prefix(address.BitLen())
+	}
+	if prefix.Addr().Is4In6() && prefix.Bits() >= 96 {
+		prefix = netip.PrefixFrom(prefix.Addr().Unmap(), prefix.Bits()-96)
+	}
+	return prefix.Masked(), err == nil
+}
+
+// UnmarshalText refuses a range that is too wide to be one vendor's.
+func (c *CIDR) UnmarshalText(text []byte) error {
+	prefix, ok := ParseRange(strings.TrimSpace(string(text)))
+	if !ok {
+		return fmt.Errorf(`%q is not an address range; write it as "203.0.113.0/24"`, text)
+	}
+	if prefix.Bits() < 8 {
+		return fmt.Errorf("%q covers the addresses of many owners; list the vendor's own", text)
+	}
+	*c = CIDR(prefix.String())
+	return nil
+}

@@ -1,0 +1,218 @@
+package egress
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"assay/internal/snapshot"
+)
+
+// mesh is Istio's part of a cluster.
+type mesh struct {
+	installs []stance // the mode of each mesh configuration
+	root     string
+	capture  map[string]string    // mesh-wide defaults of the traffic annotations
+	sidecars map[string][]sidecar // by namespace
+	entries  bool
+	backends []backend
+}
+
+type sidecar struct {
+	place
+	name    string
+	selects map[string]string
+	mode    *stance // nil takes the mesh configuration's mode, not that of a wider Sidecar
+}
+
+// The annotations that decide whether a pod's traffic passes through its proxy.
+const (
+	injectKey     = "sidecar.istio.io/inject"
+	interceptKey  = "sidecar.istio.io/interceptionMode"
+	templatesKey  = "inject.istio.io/templates"
+	includeRanges = "traffic.sidecar.istio.io/includeOutboundIPRanges"
+	excludeRanges = "traffic.sidecar.istio.io/excludeOutboundIPRanges"
+	excludePorts  = "traffic.sidecar.istio.io/excludeOutboundPorts"
+)
+
+func istioAnnotations(all node) (map[string]string, error) {
+	found := map[string]string{}
+	for _, key := range []string{injectKey, interceptKey, templatesKey, includeRanges, excludeRanges, excludePorts} {
+		value := all.get(key)
+		if err := value.plain(); err != nil {
+			return nil, err
+		}
+		if value.present() {
+			found[key] = strings.TrimSpace(value.text())
+		}
+	}
+	return found, nil
+}
+
+func (m *mesh) inUse() bool { return m.entries || len(m.installs)+len(m.sidecars) > 0 }
+
+// readMode reads an outboundTrafficPolicy, and returns nil if there is none.
+func readMode(policy node, owner string) (*stance, error) {
+	var decoded struct {
+		Mode   string
+		Others map[string]any `yaml:",inline"`
+	}
+	if err := policy.decode(&decoded); err != nil || !policy.present() {
+		return nil, err
+	}
+	switch {
+	case decoded.Mode == "REGISTRY_ONLY", decoded.Mode == "" && len(decoded.Others) == 0: // the enum's zero value
+		return &stance{snapshot.EgressClosed, owner + " is REGISTRY_ONLY", policy.place()}, nil
+	case decoded.Mode == "ALLOW_ANY", decoded.Mode == "ALLOW_ANY_DYNAMIC_DNS":
+		return &stance{snapshot.EgressOpen, owner + " is " + decoded.Mode, policy.place()}, nil
+	}
+	return &stance{snapshot.EgressUndecided, owner + " has a mode that assay does not know", policy.place()}, nil
+}
+
+// readSettings reads one installation: a mesh configuration, Helm values, or both.
+func (m *mesh) readSettings(install, config, values node) error {
+	mode := &stance{snapshot.EgressOpen, "the mesh configuration leaves outboundTrafficPolicy at ALLOW_ANY", install.place()}
+	for _, settings := range []node{values.get("global"), values.get("meshConfig"), config} { // the last one counts
+		set, err := readMode(settings.get("outboundTrafficPolicy"), "the mesh configuration")
+		if err := cmp.Or(err, settings.get("istioNamespace").decode(&m.root), settings.get("rootNamespace").decode(&m.root)); err != nil {
+			return err
+		}
+		mode = cmp.Or(set, mode)
+	}
+	m.installs = append(m.installs, *mode)
+	for key, name := range map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"} {
+		if value := values.get("global", "proxy", name); value.text() != "" {
+			m.capture[key] = value.text()
+		}
+	}
+	return nil
+}
+
+// readConfigMap reads a mesh configuration that is YAML inside a string.
+func (m *mesh) readConfigMap(text node) error {
+	// Blank lines in front keep the inner lines' numbers those of the file.
+	for config, err := range documents([]byte(strings.Repeat("\n", text.Line)+text.text()), text.file) {
+		if err != nil {
+			return err
+		}
+		return m.readSettings(text, config, node{})
+	}
+	return m.readSettings(text, node{}, node{})
+}
+
+func (c *cluster) readSidecar(o object) (err error) {
+	s := sidecar{place: o.place(), name: o.name}
+	if s.mode, err = readMode(o.get("spec", "outboundTrafficPolicy"), o.String()); err != nil {
+		return err
+	}
+	if err := o.get("spec", "workloadSelector", "labels").decode(&s.selects); err != nil {
+		return err
+	}
+	if len(s.selects) == 0 && o.get("spec", "workloadSelector").present() {
+		return s.problem(o.String()+" has a workloadSelector without labels", "Give it labels, or remove it.")
+	}
+	c.mesh.sidecars[o.namespace] = append(c.mesh.sidecars[o.namespace], s)
+	return nil
+}
+
+// agreed is the stance that all share. Where two settings at one level differ, Istio leaves the winner undefined.
+func agreed(all []stance, conflict string) stance {
+	if i := slices.IndexFunc(all, func(s stance) bool { return s.is != all[0].is }); i >= 0 {
+		return stance{snapshot.EgressUndecided, conflict, all[i].place}
+	}
+	return all[0]
+}
+
+func (m *mesh) mode() stance {
+	if len(m.installs) == 0 {
+		return stance{is: snapshot.EgressOpen, reason: "nothing sets REGISTRY_ONLY for it, and Istio's default is ALLOW_ANY"}
+	}
+	return agreed(m.installs, "two mesh configurations differ in their mode")
+}
+
+// applying lists the Sidecars at the narrowest level that has any.
+func (c *cluster) applying(p pods) []sidecar {
+	pick := func(namespace string, selective bool) []sidecar {
+		return slices.DeleteFunc(slices.Clone(c.mesh.sidecars[namespace]), func(s sidecar) bool {
+			return (len(s.selects) > 0) != selective || !c.selects(selector{MatchLabels: s.selects}, p)
+		})
+	}
+	for _, level := range [][]sidecar{pick(p.namespace, true), pick(p.namespace, false)} {
+		if len(level) > 0 {
+			return level
+		}
+	}
+	return pick(cmp.Or(c.mesh.root, "istio-system"), false)
+}
+
+// meshStance also records the ranges that the pods reach around their proxy.
+func (c *cluster) meshStance(w workload) stance {
+	if reason := c.bypass(w); reason != "" {
+		return stance{snapshot.EgressOpen, reason, w.place}
+	}
+	for _, text := range commaList(c.capture(w, excludeRanges, "")) {
+		c.allowTarget(text, origin{rule: "the pods of " + w.namespace + "/" + w.name, note: "excluded from the proxy", place: w.place})
+	}
+	sidecars := c.applying(w.pods)
+	if len(sidecars) == 0 || isGateway(w) {
+		return c.mesh.mode()
+	}
+	modes := make([]stance, len(sidecars))
+	for i, s := range sidecars {
+		if s.mode != nil {
+			modes[i] = *s.mode
+			continue
+		}
+		modes[i] = c.mesh.mode()
+		modes[i].reason = "Sidecar " + s.name + " takes the mesh configuration's mode: " + modes[i].reason
+		modes[i].place = s.place
+	}
+	return agreed(modes, "two Sidecars apply to it, and differ in their mode")
+}
+
+func isGateway(w workload) bool {
+	return strings.Contains(w.annotations[templatesKey], "gateway") || strings.HasSuffix(w.labels["istio"], "gateway")
+}
+
+func (c *cluster) capture(w workload, key, otherwise string) string {
+	if value, set := w.annotations[key]; set {
+		return value
+	}
+	return cmp.Or(c.mesh.capture[key], otherwise)
+}
+
+// bypass says how the pods reach any address without their proxy, or is empty if they cannot.
+func (c *cluster) bypass(w workload) string {
+	include := c.capture(w, includeRanges, "*")
+	included, valid := parseSet(commaList(include)...)
+	switch {
+	case !c.injected(w):
+		return "no policy isolates it, and Istio's sidecar is not injected into its pods"
+	case w.annotations[interceptKey] == "NONE":
+		return "its proxy intercepts nothing"
+	case c.capture(w, excludePorts, "") != "":
+		return "excludeOutboundPorts takes traffic to any address around the proxy"
+	case c.capture(w, excludeRanges, "") == "*":
+		return "excludeOutboundIPRanges takes all traffic around the proxy"
+	case include != "*" && (!valid || !included.Equal(everywhere())):
+		return "includeOutboundIPRanges takes every other address around the proxy"
+	}
+	return ""
+}
+
+// injected takes a namespace whose labels are not among the files to be in the mesh.
+func (c *cluster) injected(w workload) bool {
+	home := c.namespaces[w.namespace]
+	asked := strings.ToLower(cmp.Or(w.labels[injectKey], w.annotations[injectKey]))
+	switch {
+	case home.labels["istio-injection"] == "disabled", !slices.Contains([]string{"", "true", "y", "yes", "on"}, asked):
+		return false
+	case w.labels[injectKey] == "true", w.labels["istio.io/rev"] != "":
+		return true
+	}
+	return !home.declared || home.labels["istio-injection"] == "enabled" || home.labels["istio.io/rev"] != ""
+}
+
+func commaList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
+}

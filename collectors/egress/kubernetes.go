@@ -1,0 +1,212 @@
+package egress
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"assay/internal/snapshot"
+)
+
+// object is one Kubernetes resource.
+type object struct {
+	node
+	group, kind, name, namespace string
+}
+
+func (o object) String() string {
+	if o.namespace == "" {
+		return o.kind + " " + o.name
+	}
+	return fmt.Sprintf("%s %s/%s", o.kind, o.namespace, o.name)
+}
+
+// inNamespace gives an object of a namespaced kind the namespace that kubectl would.
+func (o object) inNamespace() object {
+	o.namespace = cmp.Or(o.namespace, "default")
+	return o
+}
+
+// cluster is what a set of manifests says about egress.
+type cluster struct {
+	*reading
+	namespaces map[string]*namespace
+	workloads  []workload
+	policies   map[string][]*policy // by namespace; cluster-wide ones under ""
+	cidrGroups map[string][]string
+	services   map[string]bool // by NAMESPACE/NAME: whether it leads to pods
+	unenforced *stance         // set if Cilium is configured not to enforce
+	mesh       mesh
+	specs      map[string]any // of the policies, by their names
+}
+
+func readKubernetes(r *reading, path string) error {
+	c := &cluster{
+		reading: r, namespaces: map[string]*namespace{}, policies: map[string][]*policy{},
+		cidrGroups: map[string][]string{}, services: map[string]bool{}, specs: map[string]any{},
+		mesh: mesh{sidecars: map[string][]sidecar{}, capture: map[string]string{}},
+	}
+	paths, err := r.files.manifests(path, map[string]bool{})
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(paths, isKustomization); i >= 0 {
+		return r.files.at(paths[i], 0).problem("Kustomize may patch or leave out any of these files", renderFirst)
+	}
+	for _, path := range paths {
+		r.miss(c.readFile(path))
+		if err := r.files.exhausted(); err != nil {
+			return err
+		}
+	}
+	if len(c.specs) == 0 && len(c.workloads) == 0 && !c.mesh.inUse() && len(r.facts.Source.Problems) == 0 {
+		return r.files.at(path, 0).problem("No NetworkPolicy, Cilium policy or Istio setting was found", "Point path at the rendered manifests.")
+	}
+	c.reportPolicies()
+	c.reportMesh()
+	c.reportScopes()
+	return nil
+}
+
+func (c *cluster) readFile(path string) error {
+	text, err := c.files.read(path)
+	if err != nil {
+		return err
+	}
+	for document, err := range documents(text, c.files.at(path, 0).file) {
+		if err != nil {
+			return err
+		}
+		c.readObject(document, "", "")
+	}
+	return nil
+}
+
+// readObject opens lists. The items of a typed list may leave their version and kind to it.
+func (c *cluster) readObject(n node, version, kind string) {
+	version, kind = cmp.Or(n.get("apiVersion").text(), version), cmp.Or(n.get("kind").text(), kind)
+	items := n.items()
+	if strings.HasSuffix(kind, "List") {
+		items = append(items, n.get("items").items()...)
+	}
+	for _, item := range items {
+		c.readObject(item, version, strings.TrimSuffix(kind, "List"))
+	}
+	o := object{node: n, kind: kind, name: n.get("metadata", "name").text()}
+	if group, _, grouped := strings.Cut(version, "/"); grouped {
+		o.group = group
+	}
+	err := cmp.Or(n.get("apiVersion").plain(), n.get("kind").plain(), n.get("metadata", "namespace").decode(&o.namespace))
+	if err == nil {
+		err = c.dispatch(o)
+	}
+	c.miss(err)
+}
+
+func (c *cluster) dispatch(o object) error {
+	switch o.group + "/" + o.kind {
+	case "networking.k8s.io/NetworkPolicy", "extensions/NetworkPolicy":
+		return c.readOnce(o.inNamespace(), c.readNetworkPolicy)
+	case "cilium.io/CiliumNetworkPolicy":
+		return c.readOnce(o.inNamespace(), c.readCiliumPolicy)
+	case "cilium.io/CiliumClusterwideNetworkPolicy":
+		o.namespace = ""
+		return c.readOnce(o, c.readCiliumPolicy)
+	case "cilium.io/CiliumCIDRGroup":
+		return c.readOnce(o, c.readCIDRGroup)
+	case "networking.istio.io/Sidecar":
+		return c.readOnce(o.inNamespace(), c.readSidecar)
+	case "networking.istio.io/ServiceEntry":
+		return c.readOnce(o.inNamespace(), c.readServiceEntry)
+	case "install.istio.io/IstioOperator", "sailoperator.io/Istio":
+		return c.mesh.readSettings(o.node, o.get("spec", "meshConfig"), o.get("spec", "values"))
+	case "/":
+		return c.readValues(o.node)
+	case "/Namespace":
+		return c.readNamespace(o)
+	case "/ConfigMap":
+		if mesh := o.get("data", "mesh"); mesh.present() && (o.name == "istio" || strings.HasPrefix(o.name, "istio-")) {
+			return c.mesh.readConfigMap(mesh)
+		} else if o.name == "cilium-config" {
+			return c.readCiliumMode(o.get("data", "enable-policy"), o.get("data", "policy-audit-mode"))
+		}
+	case "/Service", "/Endpoints", "discovery.k8s.io/EndpointSlice", "networking.istio.io/WorkloadEntry":
+		c.readBackends(o.inNamespace())
+	}
+	c.name(o)
+	if changesEgress(o) {
+		return o.place().problem(fmt.Sprintf("%s (%s) can allow egress, and assay does not read its kind", o, o.group),
+			"State the same rules as a NetworkPolicy or Cilium policy, or review it and waive this finding.")
+	}
+	return c.readWorkload(o)
+}
+
+// changesEgress recognises the policies of other network plugins, and Istio's way around its own model.
+func changesEgress(o object) bool {
+	return slices.ContainsFunc([]string{"NetworkPolicy", "EgressFirewall", "EnvoyFilter"}, func(suffix string) bool {
+		return strings.HasSuffix(o.kind, suffix)
+	})
+}
+
+// readValues reads a document that is no object: perhaps the Helm values of Istio or Cilium.
+func (c *cluster) readValues(n node) error {
+	err := c.readCiliumMode(n.get("policyEnforcementMode"), n.get("policyAuditMode"))
+	if n.get("meshConfig").present() || n.get("global", "outboundTrafficPolicy").present() || n.get("global", "proxy").present() {
+		return errors.Join(err, c.mesh.readSettings(n, node{}, n))
+	}
+	return err
+}
+
+// readOnce refuses a second, different policy of the same name: the one applied last would replace the other.
+func (c *cluster) readOnce(o object, read func(object) error) error {
+	c.name(o)
+	var spec [2]any
+	if err := cmp.Or(o.get("spec").decode(&spec[0]), o.get("specs").decode(&spec[1])); err != nil {
+		return err
+	}
+	if first, again := c.specs[o.String()]; again && !reflect.DeepEqual(first, spec) {
+		c.miss(o.place().problem(o.String()+" is defined twice, differently", "Keep one, or give each cluster its own egress block."))
+	}
+	c.specs[o.String()] = spec
+	return read(o)
+}
+
+// reportScopes gives the default of each namespace, of each workload, and of the pods that a Sidecar selects.
+func (c *cluster) reportScopes() {
+	if len(c.namespaces) == 0 {
+		c.namespaces[anyNamespace] = &namespace{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.namespaces)) {
+		c.reportScope(name, workload{pods: pods{namespace: name}, place: c.namespaces[name].place})
+		for _, s := range c.mesh.sidecars[name] {
+			if len(s.selects) > 0 {
+				c.reportScope(name+"/Sidecar/"+s.name, workload{pods: pods{namespace: name, labels: s.selects}, place: s.place})
+			}
+		}
+	}
+	for _, w := range c.workloads {
+		c.reportScope(w.namespace+"/"+w.name, w)
+	}
+}
+
+// reportScope takes a scope as closed if either the network or the mesh closes it.
+func (c *cluster) reportScope(name string, w workload) {
+	s := c.networkStance(w)
+	if s.is != snapshot.EgressClosed && c.mesh.inUse() && !w.hostNetwork {
+		s = c.meshStance(w)
+	}
+	if s.file == "" {
+		s.place = w.place
+	}
+	if s.is == snapshot.EgressOpen && !w.hostNetwork && len(c.facts.Source.Problems) > 0 {
+		s.is, s.reason = snapshot.EgressUndecided, s.reason+", unless something that could not be read closes it"
+	}
+	// Of two workloads with one name, the open one must not be lost.
+	if first := c.facts.Scopes[name]; first == nil || first.Default == snapshot.EgressClosed {
+		c.scope(name, s)
+	}
+}

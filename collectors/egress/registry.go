@@ -1,0 +1,115 @@
+package egress
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"assay/internal/config"
+)
+
+// backend is an address that a Service or WorkloadEntry puts into Istio's registry.
+type backend struct {
+	origin
+	target string
+}
+
+func (c *cluster) readBackends(o object) {
+	c.name(o)
+	if o.kind == "Service" {
+		selects := o.get("spec", "selector")
+		c.services[o.namespace+"/"+o.name] = selects.present() && len(selects.Content) > 0 && !o.get("spec", "externalName").present()
+	}
+	targets := []node{o.get("spec", "externalName"), o.get("spec", "address")}
+	for _, subset := range o.get("subsets").items() {
+		for _, address := range subset.get("addresses").items() {
+			targets = append(targets, address.get("ip"))
+		}
+	}
+	for _, endpoint := range o.get("endpoints").items() {
+		targets = append(targets, endpoint.get("addresses").items()...)
+	}
+	for _, target := range targets {
+		if target.present() {
+			c.mesh.backends = append(c.mesh.backends, backend{origin{rule: o.String(), place: target.place()}, target.text()})
+		}
+	}
+}
+
+func (c *cluster) reportMesh() {
+	if c.mesh.inUse() {
+		for _, b := range c.mesh.backends {
+			c.allowEndpoint(b.target, b.origin)
+		}
+	}
+}
+
+func (c *cluster) allowEndpoint(address string, by origin) {
+	if !strings.HasPrefix(address, "unix://") {
+		c.allowTarget(address, by)
+	}
+}
+
+type serviceEntrySpec struct {
+	Hosts, Addresses []lined[string]
+	Resolution       string
+	Ports            []lined[struct{ Protocol string }]
+	Endpoints        []lined[struct{ Address string }]
+	WorkloadSelector any `yaml:"workloadSelector"`
+}
+
+// readServiceEntry pays no heed to exportTo, location or a Sidecar's list of hosts: whoever may use an entry, and
+// whatever it is called, the cluster reaches its destinations.
+func (c *cluster) readServiceEntry(o object) error {
+	c.mesh.entries = true
+	var spec serviceEntrySpec
+	if err := o.get("spec").decode(&spec); err != nil {
+		return err
+	}
+	at := func(line int, note string) origin {
+		return origin{rule: o.String(), note: note, place: place{o.file, line}}
+	}
+	forwards := cmp.Or(spec.Resolution, "NONE") == "NONE" // to the address that the client chose
+	for _, host := range spec.Hosts {
+		if host.value == "*" {
+			return place{o.file, host.line}.problem("Istio would refuse "+o.String(), "Name its hosts.")
+		}
+		note := ""
+		if forwards {
+			note = "by the name that the client claims"
+		}
+		c.allowTarget(istioHost(host.value), at(host.line, note))
+	}
+	for _, address := range spec.Addresses {
+		if forwards || !isVirtual(address.value) {
+			c.allowTarget(address.value, at(address.line, ""))
+		}
+	}
+	for _, endpoint := range spec.Endpoints {
+		c.allowEndpoint(endpoint.value.Address, at(endpoint.line, "an endpoint"))
+	}
+	if spec.WorkloadSelector != nil {
+		c.allowUndecided("its workloadSelector admits machines that register themselves", at(o.Line, ""))
+	}
+	for _, port := range spec.Ports {
+		named := slices.Contains([]string{"TLS", "HTTPS", "HTTP", "HTTP2", "GRPC", "GRPC-WEB"}, strings.ToUpper(port.value.Protocol))
+		if forwards && !named && len(spec.Addresses) == 0 {
+			c.allowRanges(everywhere(), at(port.line, "with resolution NONE and no addresses, a TCP port is matched by its number alone"))
+		}
+	}
+	return nil
+}
+
+// istioHost widens a wildcard inside a label, which Istio matches as a plain suffix, to the domain above it.
+func istioHost(host string) string {
+	if _, domain, dotted := strings.Cut(host, "."); dotted && strings.HasPrefix(host, "*") {
+		return "*." + domain
+	}
+	return host
+}
+
+// isVirtual recognises the reserved block from which a mesh takes addresses that only stand for a service.
+func isVirtual(address string) bool {
+	prefix, ok := config.ParseRange(address)
+	return ok && prefix.Addr().Is4() && prefix.Addr().As4()[0] >= 240
+}

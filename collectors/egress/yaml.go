@@ -1,0 +1,181 @@
+package egress
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The limits of one YAML file, with its aliases expanded.
+const (
+	maxAliased = 1_000_000 // values that aliases add
+	maxDepth   = 200
+	maxKeys    = 5_000 // in a mapping that is decoded, which takes quadratic time
+)
+
+const renderFirst = "Render the files first (helm template, kustomize build), and point path at the output."
+
+// node is a YAML value that knows its file. The zero node stands for a key that is absent.
+type node struct {
+	*yaml.Node
+	file string
+}
+
+// documents yields the documents of a file, and ends with the first error.
+func documents(text []byte, file string) iter.Seq2[node, error] {
+	return func(yield func(node, error) bool) {
+		decoder, aliased := yaml.NewDecoder(bytes.NewReader(text)), 0
+		for {
+			var document yaml.Node
+			switch err := decoder.Decode(&document); {
+			case errors.Is(err, io.EOF):
+				return
+			case err != nil:
+				yield(node{}, place{file, lineOf(err)}.problem("The file is not valid YAML", "Correct it. If it is a template: "+renderFirst))
+				return
+			case !withinLimits(&document, 0, false, &aliased):
+				cause := fmt.Sprintf("The YAML nests deeper than %d levels, or its aliases add more than %d values", maxDepth, maxAliased)
+				yield(node{}, place{file, document.Line}.problem(cause, "Write it out more plainly."))
+				return
+			case !yield(node{document.Content[0], file}, nil):
+				return
+			}
+		}
+	}
+}
+
+func withinLimits(n *yaml.Node, depth int, inAlias bool, aliased *int) bool {
+	if inAlias {
+		*aliased++
+	}
+	if depth > maxDepth || *aliased > maxAliased {
+		return false
+	}
+	if n.Kind == yaml.AliasNode {
+		return withinLimits(n.Alias, depth+1, true, aliased)
+	}
+	for _, child := range n.Content {
+		if !withinLimits(child, depth+1, inAlias, aliased) {
+			return false
+		}
+	}
+	return true
+}
+
+var errorLine = regexp.MustCompile(`line (\d+):`)
+
+// lineOf takes the line from a parser's error, whose text may quote a secret.
+func lineOf(err error) (line int) {
+	if match := errorLine.FindStringSubmatch(err.Error()); match != nil {
+		line, _ = strconv.Atoi(match[1])
+	}
+	return line
+}
+
+func (n node) child(value *yaml.Node) node {
+	if value.Kind == yaml.AliasNode {
+		value = value.Alias
+	}
+	return node{value, n.file}
+}
+
+func (n node) present() bool { return n.Node != nil && n.Tag != "!!null" }
+
+func (n node) place() place {
+	if n.Node == nil {
+		return place{file: n.file}
+	}
+	return place{n.file, n.Line}
+}
+
+// get follows keys through mappings, merged ones included. Of two equal keys the last counts, as it does for kubectl.
+func (n node) get(keys ...string) node {
+	if len(keys) == 0 {
+		return n
+	}
+	found := node{file: n.file}
+	if n.Node == nil || n.Kind != yaml.MappingNode {
+		return found
+	}
+	for i := 0; i < len(n.Content); i += 2 {
+		key, value := n.child(n.Content[i]), n.child(n.Content[i+1])
+		if key.Value == keys[0] {
+			found = value
+		} else if key.Tag == "!!merge" {
+			for _, merged := range append(value.items(), value) {
+				if found.Node == nil {
+					found = merged.get(keys[0])
+				}
+			}
+		}
+	}
+	return found.get(keys[1:]...)
+}
+
+func (n node) text() string {
+	if !n.present() {
+		return ""
+	}
+	return n.Value
+}
+
+func (n node) items() []node {
+	if n.Node == nil || n.Kind != yaml.SequenceNode {
+		return nil
+	}
+	items := make([]node, len(n.Content))
+	for i, item := range n.Content {
+		items[i] = n.child(item)
+	}
+	return items
+}
+
+var templateMarker = regexp.MustCompile(`\{\{|\{%|\$[{(A-Za-z_]|<%`)
+
+// plain refuses a value with a template marker in it, which could stand for anything.
+func (n node) plain() error {
+	if n.Node == nil {
+		return nil
+	}
+	unquoted := n.Kind == yaml.MappingNode && len(n.Content) > 0 && n.Content[0].Kind == yaml.MappingNode // how {{ x }} parses
+	if unquoted || templateMarker.MatchString(n.Value) {
+		return n.place().problem("A field that decides egress holds an unrendered template", renderFirst)
+	}
+	if n.Kind == yaml.MappingNode && len(n.Content) > 2*maxKeys {
+		return n.place().problem(fmt.Sprintf("A mapping has more than %d keys", maxKeys), "Split it.")
+	}
+	for _, child := range n.Content {
+		if err := n.child(child).plain(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decode reads a value that decides egress. One that is absent leaves the target as it is.
+func (n node) decode(target any) error {
+	if err := n.plain(); err != nil || !n.present() {
+		return err
+	}
+	if err := n.Decode(target); err != nil {
+		return place{n.file, max(lineOf(err), n.Line)}.problem("A field that decides egress has the wrong shape, or is given twice", "Correct it.")
+	}
+	return nil
+}
+
+// lined is a decoded value with its line.
+type lined[T any] struct {
+	value T
+	line  int
+}
+
+func (l *lined[T]) UnmarshalYAML(n *yaml.Node) error {
+	l.line = n.Line
+	return n.Decode(&l.value)
+}
