@@ -33,6 +33,7 @@ const (
 	MaxSize      = 512 << 20 // of a run's bundle; a period's package has no such limit
 	maxExpansion = 1 << 30   // by how much the members may outgrow the zip
 	maxEnvelope  = 32 << 20
+	maxUnproven  = 16 << 20 // of a member that is held in memory before its digest is known
 	maxMembers   = 100_000
 )
 

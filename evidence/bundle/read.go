@@ -158,6 +158,14 @@ func unpack(w io.Writer, file *zip.File) error {
 // Type is the kind of archive: RunType, PeriodType or one that this version does not know.
 func (b *Bundle) Type() string { return b.statement.PredicateType }
 
+// Predicate decodes what the statement says about the members.
+func (b *Bundle) Predicate(v any) error {
+	if err := json.Unmarshal(b.statement.Predicate, v); err != nil {
+		return fmt.Errorf("its statement cannot be read: %w", err)
+	}
+	return nil
+}
+
 // Digests lists the signed members.
 func (b *Bundle) Digests() Digests {
 	digests := make(Digests, len(b.members))
@@ -169,10 +177,16 @@ func (b *Bundle) Digests() Digests {
 
 // Read returns one member, if it is as it was signed. For one that the bundle lacks, the error is fs.ErrNotExist.
 func (b *Bundle) Read(name string) ([]byte, error) {
-	if err := b.check(name, io.Discard); err != nil { // before memory is spent on it
-		return nil, err
+	var size uint64
+	if m, ok := b.members[name]; ok {
+		size = m.UncompressedSize64
 	}
-	data := bytes.NewBuffer(make([]byte, 0, b.members[name].UncompressedSize64))
+	if size > maxUnproven { // a forged member is not to be given memory
+		if err := b.check(name, io.Discard); err != nil {
+			return nil, err
+		}
+	}
+	data := bytes.NewBuffer(make([]byte, 0, size))
 	if err := b.check(name, data); err != nil {
 		return nil, err
 	}

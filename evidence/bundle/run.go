@@ -42,8 +42,8 @@ func (b *Bundle) Run() (*Run, error) {
 		return nil, fmt.Errorf("it is not the bundle of a run, but %q", b.Type())
 	}
 	var run Run
-	if err := json.Unmarshal(b.statement.Predicate, &run); err != nil {
-		return nil, fmt.Errorf("its statement cannot be read: %w", err)
+	if err := b.Predicate(&run); err != nil {
+		return nil, err
 	}
 	if run.Format != Format {
 		return nil, fmt.Errorf("it has format %d, and this assay reads format %d; upgrade assay", run.Format, Format)
@@ -60,14 +60,19 @@ func Describe(results *verdict.Results, files map[string][]byte, tool string, or
 	if err != nil {
 		return nil, err
 	}
-	config, err := json.Marshal(setup.Config)
+	config, err := json.Marshal(setup)
 	if err != nil {
 		return nil, err
 	}
 	run := &Run{
 		Format: Format, System: results.System, Time: results.Now.UTC(), Signed: time.Now().UTC(), Tool: tool, Origin: origin,
-		Status: results.Status, Controls: map[string]verdict.Status{}, Sources: setup.Sources,
+		Status: results.Status, Controls: map[string]verdict.Status{}, Sources: map[string]string{},
 		Config: Digest(config), Pack: Digest(DigestsOf(files).Under(PackFolder).Checksums()),
+	}
+	for kind, sources := range setup.Sources {
+		for name, identity := range sources {
+			run.Sources[kind+"/"+name] = identity
+		}
 	}
 	switch {
 	case results.AsOf:

@@ -7,17 +7,29 @@ import (
 	"assay/internal/snapshot"
 )
 
-// Setup is what a run was told to test, and where it looked. It is read from the snapshot without its Go types,
-// so that it covers every setting and kind of source, those of other versions of assay too.
+// Setup is what a run was told to test, and where it looked. It is read from the snapshot without the Go types of
+// the settings, so that it covers every one of them, those of other versions of assay too.
 type Setup struct {
-	Config  map[string]any    // without the lines at which things were written
-	Sources map[string]string // KIND/NAME to the identity of what was read
+	Config map[string]any `json:"config"` // without the lines at which things were written
+	// Tables holds the settings that governed each table, by database. A COMMENT can change them, with no commit.
+	Tables map[string]map[string]any `json:"tables"`
+	// Sources holds the identity of what was read, by kind and name; it is empty for one that could not be.
+	Sources map[string]map[string]string `json:"-"`
+}
+
+// sourceJSON is the part of any source that a Setup needs.
+type sourceJSON struct {
+	Source    snapshot.Source
+	Relations map[string]struct {
+		Partition bool
+		Declared  any
+	}
 }
 
 // ParseSetup reads snapshot.json.
 func ParseSetup(snapshotJSON []byte) (*Setup, error) {
 	var parts map[string]json.RawMessage
-	setup := &Setup{Sources: map[string]string{}}
+	setup := &Setup{Tables: map[string]map[string]any{}, Sources: map[string]map[string]string{}}
 	err := json.Unmarshal(snapshotJSON, &parts)
 	if err == nil {
 		err = json.Unmarshal(parts["config"], &setup.Config)
@@ -27,17 +39,32 @@ func ParseSetup(snapshotJSON []byte) (*Setup, error) {
 	}
 	dropLines(setup.Config)
 	for kind := range setup.Config {
-		var sources map[string]struct{ Source snapshot.Source }
+		var sources map[string]sourceJSON
 		if json.Unmarshal(parts[kind], &sources) != nil {
-			continue // these blocks are not sources
+			continue // blocks of this kind are not sources
 		}
-		for name, read := range sources {
-			if read.Source.Status != snapshot.Failed && read.Source.Identity != "" {
-				setup.Sources[kind+"/"+name] = read.Source.Identity
-			}
+		setup.Sources[kind] = map[string]string{}
+		for name, source := range sources {
+			setup.add(kind, name, source)
 		}
 	}
 	return setup, nil
+}
+
+func (s *Setup) add(kind, name string, source sourceJSON) {
+	if source.Source.Status != snapshot.Failed && source.Source.Identity != "" {
+		s.Sources[kind][name] = source.Source.Identity
+	}
+	tables := map[string]any{}
+	for table, relation := range source.Relations {
+		if !relation.Partition { // partitions come and go, and follow their parent
+			dropLines(relation.Declared)
+			tables[table] = relation.Declared
+		}
+	}
+	if len(tables) > 0 {
+		s.Tables[name] = tables
+	}
 }
 
 func dropLines(value any) {

@@ -76,7 +76,7 @@ func (v *Verifier) open(data []byte) (*bundle.Bundle, error) {
 }
 
 // Scan verifies every *.zip in the store, and returns them by name. An error means that the store could not be read.
-func (v *Verifier) Scan(ctx context.Context, s store.Store) ([]*Entry, error) {
+func (v *Verifier) Scan(ctx context.Context, s store.Reader) ([]*Entry, error) {
 	names, err := s.Names(ctx)
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (v *Verifier) Scan(ctx context.Context, s store.Store) ([]*Entry, error) {
 }
 
 // VerifyAll verifies the named files, several at a time.
-func (v *Verifier) VerifyAll(ctx context.Context, s store.Store, names []string) ([]*Entry, error) {
+func (v *Verifier) VerifyAll(ctx context.Context, s store.Reader, names []string) ([]*Entry, error) {
 	entries := make([]*Entry, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(2*runtime.GOMAXPROCS(0), 16)) // some wait for the store while others hash
@@ -112,7 +112,7 @@ func (v *Verifier) VerifyAll(ctx context.Context, s store.Store, names []string)
 var ErrReplaced = errors.New("it changed after it was verified")
 
 // Read fetches the very file that was verified.
-func (e *Entry) Read(ctx context.Context, s store.Store) ([]byte, error) {
+func (e *Entry) Read(ctx context.Context, s store.Reader) ([]byte, error) {
 	data, err := s.Read(ctx, e.Name)
 	if err == nil && bundle.Digest(data) != e.Digest {
 		return nil, fmt.Errorf("%s: %w", e.Name, ErrReplaced)
@@ -121,7 +121,7 @@ func (e *Entry) Read(ctx context.Context, s store.Store) ([]byte, error) {
 }
 
 // Reopen gives access to the members of a verified entry.
-func (v *Verifier) Reopen(ctx context.Context, s store.Store, e *Entry) (*bundle.Bundle, error) {
+func (v *Verifier) Reopen(ctx context.Context, s store.Reader, e *Entry) (*bundle.Bundle, error) {
 	data, err := e.Read(ctx, s)
 	if err != nil {
 		return nil, err

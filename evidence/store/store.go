@@ -11,12 +11,17 @@ import (
 	"assay/evidence/bundle"
 )
 
-// Store is a flat set of files. Its methods may be called from several goroutines.
-type Store interface {
+// Reader is a flat set of files. Its methods may be called from several goroutines.
+type Reader interface {
 	// Names lists the *.zip files, in any order, without opening one.
 	Names(ctx context.Context) ([]string, error)
 	// Read returns a whole file. An error that is ErrUnfit is the file's fault; any other is the store's.
 	Read(ctx context.Context, name string) ([]byte, error)
+}
+
+// Store is a Reader that can be added to.
+type Store interface {
+	Reader
 	// Create adds a file whole or not at all. If the name is taken it changes nothing, and returns fs.ErrExist.
 	Create(ctx context.Context, name string, data []byte) error
 	// Lock readies the store for writing and, where it can, queues behind other writers; it calls waiting if it must.

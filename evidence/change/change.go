@@ -1,0 +1,119 @@
+// Package change follows a system from run to run: how the test changed, and what became of each deviation.
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/evidence/bundle"
+	"assay/internal/verdict"
+)
+
+// Direction says whether a change makes the test easier to pass.
+type Direction string
+
+// Changed is for what is neither plainly one nor the other.
+const (
+	Loosened  Direction = "loosened"
+	Tightened Direction = "tightened"
+	Changed   Direction = "changed"
+)
+
+// Kind says what sort of thing changed.
+type Kind string
+
+// A Threshold is a period or a number; Scope is what is looked at; a Setting is anything else in the configuration.
+const (
+	Threshold Kind = "threshold"
+	Scope     Kind = "scope"
+	Setting   Kind = "setting"
+	Waiver    Kind = "waiver"
+	Disabled  Kind = "disabled control"
+	Pack      Kind = "pack"
+	Signer    Kind = "signer"
+	Source    Kind = "source identity"
+	Tool      Kind = "tool"
+)
+
+// Change is one difference in how two runs tested the system.
+type Change struct {
+	Time      time.Time `json:"time"` // of the first run that has it
+	Sequence  int       `json:"sequence"`
+	Commit    string    `json:"commit,omitempty"`
+	Kind      Kind      `json:"kind"`
+	What      string    `json:"what"`
+	Before    string    `json:"before"` // empty for nothing
+	After     string    `json:"after"`
+	Direction Direction `json:"direction"`
+}
+
+func (c Change) String() string {
+	return fmt.Sprintf("%s: %s → %s", c.What, cmp.Or(c.Before, "none"), cmp.Or(c.After, "none"))
+}
+
+// altersVerdicts is false for a change that cannot turn a failed finding into a passed one.
+func (c Change) altersVerdicts() bool {
+	return c.Direction != Tightened && c.Kind != Waiver && c.Kind != Disabled && c.Kind != Signer
+}
+
+// controlChanges lists the controls that began or ceased to be tested.
+func controlChanges(before, after *bundle.Run) []Change {
+	tested := func(status verdict.Status) bool { return status != "" && status != verdict.NotApplicable }
+	var changes []Change
+	for _, id := range keysOf(before.Controls, after.Controls) {
+		switch was, is := tested(before.Controls[id]), tested(after.Controls[id]); {
+		case was && !is:
+			changes = append(changes, Change{Kind: Scope, What: "control " + id, Before: "tested", After: "not tested", Direction: Loosened})
+		case is && !was:
+			changes = append(changes, Change{Kind: Scope, What: "control " + id, Before: "not tested", After: "tested", Direction: Tightened})
+		}
+	}
+	return changes
+}
+
+// packChanges lists the files of the packs that differ. What a change of logic does is for a person to say.
+func packChanges(before, after bundle.Digests) []Change {
+	var changes []Change
+	for _, name := range keysOf(before, after) {
+		if before[name] != after[name] {
+			changes = append(changes, Change{Kind: Pack, What: name, Before: short(before[name]), After: short(after[name]),
+				Direction: featureDirection(name, before[name], after[name])})
+		}
+	}
+	return changes
+}
+
+func featureDirection(name, before, after string) Direction {
+	if !strings.HasSuffix(name, ".feature") {
+		return Changed
+	}
+	return byPresence(before != "", after != "", Tightened)
+}
+
+// byPresence is the direction for something whose appearing has the given one, and whose going has the opposite.
+func byPresence(was, is bool, appearing Direction) Direction {
+	switch {
+	case was == is:
+		return Changed
+	case is:
+		return appearing
+	}
+	return appearing.opposite()
+}
+
+func (d Direction) opposite() Direction {
+	return map[Direction]Direction{Loosened: Tightened, Tightened: Loosened, Changed: Changed}[d]
+}
+
+func short(digest string) string { return digest[:min(len(digest), 12)] }
+
+// keysOf lists the keys of either map, sorted.
+func keysOf[M ~map[string]V, V any](a, b M) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}

@@ -1,0 +1,140 @@
+package change
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"assay/evidence/bundle"
+	"assay/internal/config"
+	"assay/internal/verdict"
+)
+
+// History is what happened over a series of runs. The zero value is ready for the first.
+type History struct {
+	Changes    []Change     `json:"changes"`
+	Deviations []*Deviation `json:"deviations"`
+	Waivers    []*WaiverUse `json:"waivers"`
+
+	run     *bundle.Run // the last one, with its signer, setup and pack
+	signer  string
+	setup   *bundle.Setup
+	pack    bundle.Digests
+	sources map[string]string // as last seen, however long ago
+	open    []*Deviation
+	waivers []*WaiverUse // those that the last run declared
+}
+
+// WaiverUse is a waiver for as long as its terms stood unchanged.
+type WaiverUse struct {
+	config.Waiver
+	FirstSeen time.Time           `json:"first_seen"`
+	LastSeen  time.Time           `json:"last_seen"`
+	State     verdict.WaiverState `json:"state"`    // when last seen
+	Findings  int                 `json:"findings"` // the most that it matched in one run
+}
+
+// Add takes the next run into account. It calls open only if the run's digests differ from the last one's.
+func (h *History) Add(run *bundle.Run, signer string, open func() (*bundle.Bundle, error)) error {
+	open = sync.OnceValues(open)
+	known := len(h.Changes)
+	if err := h.addChanges(run, signer, open); err != nil {
+		return err
+	}
+	for i := range h.Changes[known:] {
+		change := &h.Changes[known+i]
+		change.Time, change.Sequence, change.Commit = run.Time, run.Sequence, run.Origin.Commit
+	}
+	if h.run == nil || h.run.Findings != run.Findings || len(h.Changes) > known {
+		var results verdict.Results
+		b, err := open()
+		if err == nil {
+			err = b.Decode(bundle.ResultsFile, &results)
+		}
+		if err != nil {
+			return err
+		}
+		h.addFindings(run, &results, known)
+		h.addWaivers(run, &results)
+	}
+	for _, deviation := range h.open {
+		deviation.age(run.Time)
+	}
+	for _, waiver := range h.waivers {
+		waiver.LastSeen = run.Time
+	}
+	h.run, h.signer = run, signer
+	return nil
+}
+
+func (h *History) addChanges(run *bundle.Run, signer string, open func() (*bundle.Bundle, error)) error {
+	if h.run == nil || h.run.Config != run.Config || h.run.Pack != run.Pack {
+		b, err := open()
+		if err != nil {
+			return err
+		}
+		if err := h.addSetup(b); err != nil {
+			return err
+		}
+	}
+	if h.run == nil {
+		h.sources = map[string]string{}
+	} else {
+		h.Changes = append(h.Changes, controlChanges(h.run, run)...)
+		h.note(Signer, "signing key", h.signer, signer)
+		h.note(Tool, "assay version", h.run.Tool, run.Tool)
+	}
+	for _, source := range slices.Sorted(maps.Keys(run.Sources)) {
+		if was, seen := h.sources[source]; seen {
+			h.note(Source, source, was, run.Sources[source])
+		}
+		h.sources[source] = run.Sources[source]
+	}
+	return nil
+}
+
+func (h *History) note(kind Kind, what, before, after string) {
+	if before != after {
+		h.Changes = append(h.Changes, Change{Kind: kind, What: what, Before: before, After: after, Direction: Changed})
+	}
+}
+
+func (h *History) addSetup(b *bundle.Bundle) error {
+	data, err := b.Read(bundle.SnapshotFile)
+	if err != nil {
+		return err
+	}
+	setup, err := bundle.ParseSetup(data)
+	if err != nil {
+		return err
+	}
+	pack := b.Digests().Under(bundle.PackFolder)
+	if h.setup != nil {
+		h.Changes = slices.Concat(h.Changes, settingChanges(h.setup, setup), packChanges(h.pack, pack))
+		for database, tables := range h.setup.Tables { // so that a change made during an outage still shows
+			maps.Copy(tables, setup.Tables[database])
+			setup.Tables[database] = tables
+		}
+	}
+	h.setup, h.pack = setup, pack
+	return nil
+}
+
+func (h *History) addWaivers(run *bundle.Run, results *verdict.Results) {
+	standing := map[config.Waiver]*WaiverUse{}
+	for _, use := range h.waivers {
+		standing[use.Waiver] = use
+	}
+	h.waivers = nil
+	for _, waiver := range results.Waivers {
+		waiver.Line = 0
+		use := standing[waiver.Waiver]
+		if use == nil {
+			use = &WaiverUse{Waiver: waiver.Waiver, FirstSeen: run.Time}
+			h.Waivers = append(h.Waivers, use)
+		}
+		use.State, use.Findings = waiver.State, max(use.Findings, len(waiver.Findings))
+		h.waivers = append(h.waivers, use)
+	}
+}

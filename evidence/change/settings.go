@@ -1,0 +1,125 @@
+package change
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/evidence/bundle"
+)
+
+// object is a JSON object of the configuration. Settings are compared as JSON, so that none can be forgotten.
+type object = map[string]any
+
+// comparison collects the differences between two configurations.
+type comparison struct {
+	before, after *bundle.Setup
+	changes       []Change
+}
+
+func settingChanges(before, after *bundle.Setup) []Change {
+	c := &comparison{before: before, after: after}
+	c.compare(nil, before.Config, after.Config)
+	for _, database := range keysOf(before.Tables, after.Tables) {
+		for _, table := range keysOf(before.Tables[database], after.Tables[database]) {
+			was, existed := before.Tables[database][table]
+			if is, exists := after.Tables[database][table]; existed && exists {
+				c.compareDeclared([]string{"postgres", database, "tables", table}, was, is)
+			}
+		}
+	}
+	return c.changes
+}
+
+// compareDeclared adds what changed in a table's comments, leaving out what assay.hcl accounts for.
+func (c *comparison) compareDeclared(path []string, before, after any) {
+	declared := &comparison{before: c.before, after: c.after}
+	declared.compare(path, before, after)
+	for _, change := range declared.changes {
+		if !slices.Contains(c.changes, change) {
+			c.changes = append(c.changes, change)
+		}
+	}
+}
+
+func (c *comparison) compare(path []string, before, after any) {
+	was, _ := before.(object)
+	is, _ := after.(object)
+	if isContainer(before, after) {
+		for _, key := range keysOf(was, is) {
+			c.compare(append(path, key), was[key], is[key])
+		}
+	} else if from, to := render(before), render(after); from != to {
+		kind, direction := c.classify(path, before, after)
+		c.changes = append(c.changes, Change{Kind: kind, What: strings.Join(path, "."), Before: from, After: to, Direction: direction})
+	}
+}
+
+// isContainer reports whether two values are compared key by key. A period is not, nor a block that came or went.
+func isContainer(before, after any) bool {
+	was, wasObject := before.(object)
+	is, isObject := after.(object)
+	switch {
+	case isPeriod(was) || isPeriod(is):
+		return false
+	case wasObject && isObject:
+		return true
+	}
+	return wasObject && after == nil && !isBlock(was) || isObject && before == nil && !isBlock(is)
+}
+
+func isBlock(value object) bool {
+	_, named := value["name"].(string)
+	return named && len(value) > 1 // not the map { name = "class" } of a column so called
+}
+
+func isPeriod(value object) bool {
+	_, counted := value["seconds"].(float64)
+	return counted && value["text"] != nil
+}
+
+// render writes a value for people. One that means "not set" is empty, so a setting that a newer assay adds is no change.
+func render(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	case bool:
+		return map[bool]string{true: "true"}[value]
+	case []any:
+		return strings.Join(elements(value), ", ")
+	case object:
+		return renderObject(value)
+	}
+	text, _ := json.Marshal(value) // a number
+	return string(text)
+}
+
+func renderObject(value object) string {
+	if isPeriod(value) {
+		return render(value["text"])
+	}
+	var settings []string
+	for _, key := range keysOf(value, nil) {
+		if text := render(value[key]); text != "" && (key != "name" || !isBlock(value)) {
+			settings = append(settings, fmt.Sprintf("%s = %s", key, text))
+		}
+	}
+	if len(settings) == 0 && !isBlock(value) {
+		return ""
+	}
+	return "{" + strings.Join(settings, "; ") + "}"
+}
+
+// elements renders a list as a set.
+func elements(value any) []string {
+	list, _ := value.([]any)
+	texts := make([]string, len(list))
+	for i, element := range list {
+		texts[i] = render(element)
+	}
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}

@@ -1,0 +1,217 @@
+// Package period answers whether each control operated all through an audit period, from a chain of bundles,
+// and packs the answer with those bundles into one signed file.
+package period
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/evidence/bundle"
+	"assay/evidence/chain"
+	"assay/evidence/change"
+	"assay/evidence/store"
+	"assay/internal/verdict"
+)
+
+// Version is the format of period.json.
+const Version = 1
+
+// longestRun bounds how much earlier than its signing a run may claim to be.
+const longestRun = 24 * time.Hour
+
+// Report is period.json.
+type Report struct {
+	Summary
+	Schedule Coverage   `json:"schedule"`
+	Controls []Coverage `json:"controls"`
+	change.History
+	Runs []Run `json:"runs"`
+
+	entries []*chain.Entry // of the runs
+}
+
+// Summary is the head of a report, and the signed predicate of its package.
+type Summary struct {
+	Version int    `json:"version"`
+	System  string `json:"system"`
+	Span
+	Made     time.Time      `json:"made"`
+	Status   verdict.Status `json:"status"`
+	Intact   bool           `json:"intact"`
+	Problems []string       `json:"problems"` // with the chain, from the last run before the period to its head
+	Notes    []string       `json:"notes"`
+	Head     string         `json:"head"` // the SHA-256 of the chain's last bundle, which may lie after the period
+}
+
+// Run is one verified bundle of the period.
+type Run struct {
+	Sequence int            `json:"sequence"`
+	Time     time.Time      `json:"time"`
+	Status   verdict.Status `json:"status"`
+	Counts   bool           `json:"counts"`
+	WhyNot   string         `json:"why_not,omitempty"`
+	File     string         `json:"file"`
+	Digest   string         `json:"sha256"`
+	Previous string         `json:"previous,omitempty"`
+	Signer   string         `json:"signer"`
+	Stamped  time.Time      `json:"stamped,omitzero"`
+	bundle.Origin
+}
+
+// Evidence is one system's verified chain, and where its files are.
+type Evidence struct {
+	Store    store.Reader
+	Verifier *chain.Verifier
+	Chain    *chain.Chain
+	Problems []string // beside the chain's own: files that belong nowhere, noted heads that are gone
+}
+
+// Report examines the span as it stands at the given time.
+func (e *Evidence) Report(ctx context.Context, span Span, now time.Time) (*Report, error) {
+	bounds, err := span.slots(now)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Controls: []Coverage{}, Runs: []Run{}, Summary: Summary{
+		Version: Version, System: e.Chain.System, Span: span, Made: now.UTC(), Head: e.Chain.Head().Digest, Notes: []string{},
+	}}
+	baseline, counted := r.addRuns(e.Chain)
+	since, followed := 0, counted
+	if baseline != nil {
+		since = baseline.Run.Sequence
+		if len(counted) > 0 { // so that a change on the eve of the period shows
+			followed = slices.Insert(slices.Clone(counted), 0, baseline)
+		}
+	}
+	r.Problems = append(append([]string{}, e.Chain.Problems(since)...), e.Problems...)
+	if err := e.follow(ctx, &r.History, followed); err != nil {
+		return nil, err
+	}
+	r.dropEarlier()
+	r.addCoverage(counted, bounds)
+	r.conclude(bounds[len(bounds)-1].Before(span.end))
+	return r, nil
+}
+
+// addRuns lists the runs of the period. It returns those that count, and the last before them that would.
+func (r *Report) addRuns(c *chain.Chain) (baseline *chain.Entry, counted []*chain.Entry) {
+	var latest time.Time
+	misdated := 0
+	for i, entry := range c.Entries {
+		run := entry.Run
+		if i > 0 && entry.Digest == c.Entries[i-1].Digest {
+			continue // a copy, which the chain reports
+		}
+		whyNot := run.Partial
+		if doubt := r.doubtClock(run, latest); doubt != "" {
+			if whyNot = doubt; r.Contains(run.Time) {
+				misdated++
+			}
+		} else if run.Signed.After(latest) {
+			latest = run.Signed
+		}
+		if !r.Contains(run.Time) {
+			if whyNot == "" && len(r.Runs) == 0 && run.Time.Before(r.start) {
+				baseline = entry
+			}
+			continue
+		}
+		r.entries = append(r.entries, entry)
+		r.Runs = append(r.Runs, Run{
+			Sequence: run.Sequence, Time: run.Time, Status: run.Status, Counts: whyNot == "", WhyNot: whyNot, Origin: run.Origin,
+			File: chain.FileName(run.System, run.Sequence), Digest: entry.Digest, Previous: run.Previous, Signer: entry.Signer, Stamped: entry.Stamped,
+		})
+		if whyNot == "" {
+			counted = append(counted, entry)
+		}
+	}
+	if misdated > 0 {
+		r.doubt("Runs whose clock cannot be believed, and which do not count: %d.", misdated)
+	}
+	return baseline, counted
+}
+
+// doubtClock says why a run's time cannot be believed, as when a missed day is filled in later.
+func (r *Report) doubtClock(run *bundle.Run, latest time.Time) string {
+	switch {
+	case run.Signed.After(r.Made.Add(chain.ClockSkew)):
+		return "dated in the future"
+	case run.Signed.Before(latest.Add(-chain.ClockSkew)):
+		return "dated before an earlier bundle"
+	case run.Signed.Sub(run.Time) > longestRun, run.Time.Sub(run.Signed) > chain.ClockSkew:
+		return "not signed when it claims to have run"
+	}
+	return ""
+}
+
+func (e *Evidence) follow(ctx context.Context, history *change.History, entries []*chain.Entry) error {
+	for _, entry := range entries {
+		open := func() (*bundle.Bundle, error) { return e.Verifier.Reopen(ctx, e.Store, entry) }
+		if err := history.Add(entry.Run, entry.Signer, open); err != nil {
+			return fmt.Errorf("reading %s: %w", entry.Name, err)
+		}
+	}
+	return nil
+}
+
+// dropEarlier forgets what ended with the run before the period.
+func (r *Report) dropEarlier() {
+	r.Changes = append([]change.Change{}, r.Changes...)
+	r.Deviations = slices.DeleteFunc(append([]*change.Deviation{}, r.Deviations...), func(d *change.Deviation) bool {
+		return d.Status != verdict.Fail && d.LastSeen.Before(r.start)
+	})
+	r.Waivers = slices.DeleteFunc(append([]*change.WaiverUse{}, r.Waivers...), func(w *change.WaiverUse) bool {
+		return w.LastSeen.Before(r.start)
+	})
+}
+
+func (r *Report) addCoverage(counted []*chain.Entry, bounds []time.Time) {
+	s := &schedule{bounds: bounds, now: r.Made}
+	controls := map[string]verdict.Status{}
+	for _, entry := range counted {
+		s.runs = append(s.runs, entry.Run)
+		maps.Copy(controls, entry.Run.Controls)
+	}
+	slices.SortStableFunc(s.runs, func(a, b *bundle.Run) int { return a.Time.Compare(b.Time) })
+	r.Schedule = s.ofRuns()
+	for _, id := range slices.Sorted(maps.Keys(controls)) {
+		r.Controls = append(r.Controls, s.ofControl(id))
+	}
+}
+
+// doubt notes something that keeps the period from passing.
+func (r *Report) doubt(format string, args ...any) {
+	r.Status = verdict.Unknown
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) conclude(unfinished bool) {
+	if unfinished {
+		r.doubt("The period is not over; this covers it up to %s.", r.Made.Format(minute))
+	}
+	red := 0
+	for _, run := range r.Runs {
+		if !run.Counts && run.Status == verdict.Fail {
+			red++
+		}
+	}
+	if red > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("Runs that do not count, but found failures: %d. They are in the list of runs.", red))
+	}
+	statuses := []verdict.Status{r.Schedule.Status}
+	if r.Status != "" {
+		statuses = append(statuses, r.Status)
+	}
+	for _, control := range r.Controls {
+		statuses = append(statuses, control.Status)
+	}
+	if r.Intact = len(r.Problems) == 0; !r.Intact {
+		statuses = append(statuses, verdict.Fail)
+	}
+	r.Status = verdict.Worst(statuses...)
+}
+
+const minute = "2006-01-02 15:04 UTC"
