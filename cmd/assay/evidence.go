@@ -1,8 +1,24 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
 
 // evidenceCommands are the commands that work on bundles and keys.
 func evidenceCommands() []*cobra.Command {
-	return []*cobra.Command{keygenCommand(), verifyCommand()}
+	return []*cobra.Command{keygenCommand(), verifyCommand(), periodCommand(), diffCommand(), serveCommand(), tokenCommand()}
+}
+
+// notifier prints a line on standard error.
+func notifier(cmd *cobra.Command) func(format string, args ...any) {
+	return func(format string, args ...any) { fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...) }
+}
+
+func textOrJSON(format string) error {
+	if format != "text" && format != "json" {
+		return fmt.Errorf("there is no format %q here; choose text or json", format)
+	}
+	return nil
 }

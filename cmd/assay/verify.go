@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"assay/evidence/bundle"
 	"assay/evidence/chain"
 	"assay/evidence/keys"
+	"assay/evidence/period"
 	"assay/evidence/stamp"
 	"assay/evidence/store"
 )
@@ -126,10 +128,7 @@ func (v *verification) chains(entries []*chain.Entry) []string {
 			first.Run.Sequence, first.Run.Time.Format(time.RFC3339), head.Run.Sequence, head.Run.Time.Format(time.RFC3339), head.Digest)
 		problems = append(problems, c.Problems(v.since)...)
 	}
-	for _, stray := range strays {
-		problems = append(problems, stray.Name+": "+stray.Problem)
-	}
-	return problems
+	return append(problems, strays...)
 }
 
 func (v *verification) file(ctx context.Context, path string, size int64) ([]string, error) {
@@ -160,6 +159,28 @@ func (v *verification) file(ctx context.Context, path string, size int64) ([]str
 	return chain.Lost(v.heads, &chain.Chain{Entries: []*chain.Entry{entry}}), nil
 }
 
+// periodPackage checks the package, and then the bundles in it as if they lay in a folder.
+func (v *verification) periodPackage(ctx context.Context, b *bundle.Bundle) ([]string, error) {
+	p, err := period.OpenPackage(b)
+	if err != nil {
+		return []string{err.Error()}, nil //nolint:nilerr // it is the verdict
+	}
+	fmt.Fprintf(v.out, "Package of %s from %s to %s, result %s\n  signer %s\n",
+		printable(p.System), p.From, p.To, printable(string(p.Status)), b.Signer)
+	entries, err := v.Scan(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	v.since = p.First
+	problems := v.chains(entries)
+	for _, problem := range p.Problems {
+		if !slices.Contains(problems, problem) {
+			problems = append(problems, "when the package was made: "+problem)
+		}
+	}
+	return problems, nil
+}
+
 func (v *verification) describe(entry *chain.Entry) {
 	run := entry.Run
 	fmt.Fprintf(v.out, "%s: bundle %d, run at %s, result %s\n  scope  %s\n  signer %s\n  sha256 %s\n",
@@ -170,25 +191,10 @@ func (v *verification) describe(entry *chain.Entry) {
 	}
 }
 
-func printProblems(out io.Writer, problems []string) {
-	const shown = 50
-	fmt.Fprintln(out, "NOT INTACT:")
-	for _, problem := range problems[:min(len(problems), shown)] {
-		fmt.Fprintln(out, "  "+printable(problem))
-	}
-	if len(problems) > shown {
-		fmt.Fprintf(out, "  and %d more\n", len(problems)-shown)
-	}
-}
-
 // printable keeps text from a bundle or a file's name from steering the terminal.
 func printable(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		return strconv.Quote(text)
 	}
 	return text
-}
-
-func (v *verification) periodPackage(_ context.Context, b *bundle.Bundle) ([]string, error) {
-	return nil, b.Check()
 }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"assay/evidence/keys"
 )
@@ -34,44 +33,6 @@ func Open(r io.ReaderAt, size int64, trusted keys.Ring) (*Bundle, error) {
 		payload, signer, err := trusted.Open(payloadType, envelope)
 		return payload, signer.Fingerprint(), err
 	})
-}
-
-// OpenUnverified ignores the signature, so its digests reveal damage but not forgery.
-func OpenUnverified(r io.ReaderAt, size int64) (*Bundle, error) {
-	return open(r, size, func(envelope []byte) ([]byte, string, error) {
-		payload, err := keys.Unverified(payloadType, envelope)
-		return payload, "", err
-	})
-}
-
-// Load reads every member of the bundle at a path, with its digest checked, and the signature too if there are keys.
-// An *fs.PathError means that the file could not be opened; any other error, that it is not intact.
-func Load(path string, trusted keys.Ring) (map[string][]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	var b *Bundle
-	if len(trusted) == 0 {
-		b, err = OpenUnverified(file, info.Size())
-	} else {
-		b, err = Open(file, info.Size(), trusted)
-	}
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{}
-	for name := range b.members {
-		if files[name], err = b.Read(name); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
 }
 
 func open(r io.ReaderAt, size int64, unwrap func([]byte) (payload []byte, signer string, err error)) (*Bundle, error) {

@@ -20,8 +20,8 @@ type chainBreak struct {
 }
 
 // Link sorts verified entries into chains by what they sign, whatever the files are called.
-// Strays are the files that neither verify nor bear the name of one of those chains.
-func Link(entries []*Entry) (chains []*Chain, strays []*Entry) {
+// Strays describes the files that neither verify nor bear the name of one of those chains.
+func Link(entries []*Entry) (chains []*Chain, strays []string) {
 	bySlug := map[string]*Chain{}
 	for _, entry := range entries {
 		if entry.Run != nil {
@@ -39,7 +39,7 @@ func Link(entries []*Entry) (chains []*Chain, strays []*Entry) {
 		if slug, sequence := parseName(entry.Name); bySlug[slug] != nil {
 			bySlug[slug].breakAt(sequence, "%s: %s", entry.Name, entry.Problem)
 		} else {
-			strays = append(strays, entry)
+			strays = append(strays, entry.Name+": "+entry.Problem)
 		}
 	}
 	for _, slug := range slices.Sorted(maps.Keys(bySlug)) {

@@ -1,6 +1,7 @@
 package period
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -39,6 +40,13 @@ type Gap struct {
 	From time.Time `json:"from"`
 	To   time.Time `json:"to"`
 	Days float64   `json:"days"`
+}
+
+func (g Gap) String() string {
+	if g.From.IsZero() {
+		return "none"
+	}
+	return fmt.Sprintf("%g days, from %s to %s", g.Days, g.From.Format(minute), g.To.Format(minute))
 }
 
 // Stretch is a series of intervals with the same state. It ends just before To.

@@ -19,9 +19,6 @@ import (
 // Version is the format of period.json.
 const Version = 1
 
-// longestRun bounds how much earlier than its signing a run may claim to be.
-const longestRun = 24 * time.Hour
-
 // Report is period.json.
 type Report struct {
 	Summary
@@ -29,8 +26,6 @@ type Report struct {
 	Controls []Coverage `json:"controls"`
 	change.History
 	Runs []Run `json:"runs"`
-
-	entries []*chain.Entry // of the runs
 }
 
 // Summary is the head of a report, and the signed predicate of its package.
@@ -43,22 +38,8 @@ type Summary struct {
 	Intact   bool           `json:"intact"`
 	Problems []string       `json:"problems"` // with the chain, from the last run before the period to its head
 	Notes    []string       `json:"notes"`
-	Head     string         `json:"head"` // the SHA-256 of the chain's last bundle, which may lie after the period
-}
-
-// Run is one verified bundle of the period.
-type Run struct {
-	Sequence int            `json:"sequence"`
-	Time     time.Time      `json:"time"`
-	Status   verdict.Status `json:"status"`
-	Counts   bool           `json:"counts"`
-	WhyNot   string         `json:"why_not,omitempty"`
-	File     string         `json:"file"`
-	Digest   string         `json:"sha256"`
-	Previous string         `json:"previous,omitempty"`
-	Signer   string         `json:"signer"`
-	Stamped  time.Time      `json:"stamped,omitzero"`
-	bundle.Origin
+	First    int            `json:"first"` // the number of the period's first bundle, or 0
+	Head     string         `json:"head"`  // the SHA-256 of the chain's last bundle, which may lie after the period
 }
 
 // Evidence is one system's verified chain, and where its files are.
@@ -78,73 +59,21 @@ func (e *Evidence) Report(ctx context.Context, span Span, now time.Time) (*Repor
 	r := &Report{Controls: []Coverage{}, Runs: []Run{}, Summary: Summary{
 		Version: Version, System: e.Chain.System, Span: span, Made: now.UTC(), Head: e.Chain.Head().Digest, Notes: []string{},
 	}}
-	baseline, counted := r.addRuns(e.Chain)
-	since, followed := 0, counted
-	if baseline != nil {
-		since = baseline.Run.Sequence
-		if len(counted) > 0 { // so that a change on the eve of the period shows
-			followed = slices.Insert(slices.Clone(counted), 0, baseline)
-		}
+	before, counted := r.addRuns(e.Chain)
+	since := 0
+	if len(before) > 0 {
+		since = before[len(before)-1].Run.Sequence
 	}
 	r.Problems = append(append([]string{}, e.Chain.Problems(since)...), e.Problems...)
-	if err := e.follow(ctx, &r.History, followed); err != nil {
-		return nil, err
+	if len(counted) > 0 { // earlier runs give a deviation its true age, and show a change on the eve of the period
+		if err := e.follow(ctx, &r.History, slices.Concat(before, counted)); err != nil {
+			return nil, err
+		}
 	}
 	r.dropEarlier()
 	r.addCoverage(counted, bounds)
 	r.conclude(bounds[len(bounds)-1].Before(span.end))
 	return r, nil
-}
-
-// addRuns lists the runs of the period. It returns those that count, and the last before them that would.
-func (r *Report) addRuns(c *chain.Chain) (baseline *chain.Entry, counted []*chain.Entry) {
-	var latest time.Time
-	misdated := 0
-	for i, entry := range c.Entries {
-		run := entry.Run
-		if i > 0 && entry.Digest == c.Entries[i-1].Digest {
-			continue // a copy, which the chain reports
-		}
-		whyNot := run.Partial
-		if doubt := r.doubtClock(run, latest); doubt != "" {
-			if whyNot = doubt; r.Contains(run.Time) {
-				misdated++
-			}
-		} else if run.Signed.After(latest) {
-			latest = run.Signed
-		}
-		if !r.Contains(run.Time) {
-			if whyNot == "" && len(r.Runs) == 0 && run.Time.Before(r.start) {
-				baseline = entry
-			}
-			continue
-		}
-		r.entries = append(r.entries, entry)
-		r.Runs = append(r.Runs, Run{
-			Sequence: run.Sequence, Time: run.Time, Status: run.Status, Counts: whyNot == "", WhyNot: whyNot, Origin: run.Origin,
-			File: chain.FileName(run.System, run.Sequence), Digest: entry.Digest, Previous: run.Previous, Signer: entry.Signer, Stamped: entry.Stamped,
-		})
-		if whyNot == "" {
-			counted = append(counted, entry)
-		}
-	}
-	if misdated > 0 {
-		r.doubt("Runs whose clock cannot be believed, and which do not count: %d.", misdated)
-	}
-	return baseline, counted
-}
-
-// doubtClock says why a run's time cannot be believed, as when a missed day is filled in later.
-func (r *Report) doubtClock(run *bundle.Run, latest time.Time) string {
-	switch {
-	case run.Signed.After(r.Made.Add(chain.ClockSkew)):
-		return "dated in the future"
-	case run.Signed.Before(latest.Add(-chain.ClockSkew)):
-		return "dated before an earlier bundle"
-	case run.Signed.Sub(run.Time) > longestRun, run.Time.Sub(run.Signed) > chain.ClockSkew:
-		return "not signed when it claims to have run"
-	}
-	return ""
 }
 
 func (e *Evidence) follow(ctx context.Context, history *change.History, entries []*chain.Entry) error {
@@ -157,11 +86,13 @@ func (e *Evidence) follow(ctx context.Context, history *change.History, entries 
 	return nil
 }
 
-// dropEarlier forgets what ended with the run before the period.
+// dropEarlier forgets what was over when the period began. Its lists are never nil, so that JSON shows [].
 func (r *Report) dropEarlier() {
-	r.Changes = append([]change.Change{}, r.Changes...)
+	r.Changes = slices.DeleteFunc(append([]change.Change{}, r.Changes...), func(c change.Change) bool {
+		return c.Time.Before(r.start)
+	})
 	r.Deviations = slices.DeleteFunc(append([]*change.Deviation{}, r.Deviations...), func(d *change.Deviation) bool {
-		return d.Status != verdict.Fail && d.LastSeen.Before(r.start)
+		return d.Outcome != change.Open && d.Ended.Before(r.start)
 	})
 	r.Waivers = slices.DeleteFunc(append([]*change.WaiverUse{}, r.Waivers...), func(w *change.WaiverUse) bool {
 		return w.LastSeen.Before(r.start)

@@ -24,14 +24,20 @@ func ParseSpan(from, to, every string) (span Span, err error) {
 	if span.start, span.end, err = ParseDays(from, to); err != nil {
 		return Span{}, err
 	}
-	if span.every, err = config.ParseDuration(every); err != nil {
+	if span.every, err = ParseEvery(every); err != nil {
 		return Span{}, err
-	}
-	if !span.every.After(span.start).After(span.start) {
-		return Span{}, fmt.Errorf("a run cannot be expected every %s; give a period such as 1d or 1h", every)
 	}
 	span.From, span.To, span.Every = config.Date(from), config.Date(to), span.every.Text
 	return span, nil
+}
+
+// ParseEvery reads how often a run is expected.
+func ParseEvery(text string) (config.Duration, error) {
+	every, err := config.ParseDuration(text)
+	if err == nil && every.Months == 0 && every.Seconds == 0 {
+		err = fmt.Errorf("a run cannot be expected every %s; give a period such as 1d or 1h", text)
+	}
+	return every, err
 }
 
 // ParseDays gives the first instant of one UTC day, and the first instant after another.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,16 +66,21 @@ func openBucket(location string) (Store, error) {
 }
 
 func (b *bucket) Names(ctx context.Context) ([]string, error) {
-	var names []string
+	versions, err := b.Versions(ctx)
+	return slices.Collect(maps.Keys(versions)), err
+}
+
+func (b *bucket) Versions(ctx context.Context) (map[string]string, error) {
+	versions := map[string]string{}
 	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix}) {
 		if object.Err != nil {
 			return nil, b.explain("", object.Err)
 		}
 		if isZip(object.Key) {
-			names = append(names, strings.TrimPrefix(object.Key, b.prefix))
+			versions[strings.TrimPrefix(object.Key, b.prefix)] = object.ETag
 		}
 	}
-	return names, ctx.Err() // a cancelled listing just ends
+	return versions, ctx.Err() // a cancelled listing just ends
 }
 
 func (b *bucket) Read(ctx context.Context, name string) ([]byte, error) {

@@ -24,6 +24,18 @@ func (f Folder) Names(context.Context) ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return !isZip(name) }), err
 }
 
+// Versions implements Store.
+func (f Folder) Versions(ctx context.Context) (map[string]string, error) {
+	names, err := f.Names(ctx)
+	versions := make(map[string]string, len(names))
+	for _, name := range names {
+		if info, err := os.Lstat(f.Location(name)); err == nil { // else it has just gone
+			versions[name] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return versions, err
+}
+
 func (f Folder) entries() ([]string, error) {
 	dir, err := os.Open(string(f))
 	if err != nil {

@@ -22,6 +22,8 @@ type Reader interface {
 // Store is a Reader that can be added to.
 type Store interface {
 	Reader
+	// Versions lists the *.zip files too, each with a mark that changes when the file does.
+	Versions(ctx context.Context) (map[string]string, error)
 	// Create adds a file whole or not at all. If the name is taken it changes nothing, and returns fs.ErrExist.
 	Create(ctx context.Context, name string, data []byte) error
 	// Lock readies the store for writing and, where it can, queues behind other writers; it calls waiting if it must.

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"assay/evidence/change"
+	"assay/evidence/period"
+	"assay/internal/verdict"
+)
+
+func printPeriod(out io.Writer, r *period.Report) {
+	s := r.Schedule
+	fmt.Fprintf(out, "%s, %s to %s: %s\n", printable(r.System), r.From, r.To, r.Status)
+	fmt.Fprintf(out, "A full run was expected every %s: %d expected, %d ran, %d missed. Longest gap: %s.\n",
+		r.Every, s.Expected, s.Ran, s.Missed, s.LongestGap)
+	for _, note := range r.Notes {
+		fmt.Fprintln(out, note)
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nCONTROL\tSTATUS\tPASSED\tFAILED\tUNKNOWN\tWAIVED\tDISABLED\tMISSED")
+	for _, c := range r.Controls {
+		if c.Status != verdict.NotApplicable {
+			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n",
+				printable(c.ID), c.Status, c.Passed, c.Failed, c.Unknown, c.Waived, c.Disabled, c.Missed)
+		}
+	}
+	_ = table.Flush()
+	printSome(out, "Deviations", r.Deviations, func(d *change.Deviation) string {
+		return fmt.Sprintf("%s to %s  %s", d.FirstSeen.Format(time.DateOnly), d.LastSeen.Format(time.DateOnly), describeDeviation(d))
+	})
+	printSome(out, "Changes to the test", r.Changes, func(c change.Change) string {
+		return c.Time.Format(time.DateOnly) + "  " + describeChange(c)
+	})
+	fmt.Fprintf(out, "\nHead of the chain: %s\n", r.Head)
+	if !r.Intact {
+		printProblems(out, r.Problems)
+	}
+}
+
+func describeChange(c change.Change) string { return fmt.Sprintf("%-9s  %s", c.Direction, c) }
+
+func describeDeviation(d *change.Deviation) string {
+	text := fmt.Sprintf("%s  %s  %s: %s", d.Status, d.Control, d.Subject, d.Outcome)
+	if d.Note != "" {
+		text += " (" + d.Note + ")"
+	}
+	if d.Waiver != "" {
+		text += ", waived by " + d.Waiver
+	}
+	return text
+}
+
+// printSome prints a titled list, if it has entries, and as many of them as suit a terminal.
+func printSome[T any](out io.Writer, title string, list []T, describe func(T) string) {
+	const shown = 100
+	if len(list) > 0 {
+		fmt.Fprintf(out, "\n%s:\n", title)
+	}
+	for _, entry := range list[:min(len(list), shown)] {
+		fmt.Fprintln(out, "  "+printable(describe(entry)))
+	}
+	if len(list) > shown {
+		fmt.Fprintf(out, "  and %d more\n", len(list)-shown)
+	}
+}
+
+func printProblems(out io.Writer, problems []string) {
+	printSome(out, "NOT INTACT", problems, func(problem string) string { return problem })
+}

@@ -1,0 +1,169 @@
+package period
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"assay/evidence/change"
+	"assay/evidence/report/sheet"
+	"assay/evidence/report/style"
+	"assay/internal/verdict"
+)
+
+const (
+	allRuns = "All full runs"
+	limits  = "This shows that assay's tests ran, and what they found at those moments. It does not show what happened between " +
+		"runs, nor anything that no control tests. Whoever holds the signing key can write any bundle, or drop the latest ones: " +
+		"note the head now, and give it to `assay verify --head` later."
+	howToVerify = "Run `assay verify PACKAGE.zip --key PUBLIC.pem`, with a key that you got apart from this package."
+)
+
+// tables are the sheets of the workbook.
+func (r *Report) tables() []*sheet.Table {
+	return []*sheet.Table{
+		r.cover(), r.coverageTable(), r.calendarTable(), r.deviationTable(), r.changeTable(), r.waiverTable(), r.runTable(),
+	}
+}
+
+// word is style.Word with the two states that only a calendar has.
+func word(status verdict.Status) string {
+	return cmp.Or(map[verdict.Status]string{Missed: "Missed", Disabled: "Disabled"}[status], style.Word(status))
+}
+
+func (r *Report) cover() *sheet.Table {
+	t := &sheet.Table{Name: "Cover", Columns: []string{"Field", "Value"}}
+	add := func(field string, value sheet.Cell) { t.Add(sheet.Text(field), value) }
+	add("System", sheet.Text(r.System))
+	add("First day", sheet.Date(r.start))
+	add("Last day", sheet.Date(r.end.AddDate(0, 0, -1)))
+	add("Result", sheet.Status(r.Status))
+	for _, note := range r.Notes {
+		add("Note", sheet.Text(note))
+	}
+	if r.Intact {
+		add("Chain", sheet.Worded(verdict.Pass, "Intact"))
+	}
+	for _, problem := range r.Problems {
+		add("Chain", sheet.Worded(verdict.Fail, problem))
+	}
+	add("Schedule", sheet.Text("One full run every "+r.Every))
+	add("Expected", sheet.Number(r.Schedule.Expected))
+	add("Ran", sheet.Number(r.Schedule.Ran))
+	add("Longest gap", sheet.Text(r.Schedule.LongestGap.String()))
+	for _, signer := range r.signers() {
+		add("Bundles signed by", sheet.Code(signer))
+	}
+	add("Head of the chain", sheet.Code(r.Head))
+	add("Made (UTC)", sheet.Time(r.Made))
+	add("Limits", sheet.Text(limits))
+	add("How to verify", sheet.Text(howToVerify))
+	return t
+}
+
+func (r *Report) signers() []string {
+	var signers []string
+	for _, run := range r.Runs {
+		if !slices.Contains(signers, run.Signer) {
+			signers = append(signers, run.Signer)
+		}
+	}
+	return signers
+}
+
+// coverages is the schedule's, under a name, and then each control's.
+func (r *Report) coverages() []Coverage {
+	all := append([]Coverage{r.Schedule}, r.Controls...)
+	all[0].ID = allRuns
+	return all
+}
+
+func (r *Report) coverageTable() *sheet.Table {
+	t := &sheet.Table{Name: "Coverage", Review: true, Columns: []string{
+		"Control", "Result", "Expected", "Ran", "Passed", "Failed", "Unknown", "Waived", "Disabled", "Missed",
+		"Longest gap (days)", "Gap from (UTC)", "Gap to (UTC)",
+	}}
+	for _, c := range r.coverages() {
+		if c.Status == verdict.NotApplicable {
+			t.Add(sheet.Text(c.ID), sheet.Status(c.Status))
+			continue
+		}
+		t.Add(sheet.Link(c.ID, "Calendar"), sheet.Status(c.Status), sheet.Number(c.Expected), sheet.Number(c.Ran),
+			sheet.Number(c.Passed), sheet.Number(c.Failed), sheet.Number(c.Unknown), sheet.Number(c.Waived), sheet.Number(c.Disabled),
+			sheet.Number(c.Missed), sheet.Number(c.LongestGap.Days), sheet.Time(c.LongestGap.From), sheet.Time(c.LongestGap.To))
+	}
+	return t
+}
+
+func (r *Report) calendarTable() *sheet.Table {
+	t := &sheet.Table{Name: "Calendar", Columns: []string{"Control", "From (UTC)", "Through (UTC)", "Result"}, Empty: "No run was due yet."}
+	for _, c := range r.coverages() {
+		for _, s := range c.Calendar {
+			t.Add(sheet.Text(c.ID), sheet.Time(s.From), sheet.Time(s.To.Add(-time.Second)), sheet.Worded(s.Status, word(s.Status)))
+		}
+	}
+	return t
+}
+
+func (r *Report) deviationTable() *sheet.Table {
+	t := &sheet.Table{Name: "Deviations", Review: true, Empty: "No full run reported a deviation.", Columns: []string{
+		"Finding", "Control", "Subject", "Found", "Message", "Expected", "Seen", "First seen", "Last seen", "Runs",
+		"Outcome", "Why", "Ended", "Days open", "Days to fix", "Waiver",
+	}}
+	colours := map[change.Outcome]verdict.Status{change.Open: verdict.Fail, change.Fixed: verdict.Pass,
+		change.Removed: verdict.NotApplicable, change.Decided: verdict.NotApplicable}
+	for _, d := range r.Deviations {
+		var daysToFix sheet.Cell
+		if d.DaysToFix != nil {
+			daysToFix = sheet.Number(*d.DaysToFix)
+		}
+		t.Add(sheet.Code(d.ID), sheet.Link(d.Control, "Coverage"), sheet.Text(d.Subject), sheet.Status(d.Status), sheet.Text(d.Message),
+			sheet.Text(d.Expected), sheet.Text(d.Seen), sheet.Date(d.FirstSeen), sheet.Date(d.LastSeen), sheet.Number(d.Runs),
+			sheet.Worded(colours[d.Outcome], string(d.Outcome)), sheet.Text(d.Note), sheet.Date(d.Ended),
+			sheet.Number(d.DaysOpen), daysToFix, sheet.Link(d.Waiver, "Waivers"))
+	}
+	return t
+}
+
+func (r *Report) changeTable() *sheet.Table {
+	t := &sheet.Table{Name: "Changes", Review: true, Empty: "The test did not change.", Columns: []string{
+		"Date", "Bundle", "Direction", "Kind", "What", "Before", "After", "Commit",
+	}}
+	colours := map[change.Direction]verdict.Status{change.Loosened: verdict.Fail, change.Tightened: verdict.Pass}
+	for _, c := range r.Changes {
+		t.Add(sheet.Date(c.Time), sheet.Number(c.Sequence), sheet.Worded(colours[c.Direction], string(c.Direction)),
+			sheet.Text(string(c.Kind)), sheet.Text(c.What), sheet.Text(cmp.Or(c.Before, "none")), sheet.Text(cmp.Or(c.After, "none")),
+			sheet.Code(c.Commit))
+	}
+	return t
+}
+
+func (r *Report) waiverTable() *sheet.Table {
+	t := &sheet.Table{Name: "Waivers", Review: true, Empty: "No waiver was declared.", Columns: []string{
+		"Waiver", "Control", "Subject", "Reason", "Approver", "Ticket", "First seen", "Last seen", "Expires", "Last state", "Findings",
+	}}
+	for _, w := range r.Waivers {
+		expires, _ := time.Parse(time.DateOnly, string(w.Expires)) // an empty cell, if it is no date
+		t.Add(sheet.Text(w.Name), sheet.Link(w.Control, "Coverage"), sheet.Text(w.Subject), sheet.Text(w.Reason), sheet.Text(w.Approver),
+			sheet.Text(w.Ticket), sheet.Date(w.FirstSeen), sheet.Date(w.LastSeen), sheet.Date(expires), sheet.Text(string(w.State)),
+			sheet.Number(w.Findings))
+	}
+	return t
+}
+
+func (r *Report) runTable() *sheet.Table {
+	t := &sheet.Table{Name: "Runs", Review: true, Empty: "No bundle of this period verifies.", Columns: []string{
+		"Bundle", "Time (UTC)", "Result", "Counts", "File", "Trigger", "Commit", "CI link", "SHA-256", "Previous SHA-256",
+		"Signer", "Time stamp (UTC)",
+	}}
+	for _, run := range r.Runs {
+		counts := "Yes"
+		if !run.Counts {
+			counts = "No: " + run.WhyNot
+		}
+		t.Add(sheet.Number(run.Sequence), sheet.Time(run.Time), sheet.Status(run.Status), sheet.Text(counts),
+			sheet.Text(bundleFolder+run.File), sheet.Text(run.Trigger), sheet.Code(run.Commit), sheet.Text(run.Link),
+			sheet.Code(run.Digest), sheet.Code(run.Previous), sheet.Code(run.Signer), sheet.Time(run.Stamped))
+	}
+	return t
+}

@@ -1,0 +1,109 @@
+package portal
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"assay/evidence/chain"
+	"assay/evidence/period"
+)
+
+//go:embed portal.html
+var pagesText string
+
+// maxListed keeps the page of a year of hourly runs small. The package lists them all.
+const maxListed = 400
+
+// selection is the system and the dates that a request picks, with the report on them.
+type selection struct {
+	Grant    *Grant
+	Systems  []string
+	System   string
+	Span     period.Span
+	Quarters []quarter
+	Report   *period.Report // nil if no bundle verifies
+	Strays   []string
+	Signer   string // of packages
+
+	evidence *period.Evidence
+}
+
+type quarter struct{ Name, From, To string }
+
+func (p *Portal) overview(w http.ResponseWriter, v visit) error {
+	s, err := p.selection(v)
+	if err == nil {
+		p.render(w, http.StatusOK, "overview", s)
+	}
+	return err
+}
+
+func (p *Portal) selection(v visit) (*selection, error) {
+	query := v.URL.Query()
+	span, err := period.ParseSpan(cmp.Or(query.Get("from"), v.grant.From), cmp.Or(query.Get("to"), v.grant.To), p.options.Every)
+	if err != nil {
+		return nil, refusal{http.StatusBadRequest, "These dates cannot be used: " + err.Error() + "."}
+	}
+	if string(span.From) < v.grant.From || string(span.To) > v.grant.To {
+		return nil, refusal{http.StatusForbidden, fmt.Sprintf("Your token covers only %s to %s.", v.grant.From, v.grant.To)}
+	}
+	entries, err := p.index.current(v.Context())
+	if err != nil {
+		return nil, err
+	}
+	chains, strays := chain.Link(entries)
+	s := &selection{Grant: v.grant, System: query.Get("system"), Span: span, Quarters: quarters(v.grant), Strays: strays,
+		Signer: p.options.Key.Public.Fingerprint()}
+	for _, c := range chains {
+		if !v.grant.sees(c.System) {
+			continue
+		}
+		s.Systems, s.System = append(s.Systems, c.System), cmp.Or(s.System, c.System)
+		if c.System == s.System {
+			s.evidence = &period.Evidence{Store: p.options.Store, Verifier: p.options.Verifier, Chain: c, Problems: strays}
+		}
+	}
+	if s.evidence != nil {
+		s.Report, err = s.evidence.Report(v.Context(), span, time.Now())
+	}
+	return s, err
+}
+
+// Listed is the latest of the period's runs, newest first.
+func (s *selection) Listed() []period.Run {
+	runs := slices.Clone(s.Report.Runs[max(0, len(s.Report.Runs)-maxListed):])
+	slices.Reverse(runs)
+	return runs
+}
+
+// quarters lists the last calendar quarters of a grant's period that have begun, cut to fit it.
+func quarters(grant *Grant) []quarter {
+	const offered = 12
+	start, end, _ := period.ParseDays(grant.From, grant.To) // bad dates give none
+	var all []quarter
+	first := time.Date(start.Year(), (start.Month()-1)/3*3+1, 1, 0, 0, 0, 0, time.UTC)
+	for ; first.Before(end) && first.Before(time.Now()); first = first.AddDate(0, 3, 0) {
+		all = append(all, quarter{
+			Name: fmt.Sprintf("%d Q%d", first.Year(), (first.Month()+2)/3),
+			From: max(first.Format(time.DateOnly), grant.From),
+			To:   min(first.AddDate(0, 3, -1).Format(time.DateOnly), grant.To),
+		})
+	}
+	return all[max(0, len(all)-offered):]
+}
+
+func (p *Portal) render(w http.ResponseWriter, status int, page string, data any) {
+	var body bytes.Buffer
+	if err := p.pages.ExecuteTemplate(&body, page, data); err != nil {
+		http.Error(w, "The page could not be made: "+err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = body.WriteTo(w) // the visitor may have left
+}
