@@ -27,10 +27,9 @@ func Collect(ctx context.Context, job *collectors.Job, source *config.Egress) *s
 		Scopes:       map[string]*snapshot.EgressScope{},
 		Destinations: map[string]*snapshot.Destination{},
 	}}
-	read := readKubernetes
-	if source.Format != "kubernetes" {
-		read = func(*reading, string) error { return errors.New("the format is not read yet") }
-	}
+	read := map[string]func(*reading, string) error{
+		"kubernetes": readKubernetes, "squid": readSquid, "smokescreen": readSmokescreen,
+	}[source.Format]
 	if err := read(r, job.Config.Path(source.Path)); err != nil {
 		r.facts.Source.Fail(problemOf(err))
 		r.facts.Scopes, r.facts.Destinations = nil, nil

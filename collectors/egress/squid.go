@@ -1,0 +1,184 @@
+package egress
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"assay/internal/snapshot"
+)
+
+// squid works out which destinations any request at all can get through the http_access rules to.
+type squid struct {
+	*reading
+	solver
+	source       *squidFiles
+	acls         map[string]*acl // by lower-case name
+	rules        []directive
+	hosts        map[string]bool // that any ACL mentions
+	table        hostTable
+	methods      []string
+	quotedValues bool
+	doubt        string // why an allowed request may still be stopped
+	depth        int
+}
+
+// Requests for the cache manager go to Squid itself, so that ACL matches nothing that leaves.
+const builtInACLs = `
+acl all src all
+acl manager any-of
+acl localhost src 127.0.0.1/32 ::1
+acl to_localhost dst 127.0.0.0/8 0.0.0.0/32 ::1/128 ::/128
+acl to_linklocal dst 169.254.0.0/16 fe80::/10
+acl CONNECT method CONNECT`
+
+func readSquid(r *reading, path string) error {
+	source, err := loadSquid(r.files, path)
+	if err != nil {
+		return err
+	}
+	whole := r.files.at(path, 1)
+	if len(source.directives) == 0 {
+		return whole.problem("No http_port, acl or http_access line was found", "Point path at squid.conf.")
+	}
+	s := &squid{reading: r, source: source, acls: map[string]*acl{}, hosts: map[string]bool{}}
+	for _, d := range append(slices.Collect(directives(builtInACLs, whole.file)), source.directives...) {
+		if err := cmp.Or(s.take(d), r.files.exhausted()); err != nil {
+			return err
+		}
+	}
+	s.table = newHostTable(s.hosts)
+	s.evaluate(whole)
+	if s.spent() {
+		return whole.problem("The access rules are too intricate to work through", "Simplify them: fewer denies with several conditions, and no ACL within itself.")
+	}
+	return nil
+}
+
+func (s *squid) take(d directive) error {
+	switch d.words[0] {
+	case "acl":
+		return s.define(d)
+	case "http_access":
+		undefined := slices.ContainsFunc(d.words[2:], func(term string) bool { return s.named(term) == nil })
+		if undefined || len(d.words) < 3 || d.words[1] != "allow" && d.words[1] != "deny" {
+			return d.problem("Squid would refuse this http_access line", "Write allow or deny, and then ACLs that are defined above it.")
+		}
+		s.rules = append(s.rules, d)
+	case "configuration_includes_quoted_values":
+		s.quotedValues = d.words[1] == "on"
+	case "cache_peer":
+		s.allowTarget(d.words[1], origin{rule: "cache_peer", place: d.place})
+	case "url_rewrite_program", "redirect_program":
+		s.allowUndecided("a helper program can send an allowed request elsewhere", origin{rule: d.words[0], place: d.place})
+	case "ssl_bump":
+		if d.words[1] == "terminate" {
+			s.doubt = "ssl_bump may end connections that http_access allows"
+		}
+	}
+	return nil
+}
+
+func (s *squid) named(term string) *acl {
+	return s.acls[strings.ToLower(strings.TrimPrefix(term, "!"))]
+}
+
+// all matches the requests that meet every term.
+func (s *squid) all(terms []string) match {
+	both := exactly(box{})
+	for _, term := range terms {
+		m := s.matchOf(s.named(term))
+		if strings.HasPrefix(term, "!") {
+			m.sure, m.maybe = s.not(m.maybe), s.not(m.sure)
+		}
+		both = match{s.and(both.sure, m.sure), s.and(both.maybe, m.maybe), cmp.Or(both.doubt, m.doubt)}
+	}
+	return both
+}
+
+func (m *match) add(other match) {
+	m.sure, m.maybe, m.doubt = append(m.sure, other.sure...), append(m.maybe, other.maybe...), cmp.Or(m.doubt, other.doubt)
+}
+
+func (s *squid) matchOf(a *acl) match {
+	if s.depth > maxDepth { // as deep as an ACL that holds itself
+		s.work = maxWork + 1
+	}
+	if a == nil || s.spent() {
+		return match{maybe: []box{{}}, doubt: "an any-of or all-of ACL names one that is not defined"}
+	}
+	if a.matched == nil {
+		var m match
+		m.add(exactly(s.and([]box{{}}, s.boxes(a))...))
+		s.depth++
+		for _, terms := range a.members {
+			m.add(s.all(terms))
+		}
+		s.depth--
+		if a.doubt != "" {
+			m.maybe, m.doubt = []box{{}}, a.doubt
+		}
+		a.matched = &m
+	}
+	return *a.matched
+}
+
+// evaluate takes from each allow what the denies before it match. A request that no line matches gets the opposite
+// of the last line.
+func (s *squid) evaluate(whole place) {
+	var denied match
+	fallback := stance{snapshot.EgressClosed, "there is no http_access line, so every request is denied", whole}
+	for i, rule := range s.rules {
+		m := s.all(rule.words[2:])
+		fallback = stance{snapshot.EgressClosed, "a request that no http_access line allows is denied", rule.place}
+		if rule.words[1] == "allow" {
+			s.report(m, denied, origin{rule: strings.Join(rule.words, " "), place: rule.place})
+			continue
+		}
+		if denied.add(m); i < len(s.rules)-1 {
+			continue
+		}
+		by := origin{rule: "the opposite of the last http_access line", place: rule.place}
+		s.report(exactly(box{}), denied, by)
+		if s.facts.Destinations["anywhere by "+by.rule] != nil {
+			delete(s.facts.Destinations, "anywhere by "+by.rule)
+			fallback = stance{snapshot.EgressOpen, "the last http_access line is a deny, so what no line matches is allowed", rule.place}
+		}
+	}
+	s.scope("proxy", fallback)
+}
+
+func (s *squid) report(allowed, denied match, by origin) {
+	by.doubt = s.doubt
+	sure := s.reach(nil, allowed.sure, denied.maybe)
+	for _, b := range sure {
+		s.reportBox(b, by)
+	}
+	if by.doubt = cmp.Or(allowed.doubt, denied.doubt); by.doubt != "" {
+		for _, b := range s.reach(sure, allowed.maybe, denied.sure)[len(sure):] {
+			s.reportBox(b, by)
+		}
+	}
+}
+
+func (s *squid) reportBox(b box, by origin) {
+	to := everywhere()
+	if limited, ok := b[toAddress].(addresses); ok {
+		to = limited.IPSet
+	}
+	hosts, limited := b[hostName].(bits)
+	if !limited || hosts.Sign() < 0 {
+		s.allowRanges(to, by)
+		return
+	}
+	if s.meet(b, box{isBare: yes().not()}) != nil {
+		s.work += hosts.BitLen() / 500
+		for _, host := range s.table.widest(hosts) {
+			s.allowHostAt(host, to, by)
+		}
+	}
+	if s.meet(b, box{isBare: yes()}) != nil {
+		by.note = "dstdomain without -n admits any address whose owner gives it a matching reverse DNS name"
+		s.allowRanges(to, by)
+	}
+}

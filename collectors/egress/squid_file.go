@@ -1,0 +1,179 @@
+package egress
+
+import (
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const maxIncludeDepth = 16 // Squid's own
+
+// directive is one line of squid.conf, in words.
+type directive struct {
+	place
+	words []string
+}
+
+// squidFiles follows include lines and if blocks. Relative paths start at the folder of squid.conf.
+type squidFiles struct {
+	*files
+	dir        string
+	directives []directive
+}
+
+func loadSquid(f *files, path string) (*squidFiles, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "squid.conf")
+	}
+	s := &squidFiles{files: f, dir: filepath.Dir(path)}
+	return s, s.load(path, 0)
+}
+
+func (s *squidFiles) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.dir, path)
+}
+
+// branch is the state of an if block.
+type branch int
+
+const (
+	skipped branch = iota
+	taken
+	undecided // it depends on the process
+)
+
+func (s *squidFiles) load(path string, depth int) error {
+	text, err := s.read(path)
+	if err != nil {
+		return err
+	}
+	var branches []branch
+	for d := range directives(string(text), s.at(path, 0).file) {
+		last := len(branches) - 1
+		switch name := d.words[0]; {
+		case name == "if" && last < maxIncludeDepth:
+			branches = append(branches, condition(d.words[1:]))
+		case name == "else" && last >= 0:
+			branches[last] = map[branch]branch{skipped: taken, taken: skipped, undecided: undecided}[branches[last]]
+		case name == "endif" && last >= 0:
+			branches = branches[:last]
+		case name == "if", name == "else", name == "endif":
+			return d.problem("The if blocks are unbalanced, or nest too deep", "Correct them.")
+		case slices.Contains(branches, skipped):
+		default:
+			if err := s.keep(d, slices.Contains(branches, undecided), depth); err != nil {
+				return err
+			}
+		}
+	}
+	if len(branches) > 0 {
+		return s.at(path, 0).problem("An if block has no endif", "Close it.")
+	}
+	return nil
+}
+
+// keep holds on to a directive that decides egress, and drops the others with whatever passwords are in them.
+func (s *squidFiles) keep(d directive, conditional bool, depth int) error {
+	decides := slices.Contains([]string{
+		"acl", "http_access", "include", "http_port", "https_port", "cache_peer", "ssl_bump",
+		"url_rewrite_program", "redirect_program", "configuration_includes_quoted_values",
+	}, d.words[0])
+	switch {
+	case templateMarker.MatchString(d.words[0]), d.words[0] == "http_access" && templateMarker.MatchString(strings.Join(d.words, " ")):
+		return d.problem("The line is an unrendered template", "Point path at the file as Squid gets it.")
+	case !decides || len(d.words) < 2:
+		return nil
+	case conditional && !strings.HasSuffix(d.words[0], "_port"):
+		return d.problem("An access rule stands under a condition that only a running Squid can decide", "Move it out of the if block.")
+	case len(s.directives) >= maxDirectives:
+		return d.problem(fmt.Sprintf("There are more than %d access rules and acl lines", maxDirectives), "Move long lists into quoted files.")
+	case d.words[0] == "include":
+		return s.include(d, depth+1)
+	}
+	s.directives = append(s.directives, d)
+	return nil
+}
+
+const maxDirectives = 500_000
+
+func (s *squidFiles) include(d directive, depth int) error {
+	if depth > maxIncludeDepth {
+		return d.problem(fmt.Sprintf("Includes nest deeper than Squid's limit of %d", maxIncludeDepth), "Look for a file that includes itself.")
+	}
+	for _, pattern := range d.words[1:] {
+		paths := s.glob(strings.Trim(pattern, `"`))
+		if len(paths) == 0 {
+			return d.problem("An included file is missing", "Supply it. Relative paths start at the folder of squid.conf.")
+		}
+		for _, path := range paths {
+			if err := s.load(path, depth); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// glob expands as the C library does, where a wildcard does not match a leading dot.
+func (s *squidFiles) glob(pattern string) []string {
+	if !filepath.IsAbs(pattern) {
+		pattern = filepath.Join(strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(s.dir), pattern)
+	}
+	paths, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	hidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+	return slices.DeleteFunc(paths, func(path string) bool { return hidden(path) && !hidden(pattern) })
+}
+
+func condition(words []string) branch {
+	left, right, _ := strings.Cut(strings.Join(words, ""), "=")
+	a, errA := strconv.Atoi(left)
+	b, errB := strconv.Atoi(right)
+	switch numbers := errA == nil && errB == nil; {
+	case left == "true", numbers && a == b:
+		return taken
+	case left == "false", numbers:
+		return skipped
+	}
+	return undecided
+}
+
+// directives joins continued lines and drops comments.
+func directives(text, file string) iter.Seq[directive] {
+	return func(yield func(directive) bool) {
+		var joined strings.Builder
+		number, start := 0, 0
+		for line := range strings.Lines(text + "\n\n") {
+			number++
+			if line = strings.TrimLeft(strings.TrimRight(line, "\r\n"), " \t"); strings.HasPrefix(line, "#") {
+				continue
+			}
+			if joined.Len() == 0 {
+				start = number
+			}
+			line, continues := strings.CutSuffix(line, `\`)
+			joined.WriteString(line)
+			if continues {
+				continue
+			}
+			if words := wordsOf(joined.String()); len(words) > 0 && !yield(directive{place{file, start}, words}) {
+				return
+			}
+			joined.Reset()
+		}
+	}
+}
+
+func wordsOf(line string) []string {
+	words := strings.Fields(line)
+	if i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "#") }); i >= 0 {
+		return words[:i]
+	}
+	return words
+}
