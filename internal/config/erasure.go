@@ -1,12 +1,110 @@
 package config
 
+import (
+	"cmp"
+	"slices"
+)
+
+// MaxCopies is the most copies that a kind of subject can ask receipts from.
+const MaxCopies = 62
+
 // PostgresErasure holds a database's erasure settings.
-type PostgresErasure struct{}
+type PostgresErasure struct {
+	ContentScan *ContentScan `hcl:"content_scan" json:"content_scan"`
+}
+
+// ContentScan asks for a search for personal data in the columns whose class is not personal.
+type ContentScan struct {
+	Block
+	Detect   []string           `hcl:"detect" oneof:"email card ip" json:"detect"` // all three if absent
+	Patterns map[string]Pattern `hcl:"patterns" json:"patterns"`
+	Allow    Pattern            `hcl:"allow" json:"allow,omitempty"` // matches that are nobody's personal data
+}
 
 // SubjectErasure says where a subject's erasure requests are, and when they are due.
-type SubjectErasure struct{}
+type SubjectErasure struct {
+	Erasures        string   `hcl:"erasures" json:"erasures,omitempty"`
+	Ledger          string   `hcl:"ledger" ref:"postgres" json:"ledger,omitempty"` // the database that has the erasures, if another
+	Deadline        Duration `hcl:"deadline" json:"deadline,omitzero"`
+	ExactKey        bool     `hcl:"exact_key" json:"exact_key,omitempty"`
+	IdentifierWords int      `hcl:"identifier_words" json:"identifier_words,omitempty"`
+	Receipts        string   `hcl:"receipts" json:"receipts,omitempty"`
+	Copies          []string `hcl:"copies" json:"copies"`
+	Copy            string   `hcl:"copy" json:"copy,omitempty"` // what receipts call this database
+	ConvergeP99     Duration `hcl:"converge_p99" json:"converge_p99,omitzero"`
+	ConvergeWorst   Duration `hcl:"converge_worst" json:"converge_worst,omitzero"`
+	ConvergeWindow  Duration `hcl:"converge_window" json:"converge_window,omitzero"`
+}
 
 // TableErasure says what erasure does to a table.
-type TableErasure struct{}
+type TableErasure struct {
+	OnErasure    string          `hcl:"on_erasure" oneof:"delete pseudonymize keep destroy_key" json:"on_erasure,omitempty"`
+	Basis        string          `hcl:"basis" json:"basis,omitempty"`
+	PersonalKeys map[string]List `hcl:"personal_keys" json:"personal_keys"` // by JSON column
+	Encrypted    List            `hcl:"encrypted" json:"encrypted"`
+	Keyring      string          `hcl:"keyring" json:"keyring,omitempty"`
+	Unsearched   List            `hcl:"unsearched" json:"unsearched"`
+	Copy         string          `hcl:"copy" json:"copy,omitempty"`
+}
 
-func checkErasure(*Config, *Mistakes) {}
+// LedgerOf returns the database that holds the erasure requests of a kind of subject, and the kind as declared there.
+// Both are nil if there is no such kind.
+func (c *Config) LedgerOf(source, kind string) (*Postgres, *Subject) {
+	db := c.Postgres[source]
+	if db == nil || db.Subjects[kind] == nil {
+		return nil, nil
+	}
+	home := c.Postgres[cmp.Or(db.Subjects[kind].Ledger, source)]
+	if home == nil || home.Subjects[kind] == nil {
+		return nil, nil
+	}
+	return home, home.Subjects[kind]
+}
+
+func checkErasure(cfg *Config, mistakes *Mistakes) {
+	for _, db := range cfg.Postgres {
+		for _, subject := range db.Subjects {
+			if subject.Ledger == "" {
+				checkLedger(subject, mistakes)
+			} else {
+				checkBorrowedLedger(cfg, db, subject, mistakes)
+			}
+			checkCopyNames(cfg, db, subject, mistakes)
+		}
+		if scan := db.ContentScan; scan != nil && scan.Detect != nil && len(scan.Detect)+len(scan.Patterns) == 0 {
+			mistakes.Add(scan.At("detect"), "The content scan looks for nothing", "Remove detect, or add patterns.")
+		}
+	}
+}
+
+func checkLedger(s *Subject, mistakes *Mistakes) {
+	if s.IdentifierWords < 0 || s.IdentifierWords > 12 {
+		mistakes.Add(s.At("identifier_words"), "Invalid identifier_words", "Write a number from 1 to 12.")
+	}
+	if len(s.Copies) > MaxCopies || len(slices.Compact(slices.Sorted(slices.Values(s.Copies)))) < len(s.Copies) {
+		mistakes.Add(s.At("copies"), "Invalid copies", "Name each copy once, and at most %d.", MaxCopies)
+	}
+	if s.Receipts != "" && s.Erasures == "" {
+		mistakes.Add(s.At("receipts"), "Receipts without requests", "Add erasures = \"SELECT ... AS subject, ... AS requested_at FROM ...\".")
+	}
+}
+
+func checkBorrowedLedger(cfg *Config, db *Postgres, s *Subject, mistakes *Mistakes) {
+	if _, home := cfg.LedgerOf(db.Name, s.Name); home == nil || home.Erasures == "" {
+		mistakes.Add(s.At("ledger"), "No such ledger", "Name a postgres block whose subject %q has erasures.", s.Name)
+	}
+	for _, setting := range []string{
+		"erasures", "deadline", "identifier_words", "receipts", "copies", "converge_p99", "converge_worst", "converge_window",
+	} {
+		if s.body.Attributes[setting] != nil {
+			mistakes.Add(s.At(setting), setting+" beside ledger", "Move it to subject %q in postgres %q.", s.Name, s.Ledger)
+		}
+	}
+}
+
+// A misspelt copy would leave its receipts unchecked.
+func checkCopyNames(cfg *Config, db *Postgres, s *Subject, mistakes *Mistakes) {
+	if _, home := cfg.LedgerOf(db.Name, s.Name); home != nil && s.Copy != "" && !slices.Contains(home.Copies, s.Copy) {
+		mistakes.Add(s.At("copy"), "Unknown copy", "Add %q to the copies of subject %q.", s.Copy, s.Name)
+	}
+}

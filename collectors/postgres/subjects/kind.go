@@ -1,0 +1,84 @@
+// Package subjects knows whose a row is, who is under a legal hold, and who asked to be erased.
+//
+// The SQL that it writes names the row t. Keys stay in memory and travel as arguments, which are never recorded.
+package subjects
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/collectors/postgres/catalog"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// Kind is one kind of subject in one database.
+type Kind struct {
+	*config.Subject
+	Table  *snapshot.Relation // the one that has the key
+	Column *snapshot.Column
+
+	db       *catalog.Database
+	form     form
+	folding  *Folding
+	keys     map[*snapshot.Relation][]snapshot.ForeignKey
+	distance map[*snapshot.Relation]int // in foreign keys, to a relation that holds the key
+	links    map[*snapshot.Relation][]Link
+	holdsOK  bool
+}
+
+// Open resolves a kind's key against the catalog, and follows the foreign keys that lead to it.
+func Open(ctx context.Context, db *catalog.Database, subject *config.Subject) (*Kind, *snapshot.Problem) {
+	k := &Kind{Subject: subject, db: db, links: map[*snapshot.Relation][]Link{}}
+	for _, name := range slices.Sorted(maps.Keys(db.Facts.Relations)) {
+		relation := db.Facts.Relations[name]
+		if column, ok := strings.CutPrefix(subject.Key, name+"."); ok && relation.Column(column) != nil {
+			k.Table, k.Column = relation, relation.Column(column)
+		}
+	}
+	if k.Table == nil {
+		return nil, &snapshot.Problem{
+			Cause:  fmt.Sprintf("the key of subject %q, %s, does not exist", subject.Name, subject.Key),
+			Remedy: "Name it SCHEMA.TABLE.COLUMN as the catalog spells it.",
+		}
+	}
+	k.form = formOf(k.Column.BaseType)
+	if k.form == asText && !subject.ExactKey {
+		folding, problem := FoldingOf(ctx, db)
+		if problem != nil {
+			return nil, problem
+		}
+		k.folding = &folding
+	}
+	k.gatherForeignKeys()
+	k.measureDistances()
+	return k, nil
+}
+
+// ancestry is a relation with all that it is, or was, a partition or a child of.
+func (k *Kind) ancestry(relation *snapshot.Relation) []*snapshot.Relation {
+	line := []*snapshot.Relation{relation}
+	for i := 0; i < len(line); i++ {
+		names := slices.Clone(line[i].Parents)
+		if line[i].Governor != nil {
+			names = append(names, line[i].Governor.Relation)
+		}
+		if line[i].Resembles != "" {
+			names = append(names, line[i].Resembles)
+		}
+		for _, name := range names {
+			if parent := k.db.Facts.Relations[name]; parent != nil && !slices.Contains(line, parent) {
+				line = append(line, parent)
+			}
+		}
+	}
+	return line
+}
+
+// HasKey reports whether a relation is the key's table, or a partition or child of it.
+func (k *Kind) HasKey(relation *snapshot.Relation) bool {
+	return relation.Column(k.Column.Name) != nil && slices.Contains(k.ancestry(relation), k.Table)
+}
