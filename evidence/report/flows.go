@@ -1,0 +1,120 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/internal/verdict"
+)
+
+// flow is a picture of two columns with lines between them: classes of data, and the places that they reach.
+type flow struct {
+	From, To []*node
+	Lines    []*line
+	Left     int // the findings that it has no room for
+}
+
+type node struct {
+	Name, Note string
+	Status     verdict.Status
+	count      int
+}
+
+type line struct {
+	from, to int
+	Status   verdict.Status
+	Path     string // in a box 100 wide and 100 high
+}
+
+const maxNodes = 14
+
+// placementFlow shows where each class of data lies.
+func placementFlow(rows []entry) *flow {
+	f := &flow{}
+	for _, e := range rows {
+		if e.Status != verdict.Excluded && (e.Labels["class"] != "" || e.Labels["region"] != "") {
+			place := node{Name: cmp.Or(e.Labels["region"], "place not known"), Note: e.Labels["jurisdiction"]}
+			f.connect([]string{cmp.Or(e.Labels["class"], "no class")}, place, e.Effective())
+		}
+	}
+	return f.drawn("location")
+}
+
+// egressFlow shows which vendors each class of data may be sent to, and what else is allowed out.
+func egressFlow(rows []entry) *flow {
+	f := &flow{}
+	for _, e := range rows {
+		to := node{Name: e.Labels["vendor"], Note: e.Labels["region"]}
+		if to.Name == "" && e.Effective() != verdict.Pass {
+			to = node{Name: e.Labels["destination"], Note: "not in the register"}
+		}
+		if to.Name != "" && e.Status != verdict.Excluded {
+			f.connect(strings.Split(cmp.Or(e.Labels["classes"], "class not stated"), ","), to, e.Effective())
+		}
+	}
+	return f.drawn("")
+}
+
+// connect adds a finding. A node or line takes the worst status of those that it stands for.
+func (f *flow) connect(classes []string, place node, status verdict.Status) {
+	to := join(&f.To, place, status)
+	drawn := to >= 0
+	for _, class := range classes {
+		if !drawn {
+			break
+		}
+		from := join(&f.From, node{Name: strings.TrimSpace(class)}, status)
+		if i := slices.IndexFunc(f.Lines, func(l *line) bool { return l.from == from && l.to == to }); i >= 0 {
+			f.Lines[i].Status = verdict.Worst(f.Lines[i].Status, status)
+		} else if drawn = from >= 0; drawn {
+			f.Lines = append(f.Lines, &line{from: from, to: to, Status: status})
+		}
+	}
+	if !drawn {
+		f.Left++
+	}
+}
+
+// join returns the node's place in its column, or -1 if that is full.
+func join(column *[]*node, n node, status verdict.Status) int {
+	i := slices.IndexFunc(*column, func(other *node) bool { return other.Name == n.Name })
+	if i < 0 {
+		if i = len(*column); i == maxNodes {
+			return -1
+		}
+		*column = append(*column, &node{Name: n.Name, Status: status})
+	}
+	found := (*column)[i]
+	found.Note, found.Status = cmp.Or(found.Note, n.Note), verdict.Worst(found.Status, status)
+	found.count++
+	return i
+}
+
+// drawn lays the lines out, the gravest on top, and counts each place's findings if given a noun for them.
+func (f *flow) drawn(noun string) *flow {
+	if len(f.Lines) == 0 {
+		return nil
+	}
+	middle := func(i int, column []*node) float64 { return (float64(i) + 0.5) * 100 / float64(len(column)) }
+	for _, l := range f.Lines {
+		l.Path = fmt.Sprintf("M0 %.1f C50 %.1[1]f 50 %.1f 100 %.1[2]f", middle(l.from, f.From), middle(l.to, f.To))
+	}
+	slices.SortStableFunc(f.Lines, func(a, b *line) int { return graverFirst(b.Status, a.Status) })
+	if noun != "" {
+		for _, n := range f.To {
+			n.Note = joined(" · ", n.Note, counted(n.count, noun))
+		}
+	}
+	return f
+}
+
+// Description is the picture in words, for a screen reader.
+func (f *flow) Description() string {
+	var parts []string
+	for _, l := range slices.Backward(f.Lines) {
+		parts = append(parts, fmt.Sprintf("%s to %s: %s", f.From[l.from].Name, f.To[l.to].Name, l.Status))
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"assay/internal/verdict"
+)
+
+// gauge is one bar against its limits. Positions are percentages of the row's width, and zero where there is no mark.
+type gauge struct {
+	Subject, Note, Reading string
+	Status                 verdict.Status
+	Bar, Floor, Limit      float64
+	Clipped                bool // the bar would run off the row
+}
+
+// Every limit stands at one place, so that each bar that passes it can be seen at a glance.
+const limitAt, floorAloneAt, fullBar = 70, 35, 98
+
+// scale places a value, a floor and a limit. It is given at least one of the last two.
+func (g *gauge) scale(value, floor, limit float64) {
+	unit := floorAloneAt / floor
+	if limit > 0 {
+		unit = limitAt / limit
+	}
+	at := func(n float64) float64 { return math.Round(min(max(n*unit, 0), fullBar)*10) / 10 }
+	g.Bar, g.Floor, g.Limit, g.Clipped = max(at(value), 0.5), at(floor), at(limit), value*unit > fullBar
+}
+
+// retentionGauges has each store whose oldest record was measured against a floor or a ceiling.
+func retentionGauges(rows []entry) []gauge {
+	var gauges []gauge
+	for _, s := range bySubject(rows) {
+		oldest, measured := s.figures["oldest_days"]
+		floor, ceiling := s.figures["floor_days"], s.figures["ceiling_days"]
+		if !measured || floor <= 0 && ceiling <= 0 {
+			continue
+		}
+		g := gauge{Subject: s.subject, Note: s.class, Status: s.status}
+		g.Reading = joined(" · ", "oldest "+span(oldest), bound("floor", floor), bound("ceiling", ceiling),
+			s.tally("overdue"), s.tally("held"), s.tally("exempt"))
+		g.scale(oldest, floor, ceiling)
+		gauges = append(gauges, g)
+	}
+	return byUrgency(gauges)
+}
+
+// erasureGauges has each erasure time that was measured against a service level.
+func erasureGauges(rows []entry) []gauge {
+	var gauges []gauge
+	for _, e := range rows {
+		for _, level := range []fact{{"p99", "99th percentile"}, {"worst", "slowest"}} {
+			hours, measured := e.Figures[level.Name+"_hours"]
+			limit := e.Figures[level.Name+"_limit_hours"]
+			if !measured || limit <= 0 {
+				continue
+			}
+			g := gauge{Subject: e.Subject, Note: level.Value, Status: e.Effective()}
+			g.Reading = joined(" · ", span(hours/24), bound("limit", limit/24))
+			g.scale(hours, 0, limit)
+			gauges = append(gauges, g)
+		}
+	}
+	return byUrgency(gauges)
+}
+
+func bound(name string, days float64) string {
+	if days <= 0 {
+		return ""
+	}
+	return name + " " + span(days)
+}
+
+// byUrgency puts the gravest first, and among equals the nearest to its limit.
+func byUrgency(gauges []gauge) []gauge {
+	slices.SortStableFunc(gauges, func(a, b gauge) int {
+		if order := graverFirst(a.Status, b.Status); order != 0 {
+			return order
+		}
+		return int(b.Bar*b.Limit - a.Bar*a.Limit)
+	})
+	return gauges
+}
+
+// store is all that the findings say about one subject under one class, since one control knows its floor and another its ceiling.
+type store struct {
+	subject, class string
+	status         verdict.Status
+	figures        map[string]float64
+}
+
+func bySubject(rows []entry) []*store {
+	var stores []*store
+	index := map[[2]string]*store{}
+	for _, e := range slices.Backward(rows) { // so that the gravest finding's figures stand
+		key := [2]string{e.Subject, e.Labels["class"]}
+		if index[key] == nil {
+			index[key] = &store{key[0], key[1], verdict.NotApplicable, map[string]float64{}}
+			stores = append(stores, index[key])
+		}
+		index[key].status = verdict.Worst(index[key].status, e.Effective())
+		maps.Copy(index[key].figures, e.Figures)
+	}
+	slices.Reverse(stores)
+	return stores
+}
+
+func (s *store) tally(figure string) string {
+	if s.figures[figure] == 0 {
+		return ""
+	}
+	return grouped(s.figures[figure]) + " " + figure
+}

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"assay/internal/verdict"
+)
+
+type (
+	junitSuites struct {
+		XMLName xml.Name `xml:"testsuites"`
+		junitTotals
+		Suite junitSuite `xml:"testsuite"`
+	}
+	junitTotals struct {
+		Name     string `xml:"name,attr"`
+		Tests    int    `xml:"tests,attr"`
+		Failures int    `xml:"failures,attr"`
+		Errors   int    `xml:"errors,attr"`
+		Skipped  int    `xml:"skipped,attr"`
+	}
+	junitSuite struct {
+		junitTotals
+		Timestamp string      `xml:"timestamp,attr"`
+		Cases     []junitCase `xml:"testcase"`
+	}
+	junitCase struct {
+		Name    string        `xml:"name,attr"`
+		Class   string        `xml:"classname,attr"`
+		Failure *junitOutcome `xml:"failure"`
+		Error   *junitOutcome `xml:"error"`
+		Skipped *junitOutcome `xml:"skipped"`
+	}
+	junitOutcome struct {
+		Message string `xml:"message,attr"`
+		Text    string `xml:",chardata"`
+	}
+)
+
+// JUnit writes one test for each control, so that a test's name lasts from run to run. A control that is unknown is
+// an error, and one that is waived or does not apply is skipped.
+func JUnit(w io.Writer, run Run) error {
+	name := "assay." + run.Results.System
+	suite := junitSuite{junitTotals: junitTotals{Name: name}, Timestamp: run.Results.Now.UTC().Format("2006-01-02T15:04:05")}
+	for control := range controls(run.Results) {
+		test := junitCase{Name: control.ID, Class: name}
+		switch control.Status {
+		case verdict.Pass:
+		case verdict.Fail:
+			test.Failure = outcome(control)
+			suite.Failures++
+		case verdict.Waived, verdict.NotApplicable:
+			test.Skipped = outcome(control)
+			suite.Skipped++
+		default:
+			test.Error = outcome(control)
+			suite.Errors++
+		}
+		suite.Cases = append(suite.Cases, test)
+	}
+	if counts := run.counts(); counts[len(counts)-1].N == len(run.Results.Controls) { // all skipped would look green
+		headline, _ := run.headline()
+		suite.Cases = append(suite.Cases, junitCase{Name: "a control applies", Class: name, Error: &junitOutcome{Message: headline}})
+		suite.Errors++
+	}
+	suite.Tests = len(suite.Cases)
+	document, err := xml.MarshalIndent(junitSuites{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
+	}
+	return err
+}
+
+func outcome(control *verdict.Control) *junitOutcome {
+	var lines []string
+	findings := first(maxDeviations, deviations(control))
+	for _, e := range findings.Items {
+		lines = append(lines, joined("\n  ", e.Result()+": "+e.Subject, e.Place(), e.sentence(), e.Advice()))
+	}
+	if findings.Left() > 0 {
+		lines = append(lines, fmt.Sprintf("%d more, of %d, are in results.json.", findings.Left(), findings.Total))
+	}
+	return &junitOutcome{joined(": ", controlResult(control), control.Title, control.Disabled), strings.Join(lines, "\n")}
+}

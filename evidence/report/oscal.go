@@ -1,0 +1,200 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/google/uuid"
+
+	"assay/internal/verdict"
+)
+
+// The parts of NIST's OSCAL 1.1.2 assessment results that assay fills. OSCAL allows no empty list.
+type (
+	oscalDocument struct {
+		UUID       string        `json:"uuid"`
+		Metadata   oscalMetadata `json:"metadata"`
+		Plan       oscalLink     `json:"import-ap"`
+		Results    []oscalResult `json:"results"`
+		BackMatter struct {
+			Resources []oscalResource `json:"resources"`
+		} `json:"back-matter"`
+	}
+	oscalMetadata struct {
+		Title        string      `json:"title"`
+		LastModified time.Time   `json:"last-modified"`
+		Version      string      `json:"version"`
+		OSCALVersion string      `json:"oscal-version"`
+		Props        []oscalProp `json:"props,omitempty"`
+	}
+	oscalLink struct {
+		Href string `json:"href"`
+	}
+	oscalResource struct {
+		UUID        string `json:"uuid"`
+		Title       string `json:"title"`
+		Description string `json:"description"`
+	}
+	oscalProp struct {
+		Name  string `json:"name"`
+		NS    string `json:"ns"`
+		Value string `json:"value"`
+		Class string `json:"class,omitempty"`
+	}
+	oscalResult struct {
+		oscalResource
+		Start    time.Time `json:"start"`
+		Reviewed struct {
+			Selections [1]oscalSelection `json:"control-selections"`
+		} `json:"reviewed-controls"`
+		Observations []oscalObservation `json:"observations,omitempty"`
+		Findings     []oscalFinding     `json:"findings,omitempty"`
+	}
+	oscalSelection struct {
+		Include []oscalControl `json:"include-controls,omitempty"`
+		Exclude []oscalControl `json:"exclude-controls,omitempty"`
+	}
+	oscalControl struct {
+		ID string `json:"control-id"`
+	}
+	oscalObservation struct {
+		oscalResource
+		Props     []oscalProp `json:"props,omitempty"`
+		Methods   []string    `json:"methods"`
+		Collected time.Time   `json:"collected"`
+		Remarks   string      `json:"remarks,omitempty"`
+	}
+	oscalFinding struct {
+		oscalResource
+		Props        []oscalProp    `json:"props,omitempty"`
+		Target       oscalTarget    `json:"target"`
+		Observations []oscalRelated `json:"related-observations,omitempty"`
+	}
+	oscalTarget struct {
+		Type   string      `json:"type"`
+		ID     string      `json:"target-id"`
+		Status oscalStatus `json:"status"`
+	}
+	oscalStatus struct {
+		State  string `json:"state"`
+		Reason string `json:"reason"`
+	}
+	oscalRelated struct {
+		UUID string `json:"observation-uuid"`
+	}
+)
+
+const oscalNamespace = "urn:assay:oscal"
+
+// oscal has one finding for each control that applies. Its target is that control and never a framework's criterion,
+// which a control supports but cannot satisfy.
+func (r Run) oscal() ([]byte, error) {
+	now := r.Results.Now.UTC()
+	headline, _ := r.headline()
+	result := oscalResult{Start: now}
+	result.oscalResource = r.resource("result", "Automated control tests", joined(" ", headline, joined(" ", r.caveats()...)))
+	selection := &result.Reviewed.Selections[0]
+	for control := range controls(r.Results) {
+		if control.Status == verdict.NotApplicable {
+			selection.Exclude = append(selection.Exclude, oscalControl{token(control.ID)})
+			continue
+		}
+		selection.Include = append(selection.Include, oscalControl{token(control.ID)})
+		observations := r.observations(control)
+		result.Observations = append(result.Observations, observations...)
+		result.Findings = append(result.Findings, r.oscalFinding(control, observations))
+	}
+	plan := r.resource("plan", "The pack", "The plan is the bundle's pack folder: its controls, features and policies, as used.")
+	document := oscalDocument{UUID: r.uuid("document"), Plan: oscalLink{"#" + plan.UUID}, Results: []oscalResult{result}}
+	document.BackMatter.Resources = []oscalResource{plan}
+	document.Metadata = oscalMetadata{
+		Title: markdownText("Assessment results for " + r.Results.System), LastModified: now,
+		Version: now.Format(time.RFC3339), OSCALVersion: "1.1.2",
+		Props: props(fact{"tool-version", r.Tool}, fact{"commit", r.Commit}, fact{"environment", r.config().System().Environment},
+			fact{"full-run", strconv.FormatBool(r.Results.Full())}),
+	}
+	return json.Marshal(map[string]oscalDocument{"assessment-results": document})
+}
+
+func (r Run) oscalFinding(control *verdict.Control, observations []oscalObservation) oscalFinding {
+	status, own := oscalStatus{"not-satisfied", "other"}, r.own(control)
+	switch control.Status {
+	case verdict.Pass:
+		status = oscalStatus{"satisfied", "pass"}
+	case verdict.Fail:
+		status.Reason = "fail"
+	}
+	finding := oscalFinding{
+		oscalResource: r.resource("control "+control.ID, control.Title, cmp.Or(control.Statement, control.Title)),
+		Target:        oscalTarget{"objective-id", token(control.ID), status},
+		Props: props(fact{"status", string(verdict.Worst(control.Status))}, fact{"disabled", control.Disabled},
+			fact{"own-id", own.ID}, fact{"owner", own.Owner}),
+	}
+	for _, mapping := range control.Mappings {
+		finding.Props = append(finding.Props, oscalProp{"supports", oscalNamespace, oneLine(mapping.Criterion), token(mapping.Framework)})
+	}
+	for _, observation := range observations {
+		finding.Observations = append(finding.Observations, oscalRelated{observation.UUID})
+	}
+	return finding
+}
+
+// observations has one for each step, with its population, and one for each deviation.
+func (r Run) observations(control *verdict.Control) []oscalObservation {
+	var all []oscalObservation
+	observe := func(title, description, remarks string, facts ...fact) {
+		resource := r.resource(fmt.Sprintf("observation %s %d", control.ID, len(all)), title, description)
+		all = append(all, oscalObservation{resource, props(facts...), []string{"TEST"}, r.Results.Now.UTC(), markdownText(remarks)})
+	}
+	for _, step := range control.Steps {
+		p := step.Population
+		observe(step.Scenario, joined(" ", "Check that", step.Text, step.Argument), "", fact{"status", string(verdict.Worst(step.Status))},
+			fact{"population", strconv.Itoa(p.Total)}, fact{"passed", strconv.Itoa(p.Passed)}, fact{"failed", strconv.Itoa(p.Failed)},
+			fact{"unknown", strconv.Itoa(p.Unknown)}, fact{"excluded", strconv.Itoa(p.Excluded)})
+	}
+	for _, e := range deviations(control) {
+		observe(e.Subject, e.sentence(), e.Advice(), fact{"status", string(verdict.Worst(e.Status))},
+			fact{"finding-id", e.ID}, fact{"subject", e.Subject}, fact{"waiver", e.Waiver})
+	}
+	return all
+}
+
+// resource escapes its text, since OSCAL reads titles and descriptions as Markdown.
+func (r Run) resource(name, title, description string) oscalResource {
+	return oscalResource{r.uuid(name), markdownText(title), markdownText(description)}
+}
+
+// uuid is the same for the same thing in the same run, and differs between runs.
+func (r Run) uuid(name string) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, fmt.Appendf(nil, "%s %q %d %d %s",
+		oscalNamespace, r.Results.System, r.Sequence, r.Results.Now.UnixNano(), name)).String()
+}
+
+func props(facts ...fact) []oscalProp {
+	all := make([]oscalProp, 0, len(facts))
+	for _, f := range facts {
+		if value := oneLine(f.Value); value != "" {
+			all = append(all, oscalProp{Name: f.Name, NS: oscalNamespace, Value: value})
+		}
+	}
+	return all
+}
+
+// token makes an id into an OSCAL token, which starts with a letter or an underscore.
+func token(id string) string {
+	id = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, id)
+	if strings.IndexFunc(id, unicode.IsLetter) != 0 {
+		return "_" + id
+	}
+	return id
+}
