@@ -1,7 +1,30 @@
 package snapshot
 
-// Answers holds the results of the SQL that steps asked for.
-type Answers struct{}
+import "time"
 
-// File is what was found of one file.
-type File struct{}
+// Answers holds the results of the SQL that steps asked for, by the kind of answer and then by the SQL's text.
+type Answers map[string]map[string]*Answer
+
+// Answer has either a problem, or what was asked for. A number or a time that was NULL leaves only Null.
+type Answer struct {
+	Rows    *int64     `json:"rows"`
+	Number  *float64   `json:"number"`
+	Time    *time.Time `json:"time"`
+	Null    bool       `json:"null,omitempty"`
+	Problem *Problem   `json:"problem"`
+}
+
+// File is what was found of one file: never its content.
+type File struct {
+	Missing bool              `json:"missing,omitempty"`
+	Bytes   *int64            `json:"bytes"`
+	SHA256  string            `json:"sha256,omitempty"`
+	Matches map[string]*Match `json:"matches"` // by pattern
+	Problem *Problem          `json:"problem"`
+}
+
+// Match says how often a pattern occurs, and on which line first.
+type Match struct {
+	Count int `json:"count"`
+	Line  int `json:"line,omitempty"`
+}

@@ -12,7 +12,7 @@ type Postgres struct {
 	Logs      *Logs                `json:"logs"`
 	Access    *Access              `json:"access"`
 	Residency *Residency           `json:"residency"`
-	Answers   *Answers             `json:"answers"`
+	Answers   Answers              `json:"answers"`
 	Queries   []Query              `json:"queries"`
 }
 

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -82,19 +83,32 @@ type NamedSource struct {
 	Source
 }
 
-// Sources lists every collected source, by kind and name. It finds them by their shape, a map of structs with
-// a Source field, so that a new kind of source cannot be left out of the reports.
-func (s *Snapshot) Sources() []NamedSource {
-	var all []NamedSource
-	value := reflect.ValueOf(s).Elem()
-	for _, field := range reflect.VisibleFields(value.Type()) {
+// kindFields finds the kinds of source by their shape, a map of structs with a Source field,
+// so that a new kind cannot be left out of the judge's guards or of the reports.
+func kindFields() map[string][]int {
+	kinds := map[string][]int{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Snapshot]()) {
 		if field.Type.Kind() != reflect.Map || field.Type.Elem().Kind() != reflect.Pointer {
 			continue
 		}
-		kind, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		for name, facts := range value.FieldByIndex(field.Index).Seq2() {
-			if source := facts.Elem().FieldByName("Source"); source.IsValid() {
-				all = append(all, NamedSource{kind, name.String(), source.Interface().(Source)})
+		if _, isSource := field.Type.Elem().Elem().FieldByName("Source"); isSource {
+			kind, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			kinds[kind] = field.Index
+		}
+	}
+	return kinds
+}
+
+// Kinds lists the kinds of source.
+func Kinds() []string { return slices.Sorted(maps.Keys(kindFields())) }
+
+// Sources lists every collected source, by kind and name.
+func (s *Snapshot) Sources() []NamedSource {
+	var all []NamedSource
+	for kind, index := range kindFields() {
+		for name, facts := range reflect.ValueOf(s).Elem().FieldByIndex(index).Seq2() {
+			if !facts.IsNil() {
+				all = append(all, NamedSource{kind, name.String(), facts.Elem().FieldByName("Source").Interface().(Source)})
 			}
 		}
 	}

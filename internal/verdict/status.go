@@ -38,4 +38,19 @@ func (f *Finding) Effective() Status {
 }
 
 // Full reports whether the run covered every control at the real time, and so counts towards an audit period.
-func (r *Results) Full() bool { return !r.AsOf && len(r.Only) == 0 }
+func (r *Results) Full() bool { return !r.AsOf && len(r.Only) == 0 && len(r.Kinds) == 0 }
+
+// Add counts one subject.
+func (p *Population) Add(status Status) {
+	p.Total++
+	switch status {
+	case Pass:
+		p.Passed++
+	case Fail:
+		p.Failed++
+	case Excluded:
+		p.Excluded++
+	default:
+		p.Unknown++
+	}
+}

@@ -18,6 +18,7 @@ type Results struct {
 	Now        time.Time   `json:"now"`
 	AsOf       bool        `json:"as_of"`
 	Only       []string    `json:"only,omitempty"`
+	Kinds      []string    `json:"kinds,omitempty"` // only steps on these kinds of source ran
 	Status     Status      `json:"status"`
 	Controls   []Control   `json:"controls"`
 	Waivers    []Waiver    `json:"waivers"`
@@ -64,7 +65,7 @@ type Step struct {
 	Text     string `json:"text"`
 	Argument string `json:"argument,omitempty"` // its doc string or table
 	Rule     string `json:"rule"`
-	Status   Status `json:"status"`
+	Status   Status `json:"status"` // before waivers
 	// Population counts the subjects by their worst finding, before waivers.
 	Population Population `json:"population"`
 	// Examined names what passed or was excluded, since evidence has to say what was looked at.

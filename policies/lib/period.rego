@@ -29,9 +29,10 @@ most_days(period) := max(_spans(period))
 _spans(period) := {period.seconds / 86400} if period.months == 0
 
 # Four years of starts meet every arrangement of short months and leap days.
-else := {(after(start, period) - start) / day |
+else := {days |
 	some month in numbers.range(0, 47)
 	start := time.add_date(at("2024-01-01T00:00:00Z"), 0, month, 0)
+	days := (after(start, period) - start) / day
 }
 
 # The whole days from a time until now.

@@ -1,0 +1,151 @@
+// Package judge decides each control from a snapshot. It does no I/O, and has no clock but the snapshot's.
+package judge
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/cucumber/godog"
+
+	"assay/controls/pack"
+	"assay/internal/snapshot"
+	"assay/internal/verdict"
+)
+
+// Judge is a pack, and which part of it to run.
+type Judge struct {
+	Pack  *pack.Pack
+	Only  []string // the controls; all if empty
+	Kinds []string // if given, a step that needs another kind of source is left out
+}
+
+func (j *Judge) covers(call *pack.Call) bool {
+	return len(j.Kinds) == 0 || !slices.ContainsFunc(call.Kinds(), func(kind string) bool { return !slices.Contains(j.Kinds, kind) })
+}
+
+// trial is the judging of one snapshot.
+type trial struct {
+	*Judge
+	facts    *evaluator
+	revealed *evaluator // the same with sensitive values in place; nil if there are none, as in any replay
+	sources  map[string]snapshot.Source
+}
+
+// Decide judges the input. Statuses that rest on sensitive values are added to it, to be stored.
+func (j *Judge) Decide(ctx context.Context, input *Input) (*verdict.Results, error) {
+	controls, err := j.Pack.Select(j.Only)
+	if err != nil {
+		return nil, err
+	}
+	t, err := j.newTrial(input)
+	if err != nil {
+		return nil, err
+	}
+	snap := input.Snapshot
+	results := &verdict.Results{
+		Version: verdict.Version, System: snap.Config.System().Name, Now: snap.Now, AsOf: snap.AsOf,
+		Only: j.Only, Kinds: j.Kinds, Frameworks: j.Pack.Frameworks,
+	}
+	for _, control := range controls {
+		results.Controls = append(results.Controls, t.control(ctx, control))
+	}
+	applyWaivers(results, snap.Config.Waivers)
+	conclude(results)
+	if t.revealed != nil {
+		input.JSON, err = json.Marshal(snap)
+	}
+	return results, err
+}
+
+func (j *Judge) newTrial(input *Input) (*trial, error) {
+	t := &trial{Judge: j, facts: newEvaluator(j.Pack, input), sources: map[string]snapshot.Source{}}
+	for _, source := range input.Snapshot.Sources() {
+		t.sources[source.Kind+"/"+source.Name] = source.Source
+	}
+	if snap := input.Snapshot.Revealed(); snap != nil {
+		revealed, err := NewInput(snap)
+		if err != nil {
+			return nil, err
+		}
+		t.revealed = newEvaluator(j.Pack, revealed)
+		input.Snapshot.Withheld = map[string]map[string]string{}
+	}
+	return t, nil
+}
+
+func (t *trial) control(ctx context.Context, control *pack.Control) verdict.Control {
+	result := verdict.Control{
+		ID: control.ID, Title: control.Title, Statement: control.Statement, Remedy: control.Remedy, Owner: control.Owner,
+		Mappings: control.Mappings, Findings: []verdict.Finding{},
+	}
+	if disabled := t.facts.input.Snapshot.Config.Disabled[control.ID]; disabled != nil {
+		result.Disabled = disabled.Reason
+		return result
+	}
+	exit := runFeature(control, func(call *pack.Call) {
+		step, findings := t.step(ctx, control.ID, call)
+		result.Steps, result.Findings = append(result.Steps, step), append(result.Findings, findings...)
+	})
+	if exit != 0 || len(result.Steps) == 0 || len(result.Steps) != len(control.Calls) {
+		cause := fmt.Sprintf("%d of the feature's %d steps ran", len(result.Steps), len(control.Calls))
+		result.Findings = append(result.Findings, newFinding(control.ID, "", "", control.ID, unknown(cause, "Check the pack with `assay lint`.")))
+	}
+	return result
+}
+
+// runFeature has godog run the feature, and returns its exit code. No step reports its outcome to godog, which
+// would skip the rest after a failure; so godog's own reports say "passed", and are thrown away.
+func runFeature(control *pack.Control, run func(*pack.Call)) int {
+	initialize := func(sc *godog.ScenarioContext) {
+		var scenario *godog.Scenario
+		var step *godog.Step
+		sc.Before(func(ctx context.Context, s *godog.Scenario) (context.Context, error) { scenario = s; return ctx, nil })
+		sc.StepContext().Before(func(ctx context.Context, s *godog.Step) (context.Context, error) { step = s; return ctx, nil })
+		defined := map[*pack.Rule]bool{}
+		for _, planned := range control.Calls {
+			if rule := planned.Rule; !defined[rule] {
+				defined[rule] = true
+				sc.Step(rule.Pattern, func() error {
+					call, err := rule.Bind(scenario, step)
+					if err == nil {
+						run(call)
+					}
+					return err
+				})
+			}
+		}
+	}
+	return godog.TestSuite{Name: control.ID, ScenarioInitializer: initialize, Options: &godog.Options{
+		Format: "progress", Output: io.Discard, Strict: true, NoColors: true,
+		FeatureContents: []godog.Feature{{Name: control.ID + ".feature", Contents: control.Feature}},
+	}}.Run()
+}
+
+// conclude gives each control and the run their status. A pass is never what is left over: a step has to say so.
+func conclude(results *verdict.Results) {
+	results.Status = verdict.NotApplicable
+	disabled := false
+	for i := range results.Controls {
+		control := &results.Controls[i]
+		if control.Disabled != "" {
+			control.Status, disabled = verdict.Waived, true
+			continue
+		}
+		control.Status = verdict.NotApplicable
+		for _, step := range control.Steps {
+			if step.Status == verdict.Pass {
+				control.Status = verdict.Pass
+			}
+		}
+		for _, finding := range control.Findings {
+			control.Status = verdict.Worst(control.Status, finding.Effective())
+		}
+		results.Status = verdict.Worst(results.Status, control.Status)
+	}
+	if disabled && results.Status == verdict.Pass { // switching controls off cannot make a run of nothing succeed
+		results.Status = verdict.Waived
+	}
+}

@@ -1,0 +1,58 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"assay/controls/pack"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// Plan gathers what the steps want collected, so that judging needs no I/O.
+func (j *Judge) Plan(ctx context.Context, cfg *config.Config, now time.Time) (snapshot.Plan, error) {
+	var plan snapshot.Plan
+	controls, err := j.Pack.Select(j.Only)
+	if err != nil {
+		return plan, err
+	}
+	input, err := NewInput(&snapshot.Snapshot{Config: cfg, Now: now})
+	if err != nil {
+		return plan, err
+	}
+	e := newEvaluator(j.Pack, input)
+	for _, control := range controls {
+		for _, call := range control.Calls {
+			if cfg.Disabled[control.ID] != nil || !j.covers(call) {
+				continue
+			}
+			plan.Needs = append(plan.Needs, call.Rule.Needs...)
+			if err := e.addAsks(ctx, call, &plan); err != nil {
+				return plan, fmt.Errorf("control %s, step %q: %s: %w", control.ID, call.Text, call.Rule.Asks.Path, err)
+			}
+		}
+	}
+	plan.Needs = slices.Compact(slices.Sorted(slices.Values(plan.Needs)))
+	return plan, nil
+}
+
+func (e *evaluator) addAsks(ctx context.Context, call *pack.Call, plan *snapshot.Plan) error {
+	if call.Rule.Asks.Path == "" {
+		return nil
+	}
+	result, err := e.eval(ctx, "x := "+call.Term(call.Rule.Asks))
+	if errors.Is(err, errUndefined) {
+		return nil // the step will miss its facts, and be unknown
+	}
+	var asks snapshot.Plan
+	if err == nil {
+		err = pack.DecodeStrictly(result, &asks)
+	}
+	plan.Queries = append(plan.Queries, asks.Queries...)
+	plan.Resources = append(plan.Resources, asks.Resources...)
+	plan.Files = append(plan.Files, asks.Files...)
+	return err
+}

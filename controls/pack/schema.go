@@ -1,0 +1,60 @@
+package pack
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// Schema is the JSON Schema of the snapshot as Rego sees it, in which nothing is null and anything may be absent.
+func Schema() *jsonschema.Schema {
+	reflector := jsonschema.Reflector{Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true, Namer: reflect.Type.String}
+	return reflector.Reflect(&snapshot.Snapshot{})
+}
+
+// anyKey stands for every key of a map. OPA ignores additionalProperties, and so would check nothing below one.
+const anyKey = "*"
+
+// TypeCheck compiles all Rego against the snapshot's schema, which finds a misspelt fact.
+func (p *Pack) TypeCheck() error {
+	modules, err := p.TestModules()
+	if err != nil {
+		return err
+	}
+	var schema any
+	if err := DecodeStrictly(Schema(), &schema); err != nil {
+		return err
+	}
+	nameMapValues(schema)
+	schemas := ast.NewSchemaSet()
+	schemas.Put(ast.SchemaRootRef, schema)
+	compiler := NewCompiler().WithSchemas(schemas)
+	compiler.Compile(modules)
+	errs := slices.DeleteFunc(compiler.Errors, func(err *ast.Error) bool {
+		detail, ok := err.Details.(*ast.RefErrInvalidDetail)
+		return ok && len(detail.OneOf) == 1 && detail.OneOf[0].Compare(ast.String(anyKey)) == 0
+	})
+	var mistakes config.Mistakes
+	addRegoErrors(errs, "", &mistakes)
+	return mistakes.Err()
+}
+
+func nameMapValues(schema any) {
+	node, ok := schema.(map[string]any)
+	if !ok {
+		return
+	}
+	for _, child := range node {
+		nameMapValues(child)
+	}
+	if values, ok := node["additionalProperties"].(map[string]any); ok {
+		node["properties"] = map[string]any{anyKey: values}
+		delete(node, "additionalProperties")
+	}
+	delete(node, "$schema") // a draft that OPA does not know
+}

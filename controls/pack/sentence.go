@@ -1,0 +1,116 @@
+package pack
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	messages "github.com/cucumber/messages/go/v34"
+
+	"assay/internal/config"
+)
+
+// Sentence is how a step is written in a feature.
+type Sentence struct {
+	Title   string
+	Pattern *regexp.Regexp
+	Params  map[string]string // name to type
+	below   string            // the parameter that stands below the sentence, as a doc string or a table
+}
+
+var (
+	placeholder = regexp.MustCompile(`"?\{(\w+)\}"?`)
+	longUnit    = regexp.MustCompile(`^(\d+) ?(s|min|h|d|w|mo|y)[a-z]*$`)
+)
+
+func spelling(kind string) string {
+	return map[string]string{
+		"text":   `"(?P<%s>(?:[^"\\]|\\.)*)"`,
+		"number": `(?P<%s>-?(?:0|[1-9]\d*)(?:\.\d+)?)`,
+		"period": `"?(?P<%s>\d+ ?(?:s|min|h|d|w|mo|y|(?:second|minute|hour|day|week|month|year)s?))"?`,
+		"date":   `"?(?P<%s>\d{4}-\d\d-\d\d)"?`,
+	}[kind]
+}
+
+func parseSentence(title string, params map[string]string) (*Sentence, error) {
+	s := &Sentence{Title: strings.TrimSpace(title), Params: params}
+	if s.Title == "" {
+		return nil, errors.New("title must give the step's sentence")
+	}
+	words := func(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), " ", `\s+`) }
+	pattern, rest := "^", strings.TrimSuffix(s.Title, ":")
+	for at := placeholder.FindStringSubmatchIndex(rest); at != nil; at = placeholder.FindStringSubmatchIndex(rest) {
+		name := rest[at[2]:at[3]]
+		if spelling(params[name]) == "" {
+			return nil, fmt.Errorf("params must give {%s} the type text, number, period or date", name)
+		}
+		pattern += words(rest[:at[0]]) + fmt.Sprintf(spelling(params[name]), name)
+		rest = rest[at[1]:]
+	}
+	var err error
+	if s.Pattern, err = regexp.Compile(pattern + words(rest) + ":?$"); err != nil {
+		return nil, err
+	}
+	for name, kind := range params {
+		if s.below == "" && (kind == "docstring" || kind == "table") {
+			s.below = name
+		} else if s.Pattern.SubexpIndex(name) < 0 {
+			return nil, fmt.Errorf("the parameter %s must stand in the title, unless it is the one docstring or table", name)
+		}
+	}
+	return s, nil
+}
+
+// bind reads the parameters from a step that matches the pattern.
+func (s *Sentence) bind(step *messages.PickleStep) (map[string]any, error) {
+	params := map[string]any{}
+	found := s.Pattern.FindStringSubmatch(step.Text)
+	for i, name := range s.Pattern.SubexpNames()[1:] {
+		var err error
+		if params[name], err = parseParam(s.Params[name], found[i+1]); err != nil {
+			return nil, err
+		}
+	}
+	switch kind, argument := s.Params[s.below], step.Argument; {
+	case kind == "" && argument == nil:
+	case kind == "":
+		return nil, errors.New("this step takes no doc string or table")
+	case kind == "docstring" && argument != nil && argument.DocString != nil && strings.TrimSpace(argument.DocString.Content) != "":
+		params[s.below] = strings.TrimSpace(argument.DocString.Content)
+	case kind == "table" && argument != nil && argument.DataTable != nil && len(argument.DataTable.Rows) > 1:
+		params[s.below] = records(argument.DataTable)
+	case kind == "table":
+		return nil, errors.New("put a table below this step, with a heading and at least one row")
+	default:
+		return nil, fmt.Errorf(`put the %s below this step, between two lines of """`, s.below)
+	}
+	return params, nil
+}
+
+func parseParam(kind, text string) (any, error) {
+	switch kind {
+	case "number":
+		return json.Number(text), nil
+	case "period":
+		return config.ParseDuration(longUnit.ReplaceAllString(text, "$1$2"))
+	case "date":
+		var date config.Date
+		err := date.UnmarshalText([]byte(text))
+		return date, err
+	}
+	return strings.ReplaceAll(text, `\"`, `"`), nil // any other backslash stays, for the sake of patterns
+}
+
+func records(table *messages.PickleTable) []map[string]string {
+	var all []map[string]string
+	for _, row := range table.Rows[1:] {
+		record := map[string]string{}
+		for i, cell := range row.Cells {
+			record[strings.ToLower(table.Rows[0].Cells[i].Value)] = cell.Value
+		}
+		all = append(all, record)
+	}
+	return all
+}
