@@ -65,6 +65,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.AddCommand(runCommand(), replayCommand(), lintCommand(), testCommand())
 	root.AddCommand(slices.Concat(evidenceCommands(), setupCommands(), retentionCommands(), erasureCommands())...)
 	return root
 }

@@ -1,12 +1,112 @@
-// Package answers runs the SQL that steps ask for.
+// Package answers runs the SQL that steps ask for. Of a result it keeps a count, a number or a time.
 package answers
 
 import (
 	"context"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
 	"assay/internal/snapshot"
 )
 
-// Collect reads the topic.
-func Collect(context.Context, *catalog.Database) *snapshot.Answers { return nil }
+// Authors write for the usual search path. Without it a citext column would be compared case by case, in silence.
+// pg_catalog still comes first.
+const pathSQL = `SELECT concat_ws(', ', 'pg_catalog', string_agg(DISTINCT extnamespace::regnamespace::text, ', '), 'pg_temp')
+FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace`
+
+// Collect answers each of the plan's queries for this database once.
+func Collect(ctx context.Context, db *catalog.Database) snapshot.Answers {
+	answers := snapshot.Answers{}
+	var path string
+	for _, ask := range db.Job.Plan.Queries {
+		if ask.Source != db.Config.Name || answers[ask.Answer][ask.SQL] != nil {
+			continue
+		}
+		if answers[ask.Answer] == nil {
+			answers[ask.Answer] = map[string]*snapshot.Answer{}
+		}
+		answer := &snapshot.Answer{}
+		if path == "" {
+			answer.Problem = db.Row(ctx, session.Statement{Purpose: "find the extensions' schemas", SQL: pathSQL}, &path)
+		}
+		if answer.Problem == nil {
+			answer = run(ctx, db, ask, path)
+		}
+		answers[ask.Answer][ask.SQL] = answer
+	}
+	return answers
+}
+
+// run puts the SQL in a subquery, where only a query parses: no second statement, and no WITH that writes.
+func run(ctx context.Context, db *catalog.Database, ask snapshot.QueryAsk, path string) *snapshot.Answer {
+	db.Job.Progress("%s: %.60s", db.Config.Name, strings.Join(strings.Fields(ask.SQL), " "))
+	st := session.Statement{Purpose: "answer a step", Settings: map[string]string{"search_path": path}}
+	answer := &snapshot.Answer{}
+	var problem *snapshot.Problem
+	switch ask.Answer {
+	case "rows":
+		st.SQL = "SELECT pg_catalog.count(*) FROM " + session.Enclose(ask.SQL) + " AS q"
+		problem = db.Row(ctx, st, &answer.Rows)
+	case "number", "time":
+		st.SQL = "SELECT * FROM " + session.Enclose(ask.SQL) + " AS q LIMIT 2"
+		problem = db.Read(ctx, st, func(rows pgx.Rows) error { return readValue(rows, ask.Answer, answer) })
+	default:
+		problem = &snapshot.Problem{Cause: fmt.Sprintf("a step asks for an answer of the kind %q", ask.Answer), Remedy: "Ask for rows, number or time."}
+	}
+	if problem != nil {
+		return &snapshot.Answer{Problem: problem}
+	}
+	return answer
+}
+
+// readValue goes by the column's type, so that no text of a row is recorded for looking like a number.
+func readValue(rows pgx.Rows, kind string, answer *snapshot.Answer) error {
+	misfit := &snapshot.Problem{Cause: "the query does not give one finite " + kind, Remedy: "Make it return one row of one column of that type, as an aggregate does."}
+	values, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) ([]any, error) { return row.Values() })
+	if err != nil {
+		return err
+	}
+	if len(values) == 0 || len(values) == 1 && len(values[0]) == 1 && values[0][0] == nil {
+		answer.Null = true
+		return nil
+	}
+	if len(values) > 1 || len(values[0]) != 1 {
+		return misfit
+	}
+	if at, ok := values[0][0].(time.Time); ok && kind == "time" && at.Year() > 1900 && at.Year() < 2200 {
+		answer.Time = new(at.UTC())
+	} else if n := number(values[0][0]); kind == "number" && !math.IsNaN(n) && !math.IsInf(n, 0) {
+		answer.Number = &n
+	} else {
+		return misfit
+	}
+	return nil
+}
+
+// number is NaN for what is no number.
+func number(value any) float64 {
+	switch n := value.(type) {
+	case int16:
+		return float64(n)
+	case int32:
+		return float64(n)
+	case int64:
+		return float64(n)
+	case float32:
+		return float64(n)
+	case float64:
+		return n
+	case pgtype.Numeric:
+		if f, err := n.Float64Value(); err == nil {
+			return f.Float64
+		}
+	}
+	return math.NaN()
+}

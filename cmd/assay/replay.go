@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"assay/controls/judge"
+	"assay/controls/pack"
+	"assay/evidence/bundle"
+	"assay/evidence/keys"
+	"assay/internal/verdict"
+)
+
+func replayCommand() *cobra.Command {
+	var keyFiles []string
+	cmd := &cobra.Command{
+		Use:   "replay BUNDLE",
+		Short: "Judge a bundle's snapshot again with the bundle's own pack, offline, and compare",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ring, err := keys.ReadRing(keyFiles...)
+			if err != nil {
+				return err
+			}
+			files, err := bundle.Load(args[0], ring)
+			if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+				return err
+			}
+			var recorded, replayed *verdict.Results
+			if err == nil {
+				recorded, replayed, err = replay(cmd.Context(), files)
+			}
+			if err == nil {
+				err = compareResults(recorded, replayed)
+			}
+			if err != nil {
+				cmd.Printf("%s does not replay:\n", args[0])
+				printProblems(cmd.OutOrStdout(), strings.Split(err.Error(), "\n"))
+				return exitFailed
+			}
+			cmd.Printf("%s replays: the same results for %d controls. The run's status was %s.\n", args[0], len(recorded.Controls), recorded.Status)
+			if len(ring) == 0 {
+				cmd.Println("Its digests match. Pass --key to check who signed it.")
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringArrayVar(&keyFiles, "key", nil, "also check the signature against this public key `file`")
+	return cmd
+}
+
+func replay(ctx context.Context, files map[string][]byte) (recorded, replayed *verdict.Results, err error) {
+	if err := json.Unmarshal(files[bundle.ResultsFile], &recorded); err != nil || recorded == nil {
+		return nil, nil, errors.New("it holds no results of a run")
+	}
+	p, err := pack.Load(pack.Unflatten(files, bundle.PackFolder)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	input, err := judge.ParseInput(files[bundle.SnapshotFile])
+	if err != nil {
+		return nil, nil, err
+	}
+	results, err := (&judge.Judge{Pack: p, Only: recorded.Only, Kinds: recorded.Kinds}).Decide(ctx, input)
+	if err == nil {
+		err = pack.DecodeStrictly(results, &replayed) // by way of JSON, like the recorded ones
+	}
+	return recorded, replayed, err
+}
+
+func compareResults(recorded, replayed *verdict.Results) error {
+	if reflect.DeepEqual(recorded, replayed) {
+		return nil
+	}
+	errs := []error{errors.New("the results differ")}
+	for _, again := range replayed.Controls {
+		i := slices.IndexFunc(recorded.Controls, func(c verdict.Control) bool { return c.ID == again.ID })
+		if i < 0 {
+			errs = append(errs, fmt.Errorf("%s is not in the recorded results", again.ID))
+		} else if then := recorded.Controls[i]; !reflect.DeepEqual(then, again) {
+			errs = append(errs, fmt.Errorf("%s: recorded as %s with %d findings, replayed as %s with %d",
+				again.ID, then.Status, len(then.Findings), again.Status, len(again.Findings)))
+		}
+	}
+	return errors.Join(errs...)
+}

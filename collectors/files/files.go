@@ -1,0 +1,77 @@
+// Package files reads the files that steps ask about, and keeps their size, digest and counts of patterns.
+package files
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+
+	"assay/collectors"
+	"assay/internal/snapshot"
+	"assay/internal/textfile"
+)
+
+const maxSearchedSize = 64 << 20
+
+// Collect describes each file of the plan, under its path as it was written.
+func Collect(job *collectors.Job) map[string]*snapshot.File {
+	files := map[string]*snapshot.File{}
+	for _, ask := range job.Plan.Files {
+		path := job.Config.Path(ask.Path)
+		if files[ask.Path] == nil {
+			files[ask.Path] = &snapshot.File{Matches: map[string]*snapshot.Match{}}
+		}
+		file := files[ask.Path]
+		var err error
+		if file.Bytes == nil {
+			err = measure(path, file)
+		}
+		if err == nil && ask.Pattern != "" {
+			file.Matches[ask.Pattern], err = search(path, ask.Pattern)
+		}
+		if file.Missing = errors.Is(err, fs.ErrNotExist); err != nil {
+			file.Problem = &snapshot.Problem{Cause: err.Error(), Remedy: "Correct the pattern or the path, which is relative to " + job.Config.File + "."}
+		}
+	}
+	return files
+}
+
+func measure(path string, into *snapshot.File) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	digest := sha256.New()
+	size, err := io.Copy(digest, file)
+	if err == nil {
+		into.Bytes, into.SHA256 = &size, hex.EncodeToString(digest.Sum(nil))
+	}
+	return err
+}
+
+func search(path, pattern string) (*snapshot.Match, error) {
+	re, err := regexp.Compile("(?m)" + pattern)
+	if err != nil {
+		return nil, err
+	}
+	text, err := textfile.Read(path, maxSearchedSize)
+	if err != nil {
+		return nil, err
+	}
+	found := re.FindAllIndex(text, -1)
+	match := &snapshot.Match{Count: len(found)}
+	if len(found) > 0 {
+		match.Line = 1 + bytes.Count(text[:found[0][0]], []byte("\n"))
+	}
+	return match, nil
+}
