@@ -96,24 +96,42 @@ func (e entry) Result() string {
 	}
 }
 
-// stepResult does not call a step passed that had nothing to look at.
 func stepResult(step verdict.Step) string {
-	switch {
-	case step.Status == verdict.Pass && step.Population.Passed == 0:
-		return "No occurrences"
-	case step.Status == verdict.NotApplicable:
+	switch step.Status {
+	case verdict.Pass:
+		return passResult(step)
+	case verdict.NotApplicable:
 		return "Does not apply"
 	default:
 		return style.Word(step.Status)
 	}
 }
 
-// controlResult tells a control that was switched off from one whose findings are waived.
+// controlResult tells a control that was switched off from one whose findings are waived, and a pass that was
+// tested from one that rests on nothing, or on someone's word.
 func controlResult(control *verdict.Control) string {
-	if control.Disabled != "" {
+	switch {
+	case control.Disabled != "":
 		return "Switched off"
+	case control.Status == verdict.Pass:
+		return passResult(control.Steps...)
+	default:
+		return style.Word(control.Status)
 	}
-	return style.Word(control.Status)
+}
+
+func passResult(steps ...verdict.Step) string {
+	result := "No occurrences"
+	for _, step := range steps {
+		for i := range step.Examined {
+			if finding := &step.Examined[i]; finding.Status == verdict.Pass {
+				if result = "Attested"; !finding.Attested {
+					return style.Word(verdict.Pass)
+				}
+			}
+		}
+	}
+	return result
 }
 
 func needsAttention(control *verdict.Control) bool {

@@ -30,7 +30,7 @@ type Run struct {
 }
 
 // Files makes a bundle's reports: report.html, workbook.xlsx, oscal.json, subprocessors.csv if there are any,
-// and under overflow/ whatever the workbook could not hold. The same run gives the same bytes.
+// and under overflow/ whatever the workbook could not hold.
 func Files(run Run) (map[string][]byte, error) {
 	var (
 		files       map[string][]byte

@@ -27,7 +27,17 @@ type (
 		Automation struct {
 			ID string `json:"id"`
 		} `json:"automationDetails"`
-		Results []sarifResult `json:"results"`
+		Results    []sarifResult `json:"results"`
+		Properties struct {
+			Gone []sarifGone `json:"goneSinceBaseline,omitempty"`
+		} `json:"properties,omitzero"`
+	}
+	// sarifGone is not a result, since GitHub would keep an alert open for it, whatever its kind or baseline state.
+	sarifGone struct {
+		Rule    string `json:"ruleId"`
+		Subject string `json:"subject"`
+		Finding string `json:"finding"`
+		Fate    fate   `json:"fate"`
 	}
 	sarifDriver struct {
 		Name    string      `json:"name"`
@@ -48,7 +58,6 @@ type (
 	}
 	sarifResult struct {
 		Rule          string             `json:"ruleId"`
-		Kind          string             `json:"kind"`
 		Level         string             `json:"level"`
 		Message       sarifText          `json:"message"`
 		Locations     [1]sarifLocation   `json:"locations"`
@@ -76,7 +85,7 @@ type (
 	}
 )
 
-// SARIF writes each deviation as a result: an error if it failed, a warning if it is unknown, and suppressed if waived.
+// SARIF writes each deviation as a result: an error if it failed, a warning if it is unknown, and a suppressed note if waived.
 func SARIF(w io.Writer, run Run) error {
 	log := sarifLog{
 		Schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", Version: "2.1.0",
@@ -94,13 +103,7 @@ func SARIF(w io.Writer, run Run) error {
 		}
 	}
 	for _, gone := range comparison.gone {
-		result := run.sarifResult(gone.entry)
-		result.Kind, result.Level, result.BaselineState = "review", "none", "absent"
-		result.Message.Text = string(gone.fate) + ". It was: " + result.Message.Text
-		if gone.fate == fixed {
-			result.Kind = "pass"
-		}
-		out.Results = append(out.Results, result)
+		out.Properties.Gone = append(out.Properties.Gone, sarifGone{gone.control.ID, gone.Subject, gone.ID, gone.fate})
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", " ")
@@ -119,7 +122,7 @@ func (r Run) sarifRule(control *verdict.Control) sarifRule {
 func (r Run) sarifResult(e entry) sarifResult {
 	text := joined("\n", e.Result()+": "+e.Subject+": "+e.sentence(), e.Advice())
 	result := sarifResult{
-		Rule: e.control.ID, Kind: "fail", Level: "warning",
+		Rule: e.control.ID, Level: "warning",
 		Message:      sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)}, // brackets would make a link
 		Fingerprints: map[string]string{"assayFinding/v1": e.ID}, Suppressions: []sarifSuppression{},
 	}
@@ -131,7 +134,7 @@ func (r Run) sarifResult(e entry) sarifResult {
 		if w := r.config().Waivers[e.Waiver]; w != nil {
 			justification += ", approved by " + w.Approver + " until " + string(w.Expires) + ": " + w.Reason
 		}
-		result.Suppressions = []sarifSuppression{{"external", "accepted", justification}}
+		result.Level, result.Suppressions = "note", []sarifSuppression{{"external", "accepted", justification}}
 	}
 	file, line := r.locate(e)
 	location := &result.Locations[0]

@@ -50,7 +50,11 @@ func Workbook(tables ...*Table) (map[string][]byte, error) {
 
 func fastZip(w io.Writer) excelize.ZipWriter {
 	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, 2) })
+	deflater, err := flate.NewWriter(nil, 2) // one for all the members, since it is costly to make
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		deflater.Reset(w)
+		return deflater, err
+	})
 	return archive
 }
 

@@ -1,0 +1,272 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html"
+
+	"assay/internal/config"
+	"assay/internal/snapshot"
+	"assay/internal/verdict"
+)
+
+func filesOf(t testing.TB, run Run) map[string][]byte {
+	files, err := Files(run)
+	require.NoError(t, err)
+	return files
+}
+
+// rowsOf reads a sheet back, as a map from column to value for each row.
+func rowsOf(t *testing.T, files map[string][]byte, name string) []labels {
+	book, err := excelize.OpenReader(bytes.NewReader(files["workbook.xlsx"]))
+	require.NoError(t, err)
+	defer book.Close()
+	cells, err := book.GetRows(name)
+	require.NoError(t, err)
+	var rows []labels
+	for _, values := range cells[1:] {
+		row := labels{}
+		for i, value := range values {
+			row[cells[0][i]] = value
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func rowWith(t *testing.T, rows []labels, column, value string) labels {
+	for _, row := range rows {
+		if row[column] == value {
+			return row
+		}
+	}
+	require.Failf(t, "no such row", "%s = %s", column, value)
+	return nil
+}
+
+func TestCriteriaAndScope(t *testing.T) {
+	run := sample(t)
+	rows := rowsOf(t, filesOf(t, run), "Criteria")
+	for id, want := range map[string]labels{
+		"C1.2":   {"In scope": "yes", "Worst result": "Failed", "Supporting controls": "retention-ceiling", "Your control ids": "DM-04"},
+		"C1.1":   {"Worst result": "Passed"},
+		"CC7.2":  {"In scope": "yes", "Worst result": "Unknown"},
+		"CC6.3":  {"Worst result": "Waived"},
+		"CC6.4":  {"In scope": "no", "Why excluded": "No premises", "Worst result": "No automated evidence"},
+		"P4.2":   {"In scope": "yes", "Worst result": "No automated evidence", "Supporting controls": ""}, // its control does not apply
+		"PI1.1":  {"In scope": "no"},
+		"A.8.1":  {"In scope": "yes", "Applicability": "planned"},
+		"A.8.10": {"Applicability": "implemented"},
+		"17(1)":  {"In scope": "no"},
+	} {
+		row := rowWith(t, rows, "Criterion", id)
+		for column, value := range want {
+			assert.Equal(t, value, row[column], "%s: %s", id, column)
+		}
+	}
+	run.Snapshot.Config.System().Scopes = nil
+	assert.Equal(t, "not stated", rowsOf(t, filesOf(t, run), "Criteria")[0]["In scope"])
+}
+
+func TestCheckScope(t *testing.T) {
+	run, ids := sample(t), []string{"retention-ceiling"}
+	require.NoError(t, CheckScope(run.Snapshot.Config, run.Results.Frameworks, ids))
+	cfg, err := config.Parse([]byte(`system "s" {
+  scope "soc" {}
+  scope "soc2" { criteria = ["CC", "C6.5"] }
+  control "retention-cieling" {}
+}`), "assay.hcl")
+	require.NoError(t, err)
+	assert.EqualError(t, CheckScope(cfg, run.Results.Frameworks, ids),
+		`assay.hcl:2: Unknown framework soc. Write one of: gdpr, hipaa, iso27001, pci, soc2.
+assay.hcl:3: Unknown criterion C6.5. Write an id of soc2 in quotes, such as "CC1.1", or the start that a group shares.
+assay.hcl:4: Unknown control retention-cieling. Name the block after one of assay's controls. Did you mean "retention-ceiling"?`)
+}
+
+func TestWorkbook(t *testing.T) {
+	files := filesOf(t, sample(t))
+	deviations := rowsOf(t, files, "Deviations")
+	assert.Len(t, deviations, 7)
+	waived := rowWith(t, deviations, "Waiver", "old-exports")
+	assert.Equal(t, []string{"Failed, waived", "SEC-12"}, []string{waived["Result"], waived["Ticket"]})
+	query := rowWith(t, deviations, "Subject", "main/public.sessions")["Queries from"]
+	assert.Contains(t, rowWith(t, rowsOf(t, files, "Queries"), "Query", query)["SQL as run"], "FROM public.sessions")
+
+	population := rowWith(t, rowsOf(t, files, "Populations"), "Control", "retention-ceiling")
+	for column, want := range (labels{"Discovered": "5", "Passed": "1", "Failed": "2", "Unknown": "1", "Excluded": "1", "Difference": "0"}) {
+		assert.Equal(t, want, population[column], column)
+	}
+	retention := rowsOf(t, files, "Retention")
+	assert.Equal(t, "0", rowWith(t, retention, "Subject", "main/public.orders")["Overdue"])
+	assert.Empty(t, rowWith(t, retention, "Subject", "=1+1")["Overdue"], "what was not measured is not zero")
+	assert.Equal(t, "@x", rowWith(t, retention, "Subject", "=1+1")["=3+3"])
+	assert.Contains(t, string(files["subprocessors.csv"]), "cluster/api.resend.com,egress-registered,Passed,")
+}
+
+// walk checks that a page holds nothing that runs or loads, and that every link leads somewhere in it. It returns the text.
+func walk(t *testing.T, page []byte) string {
+	root, err := html.Parse(bytes.NewReader(page))
+	require.NoError(t, err)
+	var text strings.Builder
+	ids, links := map[string]bool{}, map[string]bool{}
+	for node := range root.Descendants() {
+		if node.Type == html.TextNode && node.Parent.Data != "style" {
+			text.WriteString(node.Data + " ")
+		}
+		if node.Type == html.ElementNode {
+			assert.NotContains(t, []string{"script", "img", "link", "iframe"}, node.Data)
+		}
+		for _, attribute := range node.Attr {
+			switch attribute.Key {
+			case "id":
+				assert.False(t, ids["#"+attribute.Val], "id %s is repeated", attribute.Val)
+				ids["#"+attribute.Val] = true
+			case "href":
+				links[attribute.Val] = true
+			}
+		}
+	}
+	for link := range links {
+		assert.True(t, ids[link], "the link %s leads nowhere", link)
+	}
+	assert.NotRegexp(t, `url\(|@import|ZgotmplZ`, string(page))
+	return oneLine(text.String())
+}
+
+func TestPage(t *testing.T) {
+	run := sample(t)
+	text := walk(t, filesOf(t, run)["report.html"])
+	for _, want := range []string{
+		"3 of 8 controls failed, and 1 could not be decided.", "Switched off, and so not tested: access-approved.",
+		"<script>alert(1)</script>", "oldest 41 days · ceiling 7 days · 1,200 overdue", "12.5 days · limit 30 days",
+		"paste.example Failed · not in the register", "FROM public.sessions WHERE 1 < 2",
+	} {
+		assert.Contains(t, text, want)
+	}
+	for _, f := range run.Results.Frameworks {
+		for _, c := range f.Criteria {
+			assert.Contains(t, text, c.ID+" "+c.Title)
+		}
+	}
+	assert.Nil(t, regexp.MustCompile(`(?i)compliant|\d ?%`).FindStringIndex(text))
+}
+
+func TestLongListsGiveTheirTotal(t *testing.T) {
+	run := large(t, 1500)
+	files := filesOf(t, run)
+	assert.Contains(t, walk(t, files["report.html"]), "This shows 100 of 150.")
+	assert.Less(t, len(files["report.html"]), 500<<10)
+	assert.Len(t, rowsOf(t, files, "Deviations"), 4*150)
+}
+
+func TestCaveats(t *testing.T) {
+	run := sample(t)
+	run.Results.AsOf, run.Results.Only = true, []string{"retention-ceiling"}
+	run.Snapshot.Postgres["main"].Source.Miss(snapshot.Problem{Cause: "Permission denied", Remedy: "Grant it."})
+	text := walk(t, filesOf(t, run)["report.html"])
+	for _, want := range []string{"clock was set by hand", "limited to retention-ceiling", "Not read in full: postgres main.", "Permission denied"} {
+		assert.Contains(t, text, want)
+	}
+}
+
+func TestPassesThatTestedNothingSaySo(t *testing.T) {
+	word := finding("vendor/a", verdict.Pass, nil, nil)
+	word.Attested = true
+	attested, empty := control("c", "C1.1", word), control("c", "C1.1")
+	mixed := control("c", "C1.1", word, finding("main/b", verdict.Pass, nil, nil))
+	empty.Status = verdict.Pass
+	assert.Equal(t, []string{"Attested", "No occurrences", "Passed"},
+		[]string{controlResult(&attested), controlResult(&empty), controlResult(&mixed)})
+}
+
+func TestSameRunSameBytes(t *testing.T) {
+	once, again := filesOf(t, sample(t)), filesOf(t, sample(t))
+	delete(once, "workbook.xlsx") // excelize zips the sheets in no fixed order
+	for name := range once {
+		assert.True(t, bytes.Equal(once[name], again[name]), name)
+	}
+}
+
+func TestGaugeScale(t *testing.T) {
+	for _, c := range []struct {
+		value, floor, limit float64
+		want                gauge
+	}{
+		{45, 9, 90, gauge{Bar: 35, Floor: 7, Limit: 70}},
+		{900, 0, 90, gauge{Bar: 98, Limit: 70, Clipped: true}},
+		{20, 10, 0, gauge{Bar: 70, Floor: 35}},
+		{-5, 0, 90, gauge{Bar: 0.5, Limit: 70}},
+	} {
+		var got gauge
+		got.scale(c.value, c.floor, c.limit)
+		assert.Equal(t, c.want, got)
+	}
+}
+
+func TestFlowCountsWhatItLeavesOut(t *testing.T) {
+	var findings []verdict.Finding
+	for i := range maxNodes + 3 {
+		findings = append(findings, finding(strconv.Itoa(i), verdict.Pass, labels{"class": "a", "region": strconv.Itoa(i)}, nil))
+	}
+	findings = append(findings, finding("last", verdict.Fail, labels{"class": "a", "region": "abroad"}, nil))
+	results := &verdict.Results{Controls: []verdict.Control{control("residency-placement", "CC6.7", findings...)}}
+	f := placementFlow(viewsOf(results)[placementView])
+	assert.Equal(t, 4, f.Left)
+	assert.Contains(t, f.Description(), "a to abroad: fail", "a failure is never the one left out")
+}
+
+// large is a run in which four controls judge each of n resources, and a tenth fail.
+func large(t testing.TB, n int) Run {
+	run := sample(t)
+	run.Results.Controls = nil
+	for _, id := range []string{"storage-expiry", "residency-placement", "encryption-at-rest", "data-classified"} {
+		var findings []verdict.Finding
+		for i := range n {
+			status := verdict.Pass
+			if i%10 == 0 {
+				status = verdict.Fail
+			}
+			f := finding(fmt.Sprintf("infra/aws_s3_bucket.bucket_%d", i), status, labels{"class": "regulated", "region": "eu-west-1"},
+				figures{"ceiling_days": 90})
+			f.File, f.Line = "infra/main.tf", i+1
+			findings = append(findings, f)
+		}
+		run.Results.Controls = append(run.Results.Controls, control(id, "C1.2", findings...))
+	}
+	return run
+}
+
+// BenchmarkFiles also reports its cost as a multiple of writing results.json. ASSAY_BENCH_RESOURCES sets the large size.
+func BenchmarkFiles(b *testing.B) {
+	size, err := strconv.Atoi(os.Getenv("ASSAY_BENCH_RESOURCES"))
+	if err != nil {
+		size = 10_000
+	}
+	for _, n := range []int{50, size} {
+		b.Run(fmt.Sprint(n, " resources"), func(b *testing.B) {
+			run := large(b, n)
+			var encoding time.Duration
+			for b.Loop() {
+				filesOf(b, run)
+				b.StopTimer()
+				start := time.Now()
+				_, err := json.MarshalIndent(run.Results, "", " ")
+				require.NoError(b, err)
+				encoding += time.Since(start)
+				b.StartTimer()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(encoding), "x-results.json")
+		})
+	}
+}
