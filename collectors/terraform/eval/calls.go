@@ -20,11 +20,7 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 	case e.Name == "try" && !e.ExpandFinal:
 		return s.try(e)
 	case e.Name == "can" && !e.ExpandFinal && len(e.Args) == 1:
-		v, err := s.attempt(e.Args[0])
-		if err == nil && !v.IsKnown() && !settled(v) {
-			return fact.Derived(v), nil
-		}
-		return cty.BoolVal(err == nil), nil
+		return s.can(e.Args[0]), nil
 	}
 	args, err := s.evalAll(e.Args...)
 	if err != nil {
@@ -40,6 +36,9 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 		}
 		args = append(args[:len(args)-1], listOf(last)...)
 	}
+	if s.disputed(e.Name, args) {
+		return invalid(e.Range(), "this call of "+e.Name+" may fail"), nil
+	}
 	result, err := s.apply(e.Name, args, e.Range())
 	switch {
 	case err == nil:
@@ -51,6 +50,22 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 	}
 	return fail(e.Range(), "the call of "+e.Name+" fails")
 }
+
+// disputed reports whether a call fails in some versions of Terraform, or for some of the types that a provider may give.
+func (s scope) disputed(name string, args []cty.Value) bool {
+	switch {
+	case s.guard == nil || len(args) == 0:
+		return false
+	case name == "contains":
+		return args[len(args)-1].IsNull()
+	case name == "signum":
+		n, err := as(args[0], cty.Number, noPlace)
+		return err == nil && n.IsKnown() && !fact.Plain(n).AsBigFloat().IsInt()
+	}
+	return name == "coalesce" && slices.ContainsFunc(args, untyped)
+}
+
+func untyped(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
 
 func vague(v cty.Value) bool { return hasHandle(v.Type()) || !v.IsWhollyKnown() }
 
@@ -158,38 +173,4 @@ func unmarked(v cty.Value) cty.Value {
 		v, _ = v.UnmarkDeep()
 	}
 	return v
-}
-
-func (s scope) try(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
-	for _, arg := range e.Args {
-		if v, err := s.attempt(arg); err == nil {
-			return v, nil
-		}
-	}
-	return fail(e.Range(), "every argument of try fails")
-}
-
-// attempt evaluates an expression whose failure would be caught. A result that was computed from something unknown
-// may yet turn out to be a failure, so none of it can be relied on. One that was only looked up cannot.
-func (s scope) attempt(expr hclsyntax.Expression) (cty.Value, error) {
-	v, err := s.eval(expr)
-	switch expr.(type) {
-	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
-		return v, err
-	}
-	if err == nil && !settled(v) {
-		return fact.Derived(v), nil
-	}
-	return v, err
-}
-
-// settled reports whether all that is unknown in a value is the identifiers of resources.
-func settled(v cty.Value) bool {
-	if detail := fact.DetailOf(v); detail != nil {
-		return isIdentifier(detail.Attr)
-	}
-	if !v.IsKnown() || !isCollection(v) {
-		return v.IsKnown()
-	}
-	return !slices.ContainsFunc(listOf(v), func(element cty.Value) bool { return !settled(element) })
 }

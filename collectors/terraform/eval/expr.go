@@ -16,6 +16,7 @@ type scope struct {
 	*run
 	module *module // nil in a template file and in a file of values
 	bound  *binding
+	guard  *guard // nil outside try() and can()
 }
 
 type binding struct {
@@ -70,6 +71,7 @@ func (s scope) eval(expr hclsyntax.Expression) (cty.Value, error) {
 	}
 	v, err := s.find(expr)
 	s.depth--
+	s.guard.watch(expr, v)
 	return v, err
 }
 

@@ -26,7 +26,7 @@ var errOutside = errors.New("a file lies outside the repository, or cannot be re
 // file calls the function if it is one that reads a path or a template.
 func (s scope) file(name string, args []cty.Value, at hcl.Range) (result cty.Value, isFile bool, err error) {
 	arity, isFile := map[string]int{
-		"abspath": 1, "file": 1, "fileexists": 1, "filebase64": 1, "fileset": 2, "templatefile": 2, "templatestring": 2,
+		"abspath": 1, "pathexpand": 1, "file": 1, "fileexists": 1, "filebase64": 1, "fileset": 2, "templatefile": 2, "templatestring": 2,
 	}[name]
 	switch {
 	case !isFile:
@@ -52,6 +52,11 @@ func (s scope) withPath(name, written string, last cty.Value, at hcl.Range) (cty
 	switch name {
 	case "abspath":
 		return cty.StringVal(filepath.ToSlash(s.absolute(written))), nil
+	case "pathexpand":
+		if strings.HasPrefix(written, "~") {
+			return cty.DynamicVal, errOutside
+		}
+		return cty.StringVal(written), nil
 	case "templatestring":
 		return s.render([]byte(written), at.Filename, last, at)
 	case "fileset":
@@ -153,7 +158,7 @@ func (s scope) render(template []byte, name string, variables cty.Value, at hcl.
 	if variables.IsNull() || !fact.IsMapping(variables) {
 		return cty.DynamicVal, errArguments
 	}
-	inner := scope{run: s.run}
+	inner := scope{run: s.run, guard: s.guard}
 	for key, element := range elements(variables) {
 		inner = inner.with(text(key), fact.Named(text(key), element))
 	}

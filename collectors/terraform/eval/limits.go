@@ -13,6 +13,7 @@ import (
 // The limits of one root module, all far above real use.
 const (
 	maxInstances   = 500_000    // of resources, modules and dynamic blocks together
+	maxCalls       = 50_000     // module blocks, counted once for each path to them
 	maxModuleDepth = 50         // calls within calls
 	maxDepth       = 10_000     // expressions and references within one another
 	maxValueDepth  = 200        // collections within one another

@@ -37,6 +37,11 @@ func (s scope) comprehension(e *hclsyntax.ForExpr) (cty.Value, error) {
 	if !isCollection(collection) {
 		return fail(e.SrcRange, "for needs a collection")
 	}
+	if s.guard != nil && e.CondExpr != nil && fact.Plain(collection).LengthInt() == 0 { // Terraform tries the condition even so
+		if _, err := s.with(e.KeyVar, cty.DynamicVal).with(e.ValVar, cty.DynamicVal).attempt(e.CondExpr); err != nil {
+			return cty.DynamicVal, err
+		}
+	}
 	var keys, values []cty.Value
 	shapers := []cty.Value{collection} // whatever decides which elements the result has
 	for key, element := range elements(collection) {
@@ -111,8 +116,18 @@ func (s scope) splat(e *hclsyntax.SplatExpr) (cty.Value, error) {
 	case source.Type().IsTupleType() || !cty.CanListVal(results):
 		return fact.Inherit(cty.TupleVal(results), source), nil
 	case len(results) == 0:
-		sample, _ := s.with(splatItem, cty.UnknownVal(source.Type().ElementType())).eval(e.Each) // a failure has no type
-		return fact.Inherit(cty.ListValEmpty(sample.Type()), source), nil
+		return s.emptySplat(e, source)
 	}
 	return fact.Inherit(cty.ListVal(results), source), nil
+}
+
+// emptySplat gives an empty list the type that its elements would have had.
+func (s scope) emptySplat(e *hclsyntax.SplatExpr, source cty.Value) (cty.Value, error) {
+	guarded, ty := s.guard != nil, source.Type().ElementType()
+	s.guard = nil
+	sample, err := s.with(splatItem, cty.UnknownVal(ty)).eval(e.Each)
+	if guarded && err == nil && untyped(sample) && !ty.HasDynamicTypes() && !hasHandle(ty) {
+		return invalid(e.SrcRange, "the splat may not fit the type of its list"), nil
+	}
+	return fact.Inherit(cty.ListValEmpty(sample.Type()), source), err
 }

@@ -94,31 +94,36 @@ func (s scope) conditional(e *hclsyntax.ConditionalExpr) (cty.Value, error) {
 	}
 	result, err := s.eval(taken)
 	// The other branch can change the result's type, as in `true ? 1 : "a"`, unless that is a text already.
-	if err == nil && result.IsKnown() && result.Type() != cty.String {
-		if alternative, otherErr := s.eval(other); otherErr == nil {
-			result = unify(result, alternative, e.SrcRange)
-		}
+	if err == nil && (result.Type() != cty.String || s.guard != nil) {
+		result = s.unify(result, other)
 	}
 	return fact.Inherit(result, condition), err
 }
 
-// unify converts a value to the type that it has in common with another.
-func unify(v, other cty.Value, at hcl.Range) cty.Value {
-	if other.Type() == cty.DynamicPseudoType || v.Type().Equals(other.Type()) {
-		return v
+// unify converts the result of a conditional to the type that it has in common with the other branch.
+func (s scope) unify(v cty.Value, branch hclsyntax.Expression) cty.Value {
+	guarded := s.guard != nil
+	if guarded {
+		s.guard = &guard{} // a failure of that branch does not count
 	}
-	if v.Type() == cty.DynamicPseudoType {
+	other, err := s.eval(branch)
+	switch {
+	case guarded && (err != nil && !isLookUp(branch) || untyped(other) && (!isLookUp(branch) || isCollection(v))):
+		return invalid(branch.Range(), "the two results may have different types")
+	case err != nil || untyped(v) || other.Type() == cty.DynamicPseudoType || v.Type().Equals(other.Type()):
+		return v
+	case v.Type() == cty.DynamicPseudoType:
 		return cty.NullVal(other.Type()).WithSameMarks(v)
 	}
 	if common, _ := convert.UnifyUnsafe([]cty.Type{v.Type(), other.Type()}); common != cty.NilType {
-		if converted, err := convert.Convert(v, common); err == nil && converted.IsKnown() {
+		if converted, err := convert.Convert(v, common); err == nil && converted.IsKnown() == v.IsKnown() {
 			return converted
 		}
 	}
-	if hasHandle(v.Type()) || hasHandle(other.Type()) || !v.IsWhollyKnown() || !other.IsWhollyKnown() {
+	if !guarded && (vague(v) || vague(other)) {
 		return v // their real types are the provider's
 	}
-	return fact.Unknown("%v", failure{at, "the two results have different types"})
+	return invalid(branch.Range(), "the two results have different types")
 }
 
 // join makes the text of a template. If a part is unknown, so is the text, but its parts are remembered.

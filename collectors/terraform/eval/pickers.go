@@ -33,7 +33,7 @@ var pickers = map[string]picker{
 func coalesce(args []cty.Value, _ hcl.Range) (cty.Value, error) {
 	var types []cty.Type
 	for _, arg := range args {
-		if arg.IsKnown() || arg.Type() != cty.DynamicPseudoType {
+		if !untyped(arg) {
 			types = append(types, arg.Type())
 		}
 	}

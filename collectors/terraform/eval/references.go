@@ -126,7 +126,7 @@ func attribute(v cty.Value, name string, at hcl.Range) (cty.Value, error) {
 	}
 	found, diags := hcl.GetAttr(fact.Plain(v), name, &at)
 	switch {
-	case !v.IsKnown():
+	case !v.IsKnown() && !v.Type().IsPrimitiveType():
 		return ofType(found.Type(), fact.Derived(v)), nil
 	case diags.HasErrors():
 		return fail(at, "there is no such attribute")

@@ -47,7 +47,7 @@ type run struct {
 	given    map[string]cty.Value // the values of the root's variables
 	unread   string               // a file of such values that could not be read
 
-	steps, nextCheck, depth, templates, instances int
+	steps, nextCheck, depth, templates, calls, instances int
 }
 
 // Evaluate records the wanted resources of a root. Past a limit, it records only the problem.
@@ -95,7 +95,9 @@ func (r *run) link(m *code.Module, key string, callers []*code.Module) *node {
 	n.matters = slices.ContainsFunc(m.Resources, func(b *hclsyntax.Block) bool { return r.Wanted.Has(b.Labels[0]) })
 	callers = append(callers, m)
 	for _, call := range m.Calls {
-		r.admit(1, call.TypeRange)
+		if r.calls++; r.calls > maxCalls {
+			refuse(call.TypeRange, "there are more than %d module calls", maxCalls)
+		}
 		switch called, err := r.resolver.Resolve(m, call, key+call.Labels[0]); {
 		case err != nil:
 			n.children[call] = &node{absent: err, matters: true}

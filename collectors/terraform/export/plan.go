@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -122,14 +123,13 @@ func isExpression(v map[string]any) bool {
 }
 
 // common merges the blocks of one type, since those of a set come in another order than their values.
-// An expression on which they differ is kept as an empty one: it is written, but nothing more is known of it.
 func common(blocks []any) any {
 	merged := map[string]any{}
 	for _, block := range blocks {
 		expressions, _ := block.(map[string]any)
 		for name, expression := range expressions {
 			if earlier, seen := merged[name]; seen && !reflect.DeepEqual(earlier, expression) {
-				expression = "differs"
+				expression = opaque
 			}
 			merged[name] = expression
 		}
@@ -149,17 +149,33 @@ func sole(expression any) string {
 	return first
 }
 
-func (r *reader) unknown(i *instance, expression any) cty.Value {
+// identifying matches the attributes that name another resource.
+var identifying = regexp.MustCompile(`(^|_)(id|arn|identifier|self_link)s?$|_name$|^(bucket|security_groups|replicate_source_db|network|topic)$`)
+
+// unknown is a value that the plan leaves open. A plan lists what an expression refers to, but not what it does with
+// that, so the value is taken for the reference only in an attribute where nothing else would be of use.
+func (r *reader) unknown(i *instance, p place) cty.Value {
 	v := fact.Unknown("the plan leaves the value open until apply")
-	if target := r.follow(i.Module, r.perInstance(i, expression), 0); target != nil {
+	if ownName := strings.HasSuffix(i.Type, "_"+p.name); ownName || !identifying.MatchString(p.name) {
+		return v
+	}
+	if target := r.follow(i.Module, r.perInstance(i, p), 0); target != nil {
 		return v.Mark(target)
 	}
 	return v
 }
 
-// perInstance is sole, but reads each.value.id as an attribute of the like-keyed instance that for_each goes over.
-func (r *reader) perInstance(i *instance, expression any) string {
-	name := sole(expression)
+// perInstance is sole, but also reads each.value.id and b[each.key].id as the like-keyed instance of another block.
+// Of the latter a plan shows only b and each.key, so the attribute is taken to be the one that is wanted.
+func (r *reader) perInstance(i *instance, p place) string {
+	if references, _ := child(p.written, "references").([]any); len(references) == 2 && references[1] == "each.key" {
+		attribute := "id"
+		if strings.HasSuffix(p.name, "arn") {
+			attribute = "arn"
+		}
+		return fmt.Sprint(references[0], i.key(), ".", attribute)
+	}
+	name := sole(p.written)
 	if attribute, ok := strings.CutPrefix(name, "each.value."); ok {
 		return sole(r.block(i.Module, i.Type+"."+i.Name).ForEach) + i.key() + "." + attribute
 	}

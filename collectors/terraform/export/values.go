@@ -14,8 +14,12 @@ import (
 // place is one position in an instance: its value, what the mirrors say of it, and how the configuration writes it.
 type place struct {
 	value, sensitive, unknown any
-	written                   any // an expression, a block or a list of blocks; nil if the plan does not say
+	name                      string // of the attribute
+	written                   any    // an expression, a block or a list of blocks; nil if the plan does not say
 }
+
+// opaque stands for an expression of which nothing is known but that it is written.
+const opaque = "opaque"
 
 // child steps into a JSON object or array.
 func child(v any, name string) any {
@@ -31,7 +35,7 @@ func child(v any, name string) any {
 }
 
 func (p place) step(name string) place {
-	inner := place{value: child(p.value, name), sensitive: child(p.sensitive, name), unknown: child(p.unknown, name)}
+	inner := place{name: name, value: child(p.value, name), sensitive: child(p.sensitive, name), unknown: child(p.unknown, name)}
 	if p.sensitive == true {
 		inner.sensitive = true
 	}
@@ -47,12 +51,12 @@ func (r *reader) place(i *instance) place {
 }
 
 func (r *reader) values(i *instance, selected fact.Selection) cty.Value {
-	return r.object(i, r.place(i), selected, true)
+	return r.object(i, r.place(i), selected)
 }
 
 func (r *reader) convert(i *instance, p place, selected fact.Selection) cty.Value {
 	if p.unknown == true {
-		return r.unknown(i, p.written)
+		return r.unknown(i, p)
 	}
 	v := cty.NullVal(cty.DynamicPseudoType)
 	switch value := p.value.(type) {
@@ -68,7 +72,7 @@ func (r *reader) convert(i *instance, p place, selected fact.Selection) cty.Valu
 			v = cty.MustParseNumberVal(value.String())
 		}
 	case map[string]any:
-		v = r.object(i, p, selected, false)
+		v = r.object(i, p, selected)
 	case []any:
 		v = r.list(i, p, len(value), selected)
 	}
@@ -83,6 +87,7 @@ func (r *reader) list(i *instance, p place, length int, selected fact.Selection)
 	blocks, _ := p.written.([]any)
 	for n := range list {
 		element := p.step(strconv.Itoa(n))
+		element.name = p.name
 		switch {
 		case len(blocks) == length: // else some come from a dynamic block, which the plan does not show
 			element.written = common(blocks)
@@ -95,7 +100,7 @@ func (r *reader) list(i *instance, p place, length int, selected fact.Selection)
 }
 
 // object leaves out what source code would: the empty values that stand for settings which nobody made.
-func (r *reader) object(i *instance, p place, selected fact.Selection, top bool) cty.Value {
+func (r *reader) object(i *instance, p place, selected fact.Selection) cty.Value {
 	attributes := map[string]cty.Value{}
 	block, described := p.written.(map[string]any)
 	described = described && !isExpression(block)
@@ -109,9 +114,12 @@ func (r *reader) object(i *instance, p place, selected fact.Selection, top bool)
 			if described {
 				inner.written = block[name]
 			}
+			if expression, ok := inner.written.(map[string]any); ok && len(expression) == 0 {
+				inner.written = opaque // such as a call of uuid(); it must not be taken for an empty block
+			}
 			switch {
 			case inner.unknown == true && described && inner.written == nil && providerFills(i.Type, name, inner):
-			case inner.unknown != true && (top || selected != nil || described) && isEmpty(inner):
+			case inner.unknown != true && isEmpty(inner):
 			default:
 				attributes[name] = r.convert(i, inner, selected[name])
 			}

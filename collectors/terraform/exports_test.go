@@ -1,0 +1,86 @@
+package terraform_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/snapshot"
+)
+
+const plan = `{
+  "format_version": "1.2",
+  "variables": {"region": {"value": "eu-west-1"}},
+  "resource_changes": [
+    {"address": "aws_s3_bucket.b[\"k\"]", "mode": "managed", "type": "aws_s3_bucket", "name": "b", "change": {
+      "after": {"tags": {"team": "x"}, "tags_all": {"team": "x", "class": "a"}},
+      "after_unknown": {"bucket": true, "id": true, "arn": true, "region": true, "lifecycle_rule": true},
+      "after_sensitive": {"lifecycle_rule": []}}},
+    {"address": "aws_s3_bucket.gone", "mode": "managed", "type": "aws_s3_bucket", "name": "gone", "change": {"after": null}},
+    {"address": "data.aws_s3_bucket.d", "mode": "data", "type": "aws_s3_bucket", "name": "d", "change": {"after": {}}},
+    {"address": "link.each[\"k\"]", "mode": "managed", "type": "link", "name": "each", "change": {
+      "after": {}, "after_unknown": {"bucket": true, "policy": true, "copy": true}, "after_sensitive": {"copy": []}}},
+    {"address": "link.keyed[\"k\"]", "mode": "managed", "type": "link", "name": "keyed", "change": {
+      "after": {}, "after_unknown": {"bucket": true}}},
+    {"address": "module.m[0].link.l", "module_address": "module.m[0]", "mode": "managed", "type": "link", "name": "l", "change": {
+      "after": {"rule": [{"days": 30, "note": "", "filter": [{}], "none": []}]},
+      "after_unknown": {"bucket": true, "rule": [{"prefix": true, "size": true}]},
+      "after_sensitive": {"rule": [{"days": true}]}}}
+  ],
+  "configuration": {
+    "provider_config": {"aws": {"expressions": {"region": {"references": ["var.region"]}}}},
+    "root_module": {
+      "resources": [
+        {"address": "aws_s3_bucket.b", "provider_config_key": "aws", "expressions": {"bucket": {"references": ["random_pet.p.id", "random_pet.p"]}}},
+        {"address": "link.each", "for_each_expression": {"references": ["aws_s3_bucket.b"]}, "expressions": {
+          "bucket": {"references": ["each.value.id", "each.value"]}, "policy": {"references": ["each.value.arn", "each.value"]}}},
+        {"address": "link.keyed", "expressions": {"bucket": {"references": ["aws_s3_bucket.b", "each.key"]}}}
+      ],
+      "module_calls": {"m": {
+        "expressions": {"id": {"references": ["aws_s3_bucket.b[\"k\"].id", "aws_s3_bucket.b[\"k\"]", "aws_s3_bucket.b"]}},
+        "module": {"resources": [{"address": "link.l", "expressions": {
+          "bucket": {"references": ["var.id"]}, "rule": [{"days": {"constant_value": 30}, "size": {}, "filter": [{}]}]}}]}
+      }}
+    }
+  }
+}`
+
+func TestPlan(t *testing.T) {
+	source := collect(t, files{"plan.json": plan}.write(t), `path = "plan.json"`, "aws_s3_bucket bucket region lifecycle_rule", "link bucket policy copy rule")
+	require.Empty(t, causes(source))
+	bucket := ref(`aws_s3_bucket.b["k"]`, "id")
+	requireFacts(t, `{
+		"aws_s3_bucket.b[\"k\"]": {"bucket": ?},
+		"link.each[\"k\"]": {"bucket": `+bucket+`, "policy": ?, "copy": ?},
+		"link.keyed[\"k\"]": {"bucket": `+bucket+`},
+		"module.m[0].link.l": {"bucket": `+bucket+`, "rule": [{"days": !, "size": ?, "filter": [{}]}]}
+	}`, valuesOf(source))
+	requireFacts(t, `{"region": "eu-west-1", "default_tags": {"class": "a"}}`, source.Resources["aws_s3_bucket"][`aws_s3_bucket.b["k"]`].Provider)
+	assert.Equal(t, snapshot.Declared, source.Source.Basis)
+	assert.Equal(t, map[string]int{"aws_s3_bucket": 1, "link": 3}, source.Types)
+}
+
+const (
+	attributes = `{"arn": "arn:aws:logs:eu-west-2:1:log-group:g", "kms_key_id": "", "password": "` + canary + `",
+		"rule": [{"days": 1, "note": "` + canary + `", "none": []}], "tags": {}, "tags_all": {"class": "a"}}`
+	rawState = `{"version": 4, "resources": [{"module": "module.m", "mode": "managed", "type": "probe", "name": "p", "instances": [{
+		"index_key": "k", "attributes": ` + attributes + `, "sensitive_attributes": [[
+			{"type": "get_attr", "value": "rule"}, {"type": "index", "value": {"value": 0, "type": "number"}}, {"type": "get_attr", "value": "note"}]]}]}]}`
+	stateJSON = `{"format_version": "1.0", "values": {"root_module": {"child_modules": [{"address": "module.m", "resources": [{
+		"address": "module.m.probe.p[\"k\"]", "mode": "managed", "type": "probe", "name": "p",
+		"values": ` + attributes + `, "sensitive_values": {"rule": [{"note": true}]}}]}]}}}`
+)
+
+func TestBothFormsOfStateGiveTheSameFacts(t *testing.T) {
+	const want = `{"probe": {"module.m.probe.p[\"k\"]": {"root": ".", "file": "s.json", "line": 0,
+		"provider": {"region": "eu-west-2", "default_tags": {"class": "a"}}, "values": {"password": !, "rule": [{"days": 1, "note": !}]}}}}`
+	for _, state := range []string{rawState, stateJSON} {
+		dir, ask := files{"s.json": state, "main.tf": probe}.write(t), "probe kms_key_id password rule tags"
+		alone, beside := collect(t, dir, `path = "s.json"`, ask), collect(t, dir, `state = "s.json"`, ask)
+		requireFacts(t, want, alone.Resources)
+		requireFacts(t, want, beside.State)
+		assert.Equal(t, []snapshot.Basis{snapshot.Observed, snapshot.Declared}, []snapshot.Basis{alone.Source.Basis, beside.Source.Basis})
+		assert.Contains(t, asJSON(t, beside.Revealed.State), canary)
+	}
+}

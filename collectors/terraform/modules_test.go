@@ -1,0 +1,216 @@
+package terraform_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"assay/internal/snapshot"
+)
+
+const probe = "variable \"v\" { default = \"default\" }\nresource \"probe\" \"p\" { v = var.v }\n"
+
+func TestValuesTakePrecedenceInOrder(t *testing.T) {
+	folder, settings := files{"main.tf": probe, "ignored.tfvars": `v = "ignored"`}, ""
+	winner := func() any { return valuesOf(collect(t, folder.write(t), settings, "probe v"))["probe.p"]["v"] }
+	assert.Equal(t, "default", winner())
+	for _, name := range []string{"terraform.tfvars", "terraform.tfvars.json", "a.auto.tfvars.json", "b.auto.tfvars", "named.tfvars"} {
+		if folder[name] = `v = "` + name + `"`; strings.HasSuffix(name, ".json") {
+			folder[name] = `{"v": "` + name + `"}`
+		}
+		settings = map[string]string{"named.tfvars": `var_files = ["named.tfvars"]`}[name]
+		assert.Equal(t, name, winner())
+	}
+	settings += "\nvars = { v = \"vars\" }"
+	assert.Equal(t, "vars", winner())
+}
+
+func TestVarsAndWorkspace(t *testing.T) {
+	t.Setenv("ZONES", `["a", "b"]`)
+	dir := files{"main.tf": `
+		variable "zones" { type = list(string) }
+		resource "probe" "p" { v = "${terraform.workspace}-${var.zones[1]}" }`}.write(t)
+	source := collect(t, dir, "workspace = \"prod\"\nvars = { zones = env(\"ZONES\") }", "probe v")
+	requireFacts(t, `{"probe.p": {"v": "prod-b"}}`, valuesOf(source))
+}
+
+func TestFilesOfAModule(t *testing.T) {
+	source := collect(t, files{
+		"main.tf": `resource "probe" "p" {
+			  kept = 1
+			  v    = 1
+			  rule { days = 1 }
+			  rule { days = 2 }
+			}`,
+		"a_override.tf.json": `{"resource": {"probe": {"p": {"v": "${1 + 1}", "rule": {"days": 3}}}}}`,
+		"hidden.tf":          `resource "probe" "hidden" {}`,
+		"hidden.tofu":        "resource \"probe\" \"off\" {\n lifecycle { enabled = false }\n}",
+		".editor.tf":         `not code`,
+		"j.tf.json": `{"//": "a comment", "variable": {"d": {"type": "list(number)", "default": ["4"]}, "t": {"default": "${kept}"}},
+			"resource": [{"probe": {"j": {"tags": {"a": "${var.t}"},
+			  "dynamic": {"rule": {"for_each": "${var.d}", "iterator": "it", "content": {"days": "${it.value}"}}}}}}]}`,
+	}.write(t), "", "probe kept v rule tags")
+	require.Empty(t, causes(source))
+	requireFacts(t, `{"probe.p": {"kept": 1, "v": 2, "rule": [{"days": 3}]}, "probe.j": {"tags": {"a": "${kept}"}, "rule": [{"days": 4}]}}`,
+		valuesOf(source))
+}
+
+func TestFilesAsWindowsSavesThem(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("v = <<E\r\nx\r\nE\r\n")
+	require.NoError(t, err)
+	dir := files{"main.tf": "\ufeff" + strings.ReplaceAll(probe, "\n", "\r\n"), "terraform.tfvars": utf16}.write(t)
+	requireFacts(t, `{"probe.p": {"v": "x\n"}}`, valuesOf(collect(t, dir, "", "probe v")))
+}
+
+func TestProviders(t *testing.T) {
+	source := collect(t, files{
+		"main.tf": `
+			provider "aws" {
+			  region = "default"
+			  default_tags { tags = { class = "a" } }
+			}
+			provider "aws" {
+			  alias  = "other"
+			  region = "other"
+			}
+			provider "aws" {
+			  alias    = "each"
+			  for_each = { k = "keyed" }
+			  region   = each.value
+			}
+			resource "aws_x" "plain" {}
+			resource "aws_x" "aliased" { provider = aws.other }
+			resource "aws_x" "keyed" { provider = aws.each["k"] }
+			resource "aws_x" "lost" { provider = aws.undeclared }
+			resource "google_x" "unconfigured" {}
+			module "inherits" { source = "./outer" }
+			module "passed" {
+			  source    = "./outer"
+			  providers = { aws = aws.other }
+			}`,
+		"outer/main.tf": "provider \"aws\" {}\nmodule \"m\" { source = \"../inner\" }",
+		"inner/main.tf": `
+			terraform {
+			  required_providers { amazon = { source = "hashicorp/aws" } }
+			}
+			resource "aws_x" "x" { provider = amazon }`,
+	}.write(t), "", "aws_x", "google_x")
+	providers := map[string]snapshot.Values{}
+	for _, resources := range source.Resources {
+		for id, resource := range resources {
+			providers[id] = resource.Provider
+		}
+	}
+	requireFacts(t, `{
+		"aws_x.plain": {"region": "default", "default_tags": {"class": "a"}},
+		"aws_x.aliased": {"region": "other"},
+		"aws_x.keyed": {"region": "keyed"},
+		"aws_x.lost": {"region": ?, "zone": ?, "default_tags": ?, "default_labels": ?},
+		"google_x.unconfigured": {"region": ?},
+		"module.inherits.module.m.aws_x.x": {"region": "default", "default_tags": {"class": "a"}},
+		"module.passed.module.m.aws_x.x": {"region": "other"}
+	}`, providers)
+}
+
+func TestAnUnknownCountLeavesOneUncertainInstance(t *testing.T) {
+	source := collect(t, files{"m/main.tf": probe, "main.tf": `
+		variable "unset" {}
+		module "m" {
+		  source   = "./m"
+		  for_each = var.unset
+		  v        = each.key
+		}
+		module "unused" {
+		  source = "example/absent/aws"
+		  count  = 0
+		}`}.write(t), "", "probe v")
+	assert.Empty(t, causes(source))
+	requireFacts(t, `{"module.m[*].probe.p": {"v": ?}}`, valuesOf(source))
+	assert.Contains(t, source.Resources["probe"]["module.m[*].probe.p"].Uncertain, "var.unset has no value")
+}
+
+func TestEveryFolderIsARootOrCalledByOne(t *testing.T) {
+	dir := files{
+		"tree/prod/main.tf":              "module \"a\" { source = \"../modules/used\" }\nmodule \"b\" { source = \"../both\" }",
+		"tree/both/main.tf":              probe + "terraform {\n backend \"s3\" {}\n}",
+		"tree/modules/used/main.tf":      probe,
+		"tree/modules/unused/main.tf":    probe,
+		"tree/.hidden/main.tf":           probe,
+		"tree/prod/examples/a/main.tf":   probe,
+		"tree/prod/.terraform/x/main.tf": probe,
+		"elsewhere/main.tf":              probe,
+	}.write(t)
+	require.NoError(t, os.Symlink("../elsewhere", filepath.Join(dir, "tree/linked")))
+	require.NoError(t, os.Symlink(".", filepath.Join(dir, "tree/loop")))
+	source := collect(t, dir, "path = \"tree\"\nexclude = [\"**/examples\"]", "probe")
+	assert.Empty(t, causes(source))
+	assert.ElementsMatch(t,
+		[]string{"prod:module.a.probe.p", "prod:module.b.probe.p", "both:probe.p", "modules/unused:probe.p", ".hidden:probe.p", "../elsewhere:probe.p"},
+		slices.Collect(maps.Keys(valuesOf(source))))
+	assert.Equal(t, "tree/modules/used/main.tf", source.Resources["probe"]["prod:module.a.probe.p"].File)
+}
+
+func TestDownloadedModules(t *testing.T) {
+	for call, current := range map[string]bool{
+		"source = \"acme/store/aws\"\nversion = \"~> 4.1\"":      true,
+		"source = \"acme/store/aws\"\nversion = \">= 4, < 4.3\"": true,
+		"source = \"acme/store/aws\"\nversion = \"~> 4.1.0\"":    false,
+		"source = \"acme/store/aws\"\nversion = \"5.0.0\"":       false,
+		`source = "acme/other/aws"`:                              false,
+	} {
+		source := collect(t, files{
+			"main.tf": "module \"m\" {\n" + call + "\n}",
+			".terraform/modules/modules.json": `{"Modules": [
+				{"Key": "m", "Source": "registry.terraform.io/acme/store/aws", "Version": "4.2.0", "Dir": ".terraform/modules/m"},
+				{"Key": "m.n", "Source": "git::https://github.com/acme/n.git?ref=v1", "Dir": ".terraform/modules/m.n"}]}`,
+			".terraform/modules/m/main.tf":   `module "n" { source = "github.com/acme/n?ref=v1" }`,
+			".terraform/modules/m.n/main.tf": probe,
+		}.write(t), "", "probe")
+		assert.Equal(t, current, source.Resources["probe"]["module.m.module.n.probe.p"] != nil, call)
+		assert.Equal(t, current, source.Source.Status == snapshot.Complete, call)
+	}
+}
+
+func TestProblems(t *testing.T) {
+	for want, c := range map[string]struct {
+		files    files
+		settings string
+		status   snapshot.Completeness
+	}{
+		"There is no Terraform in .":            {files{"README.md": ""}, "", snapshot.Failed},
+		"nowhere cannot be read":                {files{}, `path = "nowhere"`, snapshot.Failed},
+		"main.tf is not the JSON of a plan":     {files{"main.tf": probe}, `path = "main.tf"`, snapshot.Failed},
+		"vars cannot be read":                   {files{"main.tf": probe}, `vars = { v = env("ASSAY_NEVER_SET") }`, snapshot.Failed},
+		"b.tf:2 does not parse":                 {files{"a.tf": probe, "b.tf": "\nresource {{"}, "", snapshot.Partial},
+		"b.tf:2: probe.p is declared twice":     {files{"a.tf": probe, "b.tf": probe}, "", snapshot.Partial},
+		"this resourse block is none":           {files{"a.tf": `resourse "probe" "p" {}`}, "", snapshot.Partial},
+		"module.m has not been downloaded":      {files{"a.tf": `module "m" { source = "acme/m/aws" }`}, "", snapshot.Partial},
+		"module.m names a folder with no":       {files{"a.tf": `module "m" { source = "./m" }`}, "", snapshot.Partial},
+		"prod.tfvars cannot be read":            {files{"a.tf": probe}, `var_files = "prod.tfvars"`, snapshot.Partial},
+		"vars sets w, which no root":            {files{"a.tf": probe}, `vars = { w = 1 }`, snapshot.Partial},
+		"Terragrunt gives these modules":        {files{"a.tf": probe, "prod/terragrunt.hcl": ""}, "", snapshot.Partial},
+		"lost.json cannot be read":              {files{"a.tf": probe}, `state = "lost.json"`, snapshot.Partial},
+		"A state belongs to one root module":    {files{"a/a.tf": probe, "b/b.tf": probe, "s.json": rawState}, `state = "s.json"`, snapshot.Partial},
+		"p.json is a plan, not a state":         {files{"a.tf": probe, "p.json": plan}, `state = "p.json"`, snapshot.Partial},
+		"apply to source code":                  {files{"s.json": rawState}, "path = \"s.json\"\nworkspace = \"w\"", snapshot.Partial},
+		"s.json holds no resources":             {files{"s.json": `{"format_version": "1.0"}`}, `path = "s.json"`, snapshot.Failed},
+		"s.json is encrypted":                   {files{"s.json": `{"encrypted_data": "AA=="}`}, `path = "s.json"`, snapshot.Failed},
+		"p.json is a plan that failed, or that": {files{"p.json": `{"complete": false,` + plan[1:]}, `path = "p.json"`, snapshot.Partial},
+	} {
+		source := collect(t, c.files.write(t), c.settings, "probe v")
+		assert.Contains(t, causes(source), want)
+		assert.Equal(t, c.status, source.Source.Status, want)
+	}
+}
+
+func TestAnUnreadableFileOfValuesLeavesNoDefault(t *testing.T) {
+	dir := files{"main.tf": probe, "terraform.tfvars": `v = "early"`, "z.auto.tfvars": `v = `}.write(t)
+	requireFacts(t, `{"probe.p": {"v": ?}}`, valuesOf(collect(t, dir, "", "probe v")))
+}

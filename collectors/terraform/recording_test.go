@@ -1,0 +1,116 @@
+package terraform_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestOnlyWhatIsAskedIsRecorded(t *testing.T) {
+	dir := files{"main.tf": `
+		variable "unset" {}
+		resource "other" "o" {}
+		resource "store" "s" {
+		  name = "unasked"
+		  tags = { class = "a", owner = "unasked" }
+		  rule {
+		    filter { note = "unasked" }
+		    whole { a = [1, null] }
+		  }
+		  dynamic "rule" {
+		    for_each = { x = 7 }
+		    iterator = it
+		    content { days = it.value }
+		  }
+		  dynamic "rule" {
+		    for_each = var.unset
+		    content { days = 1 }
+		  }
+		  dynamic "none" {
+		    for_each = []
+		    content {}
+		  }
+		}`}.write(t)
+	source := collect(t, dir, "", "store tags.class rule.filter.prefix rule.whole.b none", "store rule.whole rule.days")
+	requireFacts(t, `{"store.s": {"tags": {"class": "a"}, "rule": [{"filter": [{}], "whole": [{"a": [1, null]}]}, {"days": 7}, ?]}}`, valuesOf(source))
+	assert.Equal(t, map[string]int{"other": 1, "store": 1}, source.Types)
+	assert.Equal(t, []any{"main.tf", 4}, []any{source.Resources["store"]["store.s"].File, source.Resources["store"]["store.s"].Line})
+	assert.Nil(t, source.Revealed)
+}
+
+func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
+	for _, body := range []string{
+		`v = var.declared`,
+		`v = "x-${var.db_password}"`,
+		`v = local.admin_token`,
+		`v = local.settings.apiKey`,
+		`v = local.settings`,
+		`v = db.d.master_password`,
+		`v = aws_ssm_parameter.p.value`,
+		`v = module.m.o`,
+		`v = { client_secret = "@" }`,
+		`v = { private_key_pem = "@" }`,
+		`v = [{ name = "DB_PASSWORD", value = "@" }]`,
+		"pair {\n name = \"auth.token\"\n value = \"@\"\n}",
+		`v = "postgres://app:@@db/shop"`,
+		`v = "https://example.com/push?token=@"`,
+		`v = "https://app:@${"@"}${db.d.address}/"`,
+		`v = "Server=db;Password=@"`,
+		`v = jsonencode({ password = "@" })`,
+		`v = jsonencode([{ name = "API_TOKEN", value = "@" }])`,
+		`v = jsonencode({ password = "@", host = db.d.address })`,
+		`v = "{\"password\": \"@\", \"host\": \"${db.d.address}\"}"`,
+		`v = "${var.declared}${db.d.address}"`,
+		`v = "-----BEGIN RSA PRIVATE KEY-----\n@"`,
+		"dynamic \"v\" {\n for_each = toset([var.declared])\n content { a = v.key }\n}",
+	} {
+		t.Run(body, func(t *testing.T) {
+			written := strings.NewReplacer(`"@"}`, `"@"}`, `@@`, canary+"@", `@`, canary)
+			dir := files{
+				"m/main.tf": "output \"o\" {\n value = \"" + canary + "\"\n sensitive = true\n}",
+				"main.tf": written.Replace(`
+				variable "declared" {
+				  default   = "@"
+				  sensitive = true
+				}
+				variable "db_password" { default = "@" }
+				locals {
+				  admin_token = "@"
+				  settings    = { apiKey = "@" }
+				}
+				module "m" { source = "./m" }
+				resource "db" "d" { master_password = "@" }
+				resource "aws_ssm_parameter" "p" { value = "@" }
+				resource "probe" "p" {
+				` + body + "\n}"),
+			}.write(t)
+			source := collect(t, dir, "", "probe v pair.value")
+			require.Empty(t, causes(source))
+			assert.NotContains(t, asJSON(t, source), canary)
+			assert.Contains(t, asJSON(t, source.Revealed), canary)
+		})
+	}
+}
+
+func TestHarmlessSettingsAreNotRedacted(t *testing.T) {
+	const values = `{"manage_password": true, "password_length": 8, "kms_key_id": "alias/x", "secret_id": "shop",
+		"arn": "arn:aws:secretsmanager:eu-west-1:1:secret:shop", "pair": {"name": "rds.force_ssl", "value": "1"}}`
+	dir := files{"main.tf": `resource "probe" "p" { v = ` + values + ` }`}.write(t)
+	requireFacts(t, values, valuesOf(collect(t, dir, "", "probe v"))["probe.p"]["v"])
+}
+
+func TestSecretsStayOutOfAddressesAndProblems(t *testing.T) {
+	source := collect(t, files{
+		"main.tf": `
+			resource "probe" "p" { for_each = toset([sensitive("` + canary + `")]) }
+			module "m" { source = "git::https://user:` + canary + `@example.com/m.git" }`,
+		"broken.tf":               `locals { a = "${` + canary + ` ` + canary + `}" }`,
+		"terraform.tfvars":        `a = "` + canary,
+		"broken.auto.tfvars.json": `{"a": ` + canary + `}`,
+	}.write(t), "", "probe")
+	assert.Len(t, source.Source.Problems, 4)
+	assert.Contains(t, source.Resources["probe"]["probe.p[*]"].Uncertain, "sensitive")
+	assert.NotContains(t, asJSON(t, source), canary)
+}
