@@ -13,7 +13,7 @@ import (
 type flow struct {
 	From, To []*node
 	Lines    []*line
-	Left     int // the findings that it has no room for
+	Left     int // the findings or recipients that it has no room for
 }
 
 type node struct {
@@ -43,16 +43,17 @@ func placementFlow(rows []entry) *flow {
 }
 
 // egressFlow shows which vendors each class of data may be sent to, and what else is allowed out.
-func egressFlow(rows []entry) *flow {
+func egressFlow(recipients []*recipient) *flow {
 	f := &flow{}
-	for _, e := range rows {
-		to := node{Name: e.Labels["vendor"], Note: e.Labels["region"]}
-		if to.Name == "" && e.Effective() != verdict.Pass {
-			to = node{Name: e.Labels["destination"], Note: "not in the register"}
+	for _, r := range recipients {
+		to, classes := node{Name: r.name, Note: r.standing()}, []string{"any data"}
+		if r.vendor != nil {
+			to.Note = strings.Join(r.vendor.Region, ", ")
+			if classes = r.vendor.Classes; len(classes) == 0 {
+				classes = []string{"no class stated"}
+			}
 		}
-		if to.Name != "" && e.Status != verdict.Excluded {
-			f.connect(strings.Split(cmp.Or(e.Labels["classes"], "class not stated"), ","), to, e.Effective())
-		}
+		f.connect(classes, to, r.status)
 	}
 	return f.drawn("")
 }
@@ -65,7 +66,7 @@ func (f *flow) connect(classes []string, place node, status verdict.Status) {
 		if !drawn {
 			break
 		}
-		from := join(&f.From, node{Name: strings.TrimSpace(class)}, status)
+		from := join(&f.From, node{Name: class}, status)
 		if i := slices.IndexFunc(f.Lines, func(l *line) bool { return l.from == from && l.to == to }); i >= 0 {
 			f.Lines[i].Status = verdict.Worst(f.Lines[i].Status, status)
 		} else if drawn = from >= 0; drawn {

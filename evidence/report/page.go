@@ -69,7 +69,7 @@ type findingCard struct {
 	Queries *queryGroup // nil unless the page has them
 }
 
-func (r Run) html(views map[view][]entry) ([]byte, error) {
+func (r Run) html(views map[view][]entry, recipients []*recipient) ([]byte, error) {
 	t, err := template.New("report.html").Funcs(template.FuncMap{
 		"css": style.CSS, "word": style.Word, "class": style.Class,
 		"controlResult": controlResult, "stepResult": stepResult, "needsAttention": needsAttention,
@@ -82,17 +82,17 @@ func (r Run) html(views map[view][]entry) ([]byte, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = t.Execute(&out, r.page(views))
+	err = t.Execute(&out, r.page(views, recipients))
 	return out.Bytes(), err
 }
 
-func (r Run) page(views map[view][]entry) *page {
+func (r Run) page(views map[view][]entry, recipients []*recipient) *page {
 	waivers := r.waiversTable()
 	p := &page{
 		System: r.Results.System, Now: moment(r.Results.Now), Audit: r.config().System().SystemAudit,
 		Caveats: r.caveats(), Counts: r.counts(), Identity: r.identity(), Frameworks: r.frameworks(),
 		Retention: first(maxGauges, retentionGauges(views[retentionView])), Erasure: first(maxGauges, erasureGauges(views[erasureView])),
-		Placement: placementFlow(views[placementView]), Egress: egressFlow(views[subprocessorsView]),
+		Placement: placementFlow(views[placementView]), Egress: egressFlow(recipients),
 		Waivers: first(maxWaivers, waivers.Rows), WaiverTitles: waivers.Columns,
 		Sources: r.sources(), Limits: limits(), Verification: verification(),
 	}

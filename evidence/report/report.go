@@ -38,15 +38,16 @@ func Files(run Run) (map[string][]byte, error) {
 		group       errgroup.Group
 	)
 	views := viewsOf(run.Results)
-	group.Go(func() (err error) { files, err = sheet.Workbook(run.sheets(views)...); return err })
-	group.Go(func() (err error) { html, err = run.html(views); return err })
+	recipients := run.recipients(views[subprocessorsView])
+	group.Go(func() (err error) { files, err = sheet.Workbook(run.sheets(views, recipients)...); return err })
+	group.Go(func() (err error) { html, err = run.html(views, recipients); return err })
 	group.Go(func() (err error) { oscal, err = run.oscal(); return err })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	files["report.html"], files["oscal.json"] = html, oscal
-	if register := views[subprocessorsView]; len(register) > 0 {
-		files["subprocessors.csv"] = subprocessorsView.table(register).CSV()
+	if len(recipients) > 0 {
+		files["subprocessors.csv"] = registerTable(recipients).CSV()
 	}
 	return files, nil
 }

@@ -111,7 +111,14 @@ func TestWorkbook(t *testing.T) {
 	assert.Equal(t, "0", rowWith(t, retention, "Subject", "main/public.orders")["Overdue"])
 	assert.Empty(t, rowWith(t, retention, "Subject", "=1+1")["Overdue"], "what was not measured is not zero")
 	assert.Equal(t, "@x", rowWith(t, retention, "Subject", "=1+1")["=3+3"])
-	assert.Contains(t, string(files["subprocessors.csv"]), "cluster/api.resend.com,egress-registered,Passed,")
+}
+
+func TestRegister(t *testing.T) {
+	_, rows, _ := strings.Cut(string(filesOf(t, sample(t))["subprocessors.csv"]), "\n")
+	assert.Equal(t, `paste.example,Failed,not in the register,paste.example,,what cluster/paste.example holds,,,,,,,
+resend,Passed,registered,api.resend.com,,,*.resend.com,US,regulated,30d,,,
+idle,No automated evidence,"registered, but no egress rule was found for it",,,,,,,,,,
+`, rows)
 }
 
 // walk checks that a page holds nothing that runs or loads, and that every link leads somewhere in it. It returns the text.

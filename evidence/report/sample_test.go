@@ -49,6 +49,14 @@ waiver "old-exports" {
   expires  = "2027-03-31"
   ticket   = "SEC-12"
 }
+class "regulated" {}
+subprocessor "resend" {
+  hosts         = ["*.resend.com"]
+  region        = "US"
+  classes       = ["regulated"]
+  deletion_term = "30d"
+}
+subprocessor "idle" {}
 `
 
 // sample is a run with every status and every view, and with names that a careless writer would run.
@@ -67,7 +75,8 @@ func sample(t testing.TB) Run {
 		off,
 		control("data-classified", "C1.1", finding("main/public.orders", verdict.Pass, nil, nil)),
 		control("egress-registered", "CC9.2",
-			finding("cluster/api.resend.com", verdict.Pass, labels{"vendor": "resend", "region": "US", "classes": "regulated, operational"}, nil),
+			finding("cluster/api.resend.com", verdict.Pass, labels{"vendor": "resend", "destination": "api.resend.com"}, nil),
+			finding("cluster/10.0.0.0/8", verdict.Pass, labels{"destination": "10.0.0.0/8"}, nil),
 			finding("cluster/paste.example", verdict.Fail, labels{"destination": "paste.example"}, nil)),
 		control("erasure-timely", "P4.3",
 			finding("main/user", verdict.Pass, nil, figures{"p99_hours": 7, "p99_limit_hours": 24, "worst_hours": 300, "worst_limit_hours": 720})),

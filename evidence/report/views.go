@@ -20,10 +20,6 @@ const (
 	subprocessorsView view = "subprocessors"
 )
 
-func allViews() []view {
-	return []view{retentionView, erasureView, holdsView, accessView, placementView, subprocessorsView}
-}
-
 // viewOf is the view that a control's findings join unless their label names another.
 func viewOf(controlID string) view {
 	switch topic, _, _ := strings.Cut(controlID, "-"); {
@@ -68,7 +64,7 @@ func viewsOf(results *verdict.Results) map[view][]entry {
 // table has a column for every label and figure that its findings carry.
 func (v view) table(rows []entry) *sheet.Table {
 	labels := keysOf(rows, func(e entry) map[string]string { return e.Labels },
-		"destination", "vendor", "class", "clock", "region", "jurisdiction", "classes", "deletion_term", "transfer", "attestation")
+		"class", "column", "clock", "region", "jurisdiction")
 	labels = slices.DeleteFunc(labels, func(key string) bool { return key == "view" })
 	figures := keysOf(rows, func(e entry) map[string]float64 { return e.Figures },
 		"floor_days", "ceiling_days", "oldest_days", "rows", "overdue", "due", "remaining", "held", "exempt", "no_clock",

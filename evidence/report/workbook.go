@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"assay/evidence/report/sheet"
+	"assay/internal/config"
 	"assay/internal/verdict"
 )
 
@@ -19,15 +20,16 @@ const (
 	queriesSheet    = "Queries"
 )
 
-func (r Run) sheets(views map[view][]entry) []*sheet.Table {
+func (r Run) sheets(views map[view][]entry, recipients []*recipient) []*sheet.Table {
 	queries := r.queries()
 	tables := []*sheet.Table{
 		r.criteriaTable(), r.controlsTable(), r.mappingsTable(), r.deviationsTable(queries), r.waiversTable(),
 		r.populationsTable(), r.examinedTable(queries), r.sourcesTable(), queries.table(),
 	}
-	for _, v := range allViews() {
+	for _, v := range []view{retentionView, erasureView, holdsView, accessView, placementView} {
 		tables = append(tables, v.table(views[v]))
 	}
+	tables = append(tables, registerTable(recipients))
 	return slices.Insert(tables, 0, r.coverTable(tables))
 }
 
@@ -166,7 +168,6 @@ func (r Run) waiversTable() *sheet.Table {
 		"Waiver", "State", "Control", "Subject", "Reason", "Approver", "Last day", "Ticket", "Covers", "Findings",
 	}}
 	for _, w := range r.Results.Waivers {
-		lastDay, _ := time.Parse(time.DateOnly, string(w.Expires)) // the configuration holds only real days
 		tone, covers := verdict.NotApplicable, "failures"
 		switch w.State {
 		case verdict.WaiverActive:
@@ -178,10 +179,15 @@ func (r Run) waiversTable() *sheet.Table {
 			covers = "failures and unknowns"
 		}
 		t.Add(sheet.Text(w.Name), sheet.Worded(tone, heading(string(w.State))), sheet.Link(w.Control, controlsSheet), sheet.Text(w.Subject),
-			sheet.Text(w.Reason), sheet.Text(w.Approver), sheet.Date(lastDay), sheet.Text(w.Ticket), sheet.Text(covers),
+			sheet.Text(w.Reason), sheet.Text(w.Approver), day(w.Expires), sheet.Text(w.Ticket), sheet.Text(covers),
 			sheet.Number(len(w.Findings)))
 	}
 	return t
+}
+
+func day(date config.Date) sheet.Cell {
+	parsed, _ := time.Parse(time.DateOnly, string(date)) // an absent date gives an empty cell
+	return sheet.Date(parsed)
 }
 
 func (r Run) populationsTable() *sheet.Table {

@@ -18,17 +18,17 @@ const (
 // addStyles registers a style for each class of cell.
 func addStyles(file *excelize.File) (map[string]int, error) {
 	font := func(colour string, bold bool) *excelize.Font {
-		return &excelize.Font{Family: "Calibri", Size: 11, Color: colour, Bold: bold}
+		return &excelize.Font{Family: "Arial", Size: 10, Color: colour, Bold: bold}
 	}
 	filled := func(ink, paper string) excelize.Style {
 		return excelize.Style{Font: font(ink, true), Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{paper}}}
 	}
 	left := &excelize.Alignment{Vertical: "top", Horizontal: "left"}
 	styles := map[string]excelize.Style{
-		string(kindText):   {},
-		string(kindNumber): {},
-		string(kindCode):   {Font: &excelize.Font{Family: "Consolas", Size: 9}},
-		string(kindLink):   {Font: &excelize.Font{Family: "Calibri", Size: 11, Color: "1F5596", Underline: "single"}},
+		string(kindText):   {Font: font("1C2530", false)},
+		string(kindNumber): {Alignment: &excelize.Alignment{Vertical: "top", Horizontal: "right", Indent: 2}},
+		string(kindCode):   {Font: &excelize.Font{Family: "Courier New", Size: 9}},
+		string(kindLink):   {Font: &excelize.Font{Family: "Arial", Size: 10, Color: "1F5596", Underline: "single"}},
 		string(kindTime):   {CustomNumFmt: new("yyyy-mm-dd hh:mm:ss"), Alignment: left},
 		string(kindDate):   {CustomNumFmt: new("yyyy-mm-dd"), Alignment: left},
 		noteClass:          {Font: font("5B6570", false), Alignment: left},
@@ -44,6 +44,9 @@ func addStyles(file *excelize.File) (map[string]int, error) {
 		style := styles[class]
 		if style.Alignment == nil {
 			style.Alignment = &excelize.Alignment{Vertical: "top", WrapText: true}
+		}
+		if style.Font == nil {
+			style.Font = styles[string(kindText)].Font
 		}
 		var err error
 		if ids[class], err = file.NewStyle(&style); err != nil {
@@ -66,14 +69,17 @@ func (b *book) layOut(table *Table) error {
 
 // widths fits each column to its header and its first rows. Longer text wraps.
 func widths(table *Table) []float64 {
-	const filterButton, margin, sample = 4, 2, 500
+	const filterButton, margin, code, sample = 4, 2, 110, 500
 	header := table.header()
-	widest := max(48, 220/len(header))
+	prose := max(48, 220/len(header))
 	widths := make([]float64, len(header))
 	for x, column := range header {
-		width := len(column) + filterButton
+		width, widest := len(column)+filterButton, prose
 		for _, row := range table.Rows[:min(len(table.Rows), sample)] {
 			if x < len(row) {
+				if row[x].kind == kindCode {
+					widest = code
+				}
 				for line := range strings.Lines(row[x].String()) {
 					width = max(width, utf8.RuneCountInString(line)+margin)
 				}
@@ -85,4 +91,21 @@ func widths(table *Table) []float64 {
 		widths[len(widths)-1] = 32
 	}
 	return widths
+}
+
+// height fits a row to its longest wrapped text, which not every program does by itself. Zero is the usual height.
+func height(row []Cell, widths []float64) float64 {
+	const perLine, padding, slack = 13, 3, 1.05 // a line breaks at a word, and so falls short
+	most := 1
+	for x, cell := range row {
+		lines := 0
+		for line := range strings.Lines(cell.text) {
+			lines += 1 + int(float64(utf8.RuneCountInString(line)-1)*slack/(widths[x]+1))
+		}
+		most = max(most, lines)
+	}
+	if most == 1 {
+		return 0
+	}
+	return min(float64(most*perLine+padding), excelize.MaxRowHeight)
 }

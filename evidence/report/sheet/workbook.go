@@ -116,7 +116,8 @@ func (b *book) write(table *Table) error {
 	if err != nil {
 		return err
 	}
-	for i, width := range slices.Backward(widths(table)) { // excelize puts each before the last
+	widths := widths(table)
+	for i, width := range slices.Backward(widths) { // excelize puts each before the last
 		if err := stream.SetColWidth(i+1, i+1, width); err != nil {
 			return err
 		}
@@ -133,7 +134,7 @@ func (b *book) write(table *Table) error {
 		for _, cell := range row {
 			values = append(values, b.value(table, cell))
 		}
-		if err := stream.SetRow("A"+strconv.Itoa(i+2), values); err != nil {
+		if err := stream.SetRow("A"+strconv.Itoa(i+2), values, excelize.RowOpts{Height: height(row, widths)}); err != nil {
 			return err
 		}
 	}
