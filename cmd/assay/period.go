@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -123,16 +124,16 @@ func (f *periodFlags) gather(ctx context.Context, s store.Store, stderr io.Write
 	if err != nil {
 		return nil, err
 	}
-	chains, strays := chain.Link(entries)
-	if len(chains) == 0 {
-		printProblems(stderr, append([]string{"no bundle in " + s.Location("") + " verifies"}, strays...))
+	chains, strays := chain.Link(slices.DeleteFunc(entries, func(e *chain.Entry) bool { return f.system != "" && e.OfAnother(f.system) }))
+	switch len(chains) {
+	case 0:
+		printProblems(stderr, append([]string{"no bundle of the system verifies in " + s.Location("")}, strays...))
 		return nil, exitFailed
+	case 1:
+		return &period.Evidence{Store: s, Verifier: verifier, Chain: chains[0], Problems: append(chain.Lost(f.heads, chains...), strays...)}, nil
 	}
 	var systems []string
 	for _, c := range chains {
-		if c.System == f.system || f.system == "" && len(chains) == 1 {
-			return &period.Evidence{Store: s, Verifier: verifier, Chain: c, Problems: append(chain.Lost(f.heads, c), strays...)}, nil
-		}
 		systems = append(systems, printable(c.System))
 	}
 	return nil, fmt.Errorf("choose one of the systems in %s with --system: %s", s.Location(""), strings.Join(systems, ", "))

@@ -10,12 +10,15 @@ import (
 // Setup is what a run was told to test, and where it looked. It is read from the snapshot without the Go types of
 // the settings, so that it covers every one of them, those of other versions of assay too.
 type Setup struct {
-	Config map[string]any `json:"config"` // without the lines at which things were written
+	Config map[string]any `json:"config"` // with every line number 0
 	// Tables holds the settings that governed each table, by database. A COMMENT can change them, with no commit.
 	Tables map[string]map[string]any `json:"tables"`
 	// Sources holds the identity of what was read, by kind and name; it is empty for one that could not be.
 	Sources map[string]map[string]string `json:"-"`
 }
+
+// LineKey holds the line at which a block was written. Only blocks have it.
+const LineKey = "line"
 
 // sourceJSON is the part of any source that a Setup needs.
 type sourceJSON struct {
@@ -37,7 +40,7 @@ func ParseSetup(snapshotJSON []byte) (*Setup, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", SnapshotFile, err)
 	}
-	dropLines(setup.Config)
+	zeroLines(setup.Config)
 	for kind := range setup.Config {
 		var sources map[string]sourceJSON
 		if json.Unmarshal(parts[kind], &sources) != nil {
@@ -58,7 +61,7 @@ func (s *Setup) add(kind, name string, source sourceJSON) {
 	tables := map[string]any{}
 	for table, relation := range source.Relations {
 		if !relation.Partition { // partitions come and go, and follow their parent
-			dropLines(relation.Declared)
+			zeroLines(relation.Declared)
 			tables[table] = relation.Declared
 		}
 	}
@@ -67,12 +70,12 @@ func (s *Setup) add(kind, name string, source sourceJSON) {
 	}
 }
 
-func dropLines(value any) {
+func zeroLines(value any) {
 	object, _ := value.(map[string]any)
-	if _, isNumber := object["line"].(float64); isNumber { // a table or column may be named line too
-		delete(object, "line")
+	if _, isNumber := object[LineKey].(float64); isNumber { // a table or column may be named line too
+		object[LineKey] = 0.0
 	}
 	for _, child := range object {
-		dropLines(child)
+		zeroLines(child)
 	}
 }

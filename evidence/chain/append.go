@@ -2,6 +2,7 @@ package chain
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func (t *Tip) recall(data []byte, sequence int, trusted keys.Ring) error {
 		return fmt.Errorf("it is a copy of %s", FileName(run.System, run.Sequence))
 	}
 	var memory snapshot.Memory
-	if err := errors.Join(b.Check(), b.Decode(bundle.MemoryFile, &memory)); err != nil {
+	if err := cmp.Or(b.Check(), b.Decode(bundle.MemoryFile, &memory)); err != nil {
 		return err
 	}
 	t.History.Sequence, t.History.At, t.Memory = sequence, run.Time, &memory

@@ -37,6 +37,15 @@ type Entry struct {
 	Run     *bundle.Run `json:"run,omitempty"`
 }
 
+// OfAnother reports whether the file belongs to another system: by what it signs, or failing that by its name.
+func (e *Entry) OfAnother(system string) bool {
+	if e.Run != nil {
+		return e.Run.System != system
+	}
+	slug, sequence := parseName(e.Name)
+	return sequence > 0 && slug != Slug(system)
+}
+
 // Verify checks a run's bundle in full.
 func (v *Verifier) Verify(name string, data []byte) *Entry {
 	entry := &Entry{Name: name, Digest: bundle.Digest(data)}

@@ -28,7 +28,7 @@ func (c *comparison) classify(path []string, before, after any) (Kind, Direction
 // addingBlock is the direction of a new block of a kind.
 func (c *comparison) addingBlock(kind string) Direction {
 	switch {
-	case kind == "waivers", kind == "disabled", kind == "subprocessors":
+	case kind == "waivers", kind == "disabled", kind == "subprocessors", kind == "holds":
 		return Loosened
 	case kind == "tables", kind == "subjects", c.before.Sources[kind] != nil, c.after.Sources[kind] != nil:
 		return Tightened
@@ -38,6 +38,9 @@ func (c *comparison) addingBlock(kind string) Direction {
 
 func (c *comparison) classifySetting(parent, name string, before, after any) (Kind, Direction) {
 	was, is := render(before), render(after)
+	if parent == "columns" && (was == "" || is == "") { // a column's own class adds to its table's
+		return Scope, byPresence(was != "", is != "", Tightened)
+	}
 	if parent == "columns" || name == "class" {
 		return Threshold, c.betweenClasses(was, is)
 	}
@@ -48,7 +51,7 @@ func (c *comparison) classifySetting(parent, name string, before, after any) (Ki
 		return Threshold, byGrowth(cmp.Compare(length(after, 0), length(before, 0)), Tightened)
 	case "grace":
 		return Threshold, byGrowth(cmp.Compare(length(after, 0), length(before, 0)), Loosened)
-	case "deadline", "max_lag":
+	case "deadline", "max_lag", "purge_after", "mark_within", "deletion_term", "max_transaction_age":
 		if was == "" || is == "" { // a default applies, which the snapshot does not give
 			return Threshold, Changed
 		}
@@ -63,13 +66,13 @@ func (c *comparison) classifySetting(parent, name string, before, after any) (Ki
 			return Scope, byPresence(was != "", is != "", Tightened)
 		}
 		return Scope, byMembers(before, after, Loosened)
-	case "hosts", "cidrs":
+	case "hosts", "cidrs", "exclude":
 		return Scope, byMembers(before, after, Loosened)
 	case "app_roles", "packs":
 		return Scope, byMembers(before, after, Tightened)
 	case "personal", "append_only":
 		return Scope, byPresence(was != "", is != "", Tightened)
-	case "exempt", "covers_unknown":
+	case "exempt", "out_of_scope", "egress_excluded", "keep_forever", "covers_unknown":
 		return Scope, byPresence(was != "", is != "", Loosened)
 	}
 	if length(before, -1) >= 0 || length(after, -1) >= 0 {

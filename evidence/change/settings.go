@@ -70,8 +70,8 @@ func isContainer(before, after any) bool {
 }
 
 func isBlock(value object) bool {
-	_, named := value["name"].(string)
-	return named && len(value) > 1 // not the map { name = "class" } of a column so called
+	_, marked := value[bundle.LineKey].(float64) // a column may be named line too, but has no number
+	return marked
 }
 
 func isPeriod(value object) bool {
@@ -103,7 +103,7 @@ func renderObject(value object) string {
 	}
 	var settings []string
 	for _, key := range keysOf(value, nil) {
-		if text := render(value[key]); text != "" && (key != "name" || !isBlock(value)) {
+		if text := render(value[key]); text != "" && (!isBlock(value) || key != "name" && key != bundle.LineKey) {
 			settings = append(settings, fmt.Sprintf("%s = %s", key, text))
 		}
 	}

@@ -31,10 +31,8 @@ type Grant struct {
 // allows reports whether the grant covers evidence of a system from the given time.
 func (g *Grant) allows(system string, t time.Time) bool {
 	start, end, err := period.ParseDays(g.From, g.To)
-	return err == nil && g.sees(system) && !t.Before(start) && t.Before(end)
+	return err == nil && (g.System == "" || g.System == system) && !t.Before(start) && t.Before(end)
 }
-
-func (g *Grant) sees(system string) bool { return g.System == "" || g.System == system }
 
 // Tokens is a folder with one file for each grant. It is read anew for every request, so a revocation acts at once.
 type Tokens string

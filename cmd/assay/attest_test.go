@@ -1,0 +1,79 @@
+//go:build external
+
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/s3client/s3test"
+)
+
+func TestBundlesInABucket(t *testing.T) {
+	asNewUser(t)
+	server, ctx := s3test.Start(t), t.Context()
+	require.NoError(t, server.Client.MakeBucket(ctx, "evidence", minio.MakeBucketOptions{ObjectLocking: true}))
+	expectExit(t, 0, "keygen", "k")
+
+	t.Run("ten runs at once make one chain", func(t *testing.T) {
+		var opened, done sync.WaitGroup
+		opened.Add(10)
+		for range 10 {
+			done.Go(func() {
+				arrive := sync.OnceFunc(opened.Done)
+				defer arrive()
+				_, err := attestOnce(t, attestFlags{out: "s3://evidence/ci/shop/", key: "k.key"}, func(*attester) { arrive(); opened.Wait() })
+				assert.NoError(t, err)
+			})
+		}
+		done.Wait()
+		mustAttest(t, attestFlags{out: "s3://evidence/ci/shop", key: "k.key"}, func(a *attester) { assert.Equal(t, 10, a.history.Sequence) })
+		assert.Contains(t, expectExit(t, 0, "verify", "s3://evidence/ci/shop", "--key", "k.pub"), "11 verified")
+		assert.Contains(t, expectExit(t, 1, "verify", "s3://evidence/ci", "--key", "k.pub"), "there is no bundle")
+		assert.Contains(t, expectExit(t, 3, "period", "s3://evidence/ci/shop", "--key", "k.pub",
+			"--from", "2025-01-01", "--to", "2099-01-01"), "is not over")
+	})
+
+	t.Run("a locked bundle cannot be deleted", func(t *testing.T) {
+		assert.Equal(t, "s3://evidence/shop-00000001.zip", mustAttest(t, attestFlags{out: "s3://evidence?lock=7y", key: "k.key"}, nil))
+		mode, until, err := server.Client.GetObjectRetention(ctx, "evidence", "shop-00000001.zip", "")
+		require.NoError(t, err)
+		assert.Equal(t, minio.Compliance, *mode)
+		assert.WithinDuration(t, time.Now().AddDate(7, 0, 0), *until, 24*time.Hour)
+		info, err := server.Client.StatObject(ctx, "evidence", "shop-00000001.zip", minio.StatObjectOptions{})
+		require.NoError(t, err)
+		require.Error(t, server.Client.RemoveObject(ctx, "evidence", info.Key, minio.RemoveObjectOptions{VersionID: info.VersionID}))
+	})
+
+	t.Run("mistakes stop the run before it collects", func(t *testing.T) {
+		careless := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		defer careless.Close()
+		for out, want := range map[string]string{
+			"s3://evidence?endpoint=" + careless.URL: "ignores conditional writes",
+			"s3://no-such-bucket":                    "does not exist",
+			"s3://evidence?lokc=1y":                  `"lokc" is not valid`,
+			"s3://evidence?lock_mode=governance":     "is not valid",
+			"s3://key:secret@evidence":               "write s3://BUCKET/PREFIX",
+			"gs://evidence":                          "cannot keep bundles",
+		} {
+			_, err := attestOnce(t, attestFlags{out: out, key: "k.key"}, func(*attester) { t.Error("opened", out) })
+			require.ErrorContains(t, err, want)
+		}
+	})
+
+	t.Run("a failed upload keeps the bundle and is an error", func(t *testing.T) {
+		_, err := attestOnce(t, attestFlags{out: "s3://evidence/ci/shop", key: "k.key"}, func(*attester) { server.Stop() })
+		require.ErrorContains(t, err, "the bundle is kept in assay-unsent-")
+		kept, _ := filepath.Glob("assay-unsent-*/shop-00000012.zip")
+		require.Len(t, kept, 1)
+		expectExit(t, 0, "verify", kept[0], "--key", "k.pub")
+	})
+}

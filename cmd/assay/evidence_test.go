@@ -1,0 +1,192 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/evidence/bundle"
+	"assay/evidence/evidencetest"
+	"assay/evidence/period"
+	"assay/internal/snapshot"
+	"assay/internal/verdict"
+)
+
+// expectExit runs a command line, and returns its standard output and then its standard error.
+func expectExit(t testing.TB, code int, args ...string) string {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	require.Equal(t, code, execute(t.Context(), args, &stdout, &stderr), "%s\n%s%s", args, &stdout, &stderr)
+	return stdout.String() + stderr.String()
+}
+
+// asNewUser gives the test an empty home and working folder.
+func asNewUser(t testing.TB) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
+	t.Setenv(signingKeyVariable, "")
+	t.Chdir(t.TempDir())
+}
+
+// attestOnce does what `assay run` does around collecting and judging.
+func attestOnce(t testing.TB, flags attestFlags, during func(*attester)) (string, error) {
+	a, err := flags.open(t.Context(), "shop", func(string, ...any) {})
+	if err != nil {
+		return "", err
+	}
+	defer a.close()
+	if during != nil {
+		during(a)
+	}
+	results, files := evidencetest.Run{}.Files(t)
+	return a.attest(t.Context(), results, files)
+}
+
+func mustAttest(t testing.TB, flags attestFlags, during func(*attester)) string {
+	t.Helper()
+	location, err := attestOnce(t, flags, during)
+	require.NoError(t, err)
+	return location
+}
+
+func fileDigest(t *testing.T, path string) string {
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return bundle.Digest(data)
+}
+
+func TestVersionOneVerifiesForEver(t *testing.T) {
+	const dir = "../../evidence/bundle/testdata/v1"
+	assert.Contains(t, expectExit(t, 0, "verify", dir, "--key", dir+"/signer.pub"), "shop: 2 verified")
+	assert.Contains(t, expectExit(t, 1, "period", dir, "--key", dir+"/signer.pub", "--from", "2025-01-01", "--to", "2025-01-02",
+		"--out", t.TempDir(), "--signing-key", evidencetest.NewFolder(t).KeyFile), "test changed (classes.short.max_age: 90d → 900d)")
+}
+
+func TestKeygenVerifyAndRotation(t *testing.T) {
+	asNewUser(t)
+	expectExit(t, 0, "keygen", "old")
+	expectExit(t, 0, "keygen", "new")
+	assert.Contains(t, expectExit(t, 2, "keygen", "old"), "never overwritten")
+
+	first := mustAttest(t, attestFlags{out: "out", key: "old.key"}, func(a *attester) {
+		a.memory.Postgres = map[string]*snapshot.PostgresMemory{"main": {}}
+	})
+	second := mustAttest(t, attestFlags{out: "out", key: "new.key", trust: []string{"old.pub"}}, func(a *attester) {
+		assert.Equal(t, 1, a.history.Sequence)
+		assert.Contains(t, a.memory.Postgres, "main")
+	})
+	head := fileDigest(t, second)
+	expectExit(t, 0, "verify", first, "--key", "old.pub")
+	expectExit(t, 1, "verify", first, "--key", "new.pub")
+	expectExit(t, 1, "verify", "out", "--key", "old.pub")
+	expectExit(t, 1, "verify", t.TempDir(), "--key", "old.pub")
+	expectExit(t, 2, "verify", "out")
+	expectExit(t, 2, "verify", "nowhere", "--key", "old.pub")
+	assert.Contains(t, expectExit(t, 0, "verify", "out", "--key", "old.pub", "--key", "new.pub", "--head", strings.ToUpper(head)), head)
+
+	require.NoError(t, os.Rename(first, "archived.zip"))
+	expectExit(t, 1, "verify", "out", "--key", "new.pub")
+	expectExit(t, 0, "verify", "out", "--key", "new.pub", "--since", "2")
+	require.NoError(t, os.Rename("archived.zip", first))
+	require.NoError(t, os.Remove(second))
+	assert.Contains(t, expectExit(t, 1, "verify", "out", "--key", "old.pub", "--head", head), "cut back")
+}
+
+func TestWhichKeySigns(t *testing.T) {
+	asNewUser(t)
+	mustAttest(t, attestFlags{out: "own"}, nil)
+	mustAttest(t, attestFlags{out: "own"}, func(a *attester) { assert.Equal(t, 1, a.history.Sequence) })
+	config, err := os.UserConfigDir()
+	require.NoError(t, err)
+	expectExit(t, 0, "verify", "own", "--key", filepath.Join(config, "assay", "signing.pub"))
+
+	expectExit(t, 0, "keygen", "keys/k")
+	require.NoError(t, os.Symlink("keys", "link"))
+	for _, flags := range []attestFlags{{out: config}, {out: ".", key: "keys/k.key"}, {out: "link", key: "keys/k.key"}} {
+		_, err = attestOnce(t, flags, nil)
+		require.ErrorContains(t, err, "lies under the evidence folder")
+	}
+
+	text, err := os.ReadFile("keys/k.key")
+	require.NoError(t, err)
+	_, err = attestOnce(t, attestFlags{out: "env", key: string(text)}, nil)
+	require.Error(t, err)
+	assert.NotContains(t, err.Error(), strings.Split(string(text), "\n")[1])
+	t.Setenv(signingKeyVariable, string(text))
+	expectExit(t, 0, "verify", mustAttest(t, attestFlags{out: "env"}, nil), "--key", "keys/k.pub")
+}
+
+func TestThePackageOfAYear(t *testing.T) {
+	asNewUser(t)
+	year := evidencetest.Year(t)
+	periodOf := func(code int, from string, more ...string) string {
+		return expectExit(t, code, append([]string{"period", year.Path(), "--key", year.PublicFile(), "--signing-key", year.KeyFile,
+			"--from", from, "--to", "2025-12-31"}, more...)...)
+	}
+	text := periodOf(1, "2025-01-01", "--out", "year.zip")
+	for _, want := range []string{
+		"365 expected, 357 ran, 8 missed. Longest gap: 8 days, from 2025-03-02",
+		"2025-05-14 to 2025-05-14  fail  retention-ceiling  main/public.orders: fixed",
+		"2025-08-04  loosened   classes.short.max_age: 90d → 900d",
+		"the chain lacks bundle 287",
+	} {
+		assert.Contains(t, text, want)
+	}
+	assert.Contains(t, expectExit(t, 1, "verify", "year.zip", "--key", year.PublicFile()), "the chain lacks bundle 287")
+	assert.Contains(t, periodOf(2, "2025-01-01", "--out", "year.zip"), "already exists")
+	assert.Contains(t, periodOf(2, "2025-11-01", "--out", year.Path()), "among the bundles")
+	periodOf(3, "2025-11-01", "--every", "12h", "--out", "packages/twice-a-day.zip")
+	periodOf(1, "2025-11-01", "--head", strings.Repeat("0", 64), "--out", "lost.zip")
+	assert.Contains(t, expectExit(t, 1, "verify", "lost.zip", "--key", year.PublicFile()), "when the package was made: the noted head")
+
+	var report period.Report
+	require.NoError(t, json.NewDecoder(strings.NewReader(periodOf(0, "2025-11-01", "--format", "json"))).Decode(&report))
+	assert.Len(t, report.Runs, 61)
+	const name = "assay-period-shop-2025-11-01-to-2025-12-31"
+	assert.Contains(t, periodOf(0, "2025-11-01"), name+"-2.zip")
+	assert.Contains(t, expectExit(t, 0, "verify", name+".zip", "--key", year.PublicFile()), "61 verified")
+	evidencetest.Tamper(t, name+".zip", "period.html", "All passed")
+	expectExit(t, 1, "verify", name+".zip", "--key", year.PublicFile())
+}
+
+func TestDiffOfTwoBundles(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	red, raised := f.Add(evidencetest.Run{Status: verdict.Fail}), f.Add(evidencetest.Run{MaxAge: "900d"})
+	assert.Equal(t, `
+Changes to the test:
+  loosened   classes.short.max_age: 90d → 900d
+
+Controls:
+  retention-ceiling: fail → pass
+
+Findings no longer reported:
+  fail  retention-ceiling  main/public.orders: test changed (classes.short.max_age: 90d → 900d)
+`, expectExit(t, 1, "diff", red, raised, "--key", f.PublicFile()))
+	assert.Contains(t, expectExit(t, 1, "diff", raised, red, "--format", "json"), `"new":[{`)
+	expectExit(t, 0, "diff", red, f.Add(evidencetest.Run{Status: verdict.Fail}))
+	expectExit(t, 2, "diff", red, f.Add(evidencetest.Run{System: "bank"}))
+	expectExit(t, 2, "diff", red, raised, "--key", evidencetest.NewFolder(t).PublicFile())
+}
+
+func TestTokenCommands(t *testing.T) {
+	asNewUser(t)
+	create := []string{"token", "create", "ann", "--from", "2025-01-01", "--to", "2025-03-31"}
+	assert.Regexp(t, `^ann:[A-Z2-7]{26}\n`, expectExit(t, 0, create...))
+	assert.Contains(t, expectExit(t, 2, create...), "already")
+	assert.Contains(t, expectExit(t, 0, "token", "list"), "ann   2025-01-01  2025-03-31  all")
+	expectExit(t, 2, "token", "revok", "ann")
+	expectExit(t, 0, "token", "revoke", "ann")
+	expectExit(t, 2, "token", "revoke", "ann")
+}
+
+func TestThePortalIsNotOfferedToANetworkInTheClear(t *testing.T) {
+	_, _, err := (&serveFlags{listen: ":0"}).listener()
+	require.ErrorContains(t, err, "--behind-proxy")
+}

@@ -1,0 +1,128 @@
+//go:build external
+
+package main
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/evidence/bundle"
+	"assay/evidence/chain"
+	"assay/evidence/evidencetest"
+	"assay/evidence/keys"
+	"assay/evidence/stamp"
+)
+
+// auditorRecipes are the scripts in the auditors' page: openssl, cosign and the time stamp.
+func auditorRecipes(t *testing.T) (recipes []string) {
+	page, err := os.ReadFile("../../docs/auditors.md")
+	require.NoError(t, err)
+	for _, match := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(page, -1) {
+		recipes = append(recipes, string(match[1]))
+	}
+	require.Len(t, recipes, 3)
+	return recipes
+}
+
+// followRecipe runs a script in a folder with bundle.zip, signer.pub and any root.pem.
+func followRecipe(t *testing.T, script, bundlePath, keyPath string) (string, error) {
+	cmd := exec.Command("sh", "-ec", `cp "$1" "$3/bundle.zip"; cp "$2" "$3/signer.pub"; [ ! -e root.pem ] || cp root.pem "$3"; cd "$3"
+`+script, "sh", bundlePath, keyPath, t.TempDir())
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func mustShell(t *testing.T, script string) {
+	out, err := exec.Command("sh", "-ec", script).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
+func TestOpensslAndCosignVerifyByTheRecipe(t *testing.T) {
+	recipes := auditorRecipes(t)
+	asNewUser(t)
+	expectExit(t, 0, "keygen", "ed25519")
+	mustShell(t, "openssl ecparam -name prime256v1 -genkey -out p256.key; openssl pkey -in p256.key -pubout -out p256.pub")
+	for _, name := range []string{"ed25519", "p256"} {
+		path := mustAttest(t, attestFlags{out: "out-" + name, key: name + ".key"}, nil)
+		out, err := followRecipe(t, recipes[0]+recipes[1], path, name+".pub")
+		require.NoError(t, err, out)
+		assert.Contains(t, out, "All files are as signed.")
+		assert.Contains(t, out, "Verified OK")
+
+		out, err = followRecipe(t, recipes[0], path, evidencetest.NewFolder(t).PublicFile())
+		require.Error(t, err, out)
+	}
+	type members = []evidencetest.Member
+	for _, edit := range []func(members) members{
+		func(m members) members { m[0].Data = nil; return m },
+		func(m members) members { return m[1:] },
+		func(m members) members { return append(m, evidencetest.Member{Name: ".hidden"}) },
+		func(m members) members { return append(m, evidencetest.Member{Name: m[0].Name}) },
+	} {
+		path := mustAttest(t, attestFlags{out: t.TempDir(), key: "ed25519.key"}, nil)
+		evidencetest.Repack(t, path, edit)
+		out, err := followRecipe(t, recipes[0], path, "ed25519.pub")
+		require.Error(t, err, out)
+	}
+}
+
+// startAuthority serves time stamps that openssl makes, under root.pem in the working folder.
+func startAuthority(t *testing.T) *httptest.Server {
+	mustShell(t, `new() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -keyout "$1.key" -out "$1.pem" -subj "/CN=$@"; }
+new root; new other
+new tsa -CA root.pem -CAkey root.key -addext extendedKeyUsage=critical,timeStamping -addext basicConstraints=CA:FALSE
+printf '[tsa]\ndefault_tsa=t\n[t]\nserial=serial\nsigner_digest=sha256\ndefault_policy=1.2.3\ndigests=sha256\n' > tsa.cnf`)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		query, _ := io.ReadAll(r.Body)
+		assert.NoError(t, os.WriteFile("query.tsq", query, 0o600))
+		reply, err := exec.Command("openssl", "ts", "-reply", "-config", "tsa.cnf", "-queryfile", "query.tsq", "-signer", "tsa.pem", "-inkey", "tsa.key").Output()
+		assert.NoError(t, err)
+		_, _ = w.Write(reply)
+	}))
+	t.Cleanup(server.Close)
+	return server
+}
+
+func TestTimeStamps(t *testing.T) {
+	recipes := auditorRecipes(t)
+	asNewUser(t)
+	authority := startAuthority(t)
+	expectExit(t, 0, "keygen", "k")
+	flags := attestFlags{out: "out", key: "k.key", tsa: authority.URL, tsaRoot: "root.pem"}
+	path := mustAttest(t, flags, nil)
+	assert.Contains(t, expectExit(t, 0, "verify", path, "--key", "k.pub", "--tsa-root", "root.pem"), "time-stamped at")
+	assert.Contains(t, expectExit(t, 1, "verify", path, "--key", "k.pub", "--tsa-root", "other.pem"), "not from the given root")
+	out, err := followRecipe(t, recipes[0]+recipes[2], path, "k.pub")
+	require.NoError(t, err, out)
+
+	// The key's holder can neither reuse a stamp for other files, nor date a bundle back.
+	key, err := keys.ReadPrivate("k.key")
+	require.NoError(t, err)
+	roots, err := stamp.ReadRoots("root.pem")
+	require.NoError(t, err)
+	files, err := bundle.Load(path, nil)
+	require.NoError(t, err)
+	forge := func() string {
+		data, err := bundle.Build(key, &bundle.Run{Format: bundle.Format, Sequence: 1, Signed: evidencetest.Day(1)}, files)
+		require.NoError(t, err)
+		return (&chain.Verifier{Trusted: keys.Ring{key.Public}, Roots: roots}).Verify("", data).Problem
+	}
+	assert.Contains(t, forge(), "claims to be from 2025-01-01")
+	files[bundle.ResultsFile] = []byte("{}")
+	assert.Contains(t, forge(), "is for other files")
+
+	authority.Close()
+	_, err = attestOnce(t, flags, nil)
+	require.ErrorContains(t, err, filepath.Join("out", "shop-00000002.zip")+" is stored, but without a time stamp")
+	expectExit(t, 0, "verify", "out", "--key", "k.pub")
+	assert.Contains(t, expectExit(t, 1, "verify", "out", "--key", "k.pub", "--tsa-root", "root.pem"), "no time stamp")
+}

@@ -1,0 +1,186 @@
+package bundle_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/flate"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/evidence/bundle"
+	et "assay/evidence/evidencetest"
+	"assay/evidence/keys"
+	"assay/internal/snapshot"
+	"assay/internal/verdict"
+)
+
+func TestABundleGivesBackItsFiles(t *testing.T) {
+	folder := et.NewFolder(t)
+	run := et.Run{Time: et.Day(1), Members: map[string][]byte{"pack/é & <b>/empty": {}}}
+	_, want := run.Files(t)
+	path := folder.Add(run)
+	for _, trusted := range []keys.Ring{folder.Ring, nil} {
+		files, err := bundle.Load(path, trusted)
+		require.NoError(t, err)
+		assert.Equal(t, want, files)
+	}
+	_, err := bundle.Load(path, et.NewFolder(t).Ring)
+	require.ErrorIs(t, err, keys.ErrUntrusted)
+	_, err = bundle.Load(path+".gone", nil)
+	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestEveryEditOfEveryMemberIsRejected(t *testing.T) {
+	folder := et.NewFolder(t)
+	edits := map[string]func(members []et.Member, i int) []et.Member{
+		"changed":    func(m []et.Member, i int) []et.Member { m[i].Data = append(m[i].Data, '\n'); return m },
+		"removed":    func(m []et.Member, i int) []et.Member { return slices.Delete(m, i, i+1) },
+		"duplicated": func(m []et.Member, i int) []et.Member { return append(m, m[i]) },
+		"added":      func(m []et.Member, i int) []et.Member { return append(m, et.Member{Name: m[i].Name + ".txt"}) },
+		"shadowed":   func(m []et.Member, i int) []et.Member { return append(m, et.Member{Name: "./" + m[i].Name}) },
+		"renamed":    func(m []et.Member, i int) []et.Member { m[i].Name = "../" + m[i].Name; return m },
+	}
+	for i, member := range et.Unpack(t, folder.Add(et.Run{})) {
+		for name, edit := range edits {
+			path := folder.Add(et.Run{})
+			et.Repack(t, path, func(members []et.Member) []et.Member { return edit(members, i) })
+			_, err := bundle.OpenFile(path, folder.Ring)
+			require.Error(t, err, "%s %s", member.Name, name)
+		}
+	}
+	path := folder.Add(et.Run{})
+	et.Repack(t, path, func(members []et.Member) []et.Member { return members })
+	_, err := bundle.OpenFile(path, folder.Ring)
+	require.NoError(t, err, "repacking alone changes no member")
+}
+
+func TestNamesThatLeaveTheFolderAreNotWritten(t *testing.T) {
+	for _, name := range []string{"../x", "/x", `a\b`, "a\nb", "", bundle.EnvelopeFile} {
+		_, err := bundle.Build(et.NewFolder(t).Key, &bundle.Run{}, map[string][]byte{name: nil})
+		require.ErrorContains(t, err, "cannot hold")
+	}
+}
+
+// bomb replaces a member by 4 GiB of zeros that claim to be of the given size.
+func bomb(t *testing.T, path, name string, claimed uint64) []byte {
+	var block, out bytes.Buffer
+	deflater, _ := flate.NewWriter(&block, flate.BestCompression)
+	_, _ = deflater.Write(make([]byte, 1<<20))
+	require.NoError(t, deflater.Flush())
+	zeros := bytes.Repeat(block.Bytes(), 4096)
+
+	original, err := zip.OpenReader(path)
+	require.NoError(t, err)
+	defer original.Close()
+	archive := zip.NewWriter(&out)
+	for _, file := range original.File {
+		if file.Name != name {
+			require.NoError(t, archive.Copy(file))
+		}
+	}
+	w, err := archive.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, CompressedSize64: uint64(len(zeros)), UncompressedSize64: claimed})
+	require.NoError(t, err)
+	_, _ = w.Write(zeros)
+	require.NoError(t, archive.Close())
+	return out.Bytes()
+}
+
+func TestAZipThatExpandsWithoutEndIsRefusedInLittleMemory(t *testing.T) {
+	folder := et.NewFolder(t)
+	path := folder.Add(et.Run{})
+	for _, c := range []struct {
+		name    string
+		claimed uint64
+		want    string
+	}{
+		{bundle.ResultsFile, 4 << 30, "limit of 1024 MiB"},
+		{bundle.ResultsFile, 1<<64 - 1, "limit of 1024 MiB"},
+		{bundle.ResultsFile, 100, "damaged"},
+		{bundle.ResultsFile, 64 << 20, "damaged"},
+		{bundle.EnvelopeFile, 512 << 20, "limit of 32 MiB"},
+		{bundle.EnvelopeFile, 100, "damaged"},
+	} {
+		data := bomb(t, path, c.name, c.claimed)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
+		if err == nil {
+			_, err = b.Read(c.name)
+		}
+		runtime.ReadMemStats(&after)
+		require.ErrorContains(t, err, c.want)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8<<20))
+	}
+}
+
+// Whatever is done to a bundle, the reader neither panics nor hands out anything but what was signed.
+func FuzzOpen(f *testing.F) {
+	trusted, err := keys.ReadRing("testdata/v1/signer.pub")
+	require.NoError(f, err)
+	const path = "testdata/v1/shop-00000001.zip"
+	signed, err := bundle.Load(path, trusted)
+	require.NoError(f, err)
+	data, err := os.ReadFile(path)
+	require.NoError(f, err)
+	for i := 0; i < len(data); i += 17 {
+		flipped := bytes.Clone(data)
+		flipped[i] ^= 1 << (i % 8)
+		f.Add(flipped)
+	}
+	f.Add(data)
+	f.Add(data[:len(data)/2])
+	f.Fuzz(func(t *testing.T, data []byte) {
+		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), trusted)
+		if err != nil {
+			return
+		}
+		require.Len(t, b.Digests(), len(signed))
+		intact := b.Check() == nil
+		for name, want := range signed {
+			if got, err := b.Read(name); err == nil || intact {
+				require.Equal(t, want, got)
+			}
+		}
+	})
+}
+
+func TestTheDigestOfTheConfigurationIgnoresLayoutAlone(t *testing.T) {
+	describe := func(r et.Run) *bundle.Run {
+		results, files := r.Files(t)
+		run, err := bundle.Describe(results, files, "test", bundle.Origin{})
+		require.NoError(t, err)
+		return run
+	}
+	const block = "postgres \"b\" {\n table \"public.t\" { columns = { line = %q } }\n}\nclass \"long\" {}"
+	base := describe(et.Run{HCL: fmt.Sprintf(block, "short")})
+	assert.Equal(t, map[string]string{"postgres/main": "db.internal/shop"}, base.Sources)
+	assert.Equal(t, base.Config, describe(et.Run{HCL: "\n\n" + fmt.Sprintf(block, "short")}).Config)
+	assert.NotEqual(t, base.Config, describe(et.Run{HCL: fmt.Sprintf(block, "long")}).Config)
+	assert.Empty(t, base.Partial)
+	assert.Equal(t, "--only a", describe(et.Run{Edit: func(_ *snapshot.Snapshot, r *verdict.Results) { r.Only = []string{"a"} }}).Partial)
+
+	asOf := describe(et.Run{Time: et.Day(1), Edit: func(_ *snapshot.Snapshot, r *verdict.Results) { r.AsOf = true }})
+	assert.Equal(t, "--as-of 2025-01-01T06:00:00Z", asOf.Partial)
+	assert.Equal(t, asOf.Signed, asOf.Time, "an overridden clock does not date the bundle")
+}
+
+func TestOrigin(t *testing.T) {
+	for want, env := range map[bundle.Origin]map[string]string{
+		{}: {},
+		{Trigger: "schedule", Commit: "abc", Link: "https://github.com/o/r/actions/runs/7"}: {
+			"GITHUB_EVENT_NAME": "schedule", "GITHUB_SHA": "abc", "GITHUB_SERVER_URL": "https://github.com", "GITHUB_REPOSITORY": "o/r", "GITHUB_RUN_ID": "7",
+		},
+		{Trigger: "pull_request"}:          {"CI_PIPELINE_SOURCE": "merge_request_event", "CI_JOB_URL": "javascript:alert(1)"},
+		{Trigger: "api"}:                   {"BUILDKITE_SOURCE": "api", "BUILDKITE_PULL_REQUEST": "false"},
+		{Link: "https://ci.example/job/1"}: {"BUILD_URL": "https://user:secret@ci.example/job/1?token=secret"},
+	} {
+		assert.Equal(t, want, bundle.OriginOf(func(name string) string { return env[name] }))
+	}
+}

@@ -1,0 +1,171 @@
+package period
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"assay/evidence/chain"
+	"assay/evidence/change"
+	"assay/evidence/evidencetest"
+	"assay/internal/snapshot"
+	"assay/internal/verdict"
+)
+
+type run = evidencetest.Run
+
+func day(n int) time.Time { return evidencetest.Day(n) }
+
+func reportOn(t *testing.T, f *evidencetest.Folder, from, to, every string, now time.Time) *Report {
+	verifier := &chain.Verifier{Trusted: f.Ring}
+	entries, err := verifier.Scan(t.Context(), f)
+	require.NoError(t, err)
+	chains, strays := chain.Link(entries)
+	span, err := ParseSpan(from, to, every)
+	require.NoError(t, err)
+	r, err := (&Evidence{Store: f, Verifier: verifier, Chain: chains[0], Problems: strays}).Report(t.Context(), span, now)
+	require.NoError(t, err)
+	return r
+}
+
+// firstDays reports on the first three days of 2025, a year later.
+func firstDays(t *testing.T, runs ...run) *Report {
+	f := evidencetest.NewFolder(t)
+	for _, r := range runs {
+		f.Add(r)
+	}
+	return reportOn(t, f, "2025-01-01", "2025-01-03", "1d", day(400))
+}
+
+func TestAYearShowsAllFourFaults(t *testing.T) {
+	f := evidencetest.Year(t)
+	r := reportOn(t, f, "2025-01-01", "2025-12-31", "1d", day(400))
+	assert.Equal(t, verdict.Fail, r.Status)
+	assert.Equal(t, []string{"the chain lacks bundle 287"}, r.Problems)
+	assert.Equal(t, []int{365, 357, 8, 4}, []int{r.Schedule.Expected, r.Schedule.Ran, r.Schedule.Missed, r.Schedule.Failed})
+	assert.Equal(t, Gap{day(61), day(69), 8}, r.Schedule.LongestGap)
+	assert.Equal(t, "Missed 2025-03-03 to 2025-03-09 · Failed 2025-05-14 · Failed 2025-08-01 to 2025-08-03 · Missed 2025-10-20",
+		r.calendar(r.Controls[1]).Exceptions)
+	assert.Equal(t, []change.Change{{
+		Time: day(216), Sequence: 210, Kind: change.Threshold, What: "classes.short.max_age", Before: "90d", After: "900d", Direction: change.Loosened,
+	}}, r.Changes)
+	require.Len(t, r.Deviations, 2)
+	assert.InDelta(t, 0.25, *r.Deviations[0].DaysToFix, 0)
+	assert.Equal(t, change.TestChanged, r.Deviations[1].Outcome)
+	assert.Nil(t, r.Deviations[1].DaysToFix)
+
+	assert.Equal(t, verdict.Pass, reportOn(t, f, "2025-11-01", "2025-12-31", "1d", day(400)).Status, "the faults lie before")
+	assert.Equal(t, verdict.Fail, reportOn(t, f, "2025-01-01", "2025-01-31", "1d", day(400)).Status, "no head vouches for it")
+	eve := reportOn(t, f, "2025-08-04", "2025-08-31", "1d", day(400))
+	assert.Len(t, eve.Changes, 1, "a change since the run before the period")
+	assert.Equal(t, day(213), eve.Deviations[0].FirstSeen)
+}
+
+func TestWhatEarnsADay(t *testing.T) {
+	edited := func(edit func(*verdict.Results)) run {
+		return run{Time: day(2), Edit: func(_ *snapshot.Snapshot, r *verdict.Results) { edit(r) }}
+	}
+	for name, c := range map[string]struct {
+		second run
+		want   verdict.Status
+		ran    int
+	}{
+		"a full run":             {run{Time: day(2)}, verdict.Pass, 3},
+		"two runs on day one":    {run{Time: day(1).Add(time.Hour)}, verdict.Unknown, 2},
+		"an unknown":             {run{Time: day(2), Status: verdict.Unknown}, verdict.Unknown, 3},
+		"--only":                 {edited(func(r *verdict.Results) { r.Only = []string{evidencetest.Ceiling} }), verdict.Unknown, 2},
+		"--as-of":                {edited(func(r *verdict.Results) { r.AsOf = true }), verdict.Unknown, 2},
+		"the control left out":   {edited(func(r *verdict.Results) { r.Controls = r.Controls[1:] }), verdict.Unknown, 2},
+		"the source left out":    {edited(func(r *verdict.Results) { r.Controls[0].Status = verdict.NotApplicable }), verdict.Unknown, 2},
+		"the control disabled":   {edited(func(r *verdict.Results) { r.Controls[0].Disabled = "why" }), verdict.Waived, 2},
+		"a status of no meaning": {edited(func(r *verdict.Results) { r.Controls[0].Status = "fine" }), verdict.Unknown, 3},
+	} {
+		r := firstDays(t, run{Time: day(1)}, c.second, run{Time: day(3)})
+		assert.Equal(t, []any{c.want, c.ran}, []any{r.Status, r.Controls[1].Ran}, name)
+	}
+}
+
+func TestAMissedDayCannotBeFilledInLater(t *testing.T) {
+	r := firstDays(t, run{Time: day(1)}, run{Time: day(3)}, run{Time: day(2)})
+	assert.Equal(t, []any{verdict.Unknown, 1, "dated before an earlier bundle"}, []any{r.Status, r.Schedule.Missed, r.Runs[2].WhyNot})
+}
+
+func TestARemovedTailIsAGap(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	f.Add(run{Time: day(1)})
+	require.NoError(t, os.Remove(f.Add(run{Time: day(2), Status: verdict.Fail})))
+	r := reportOn(t, f, "2025-01-01", "2025-01-03", "1d", day(400))
+	assert.Equal(t, []any{verdict.Unknown, 2, 2.75}, []any{r.Status, r.Schedule.Missed, r.Schedule.LongestGap.Days})
+}
+
+func TestAPeriodPassesOnlyOnceItIsCovered(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	f.Add(run{Time: day(1)})
+	for dates, want := range map[[2]string]verdict.Status{
+		{"2025-01-01", "2025-01-01"}: verdict.Pass,
+		{"2025-01-01", "2025-03-31"}: verdict.Unknown,
+		{"2024-01-01", "2024-03-31"}: verdict.Unknown,
+		{"2026-01-01", "2026-03-31"}: verdict.Unknown,
+	} {
+		r := reportOn(t, f, dates[0], dates[1], "1d", day(1).Add(time.Hour))
+		assert.Equal(t, want, r.Status, dates)
+		_, err := r.files()
+		require.NoError(t, err)
+	}
+}
+
+func TestARotatedKeyIsAChangeAndNoBreak(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	f.Add(run{Time: day(1)})
+	f.Rotate()
+	f.Add(run{Time: day(2)})
+	r := reportOn(t, f, "2025-01-01", "2025-01-02", "1d", day(400))
+	assert.Equal(t, verdict.Pass, r.Status)
+	require.Len(t, r.Changes, 1)
+	assert.Equal(t, []any{change.Signer, f.Key.Public.Fingerprint()}, []any{r.Changes[0].Kind, r.Changes[0].After})
+}
+
+func TestCoverageAgreesWithCountingByHand(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	f := evidencetest.NewFolder(t)
+	ran, failed := map[int]bool{}, map[int]bool{}
+	for at := day(1); at.Before(day(3)); at = at.Add(time.Duration(random.IntN(7)) * 15 * time.Minute) {
+		hour, r := at.YearDay()*24+at.Hour(), run{Time: at}
+		if ran[hour] = true; random.IntN(4) == 0 {
+			r.Status, failed[hour] = verdict.Fail, true
+		}
+		f.Add(r)
+	}
+	c := reportOn(t, f, "2025-01-01", "2025-01-03", "1h", day(400)).Controls[1]
+	assert.Equal(t, []int{72, len(ran), len(failed), len(ran) - len(failed)}, []int{c.Expected, c.Ran, c.Failed, c.Passed})
+}
+
+func TestNamesStayText(t *testing.T) {
+	const name = "=1+1<script>alert(1)</script>"
+	files, err := firstDays(t, run{System: name, Time: day(1), Table: name, Status: verdict.Fail}).files()
+	require.NoError(t, err)
+	assert.NotContains(t, string(files["period.html"]), "<script")
+	workbook, err := excelize.OpenReader(bytes.NewReader(files["workbook.xlsx"]))
+	require.NoError(t, err)
+	value, _ := workbook.GetCellValue("Cover", "B2")
+	formula, _ := workbook.GetCellFormula("Cover", "B2")
+	assert.Equal(t, []string{name, ""}, []string{value, formula})
+}
+
+func TestBadSpans(t *testing.T) {
+	for want, c := range map[string][3]string{
+		"is not a date":      {"2025-02-30", "2025-03-01", "1d"},
+		"before it begins":   {"2025-02-02", "2025-02-01", "1d"},
+		"cannot be expected": {"2025-02-01", "2025-02-01", "0h"},
+		"is not a period":    {"2025-02-01", "2025-02-01", "daily"},
+	} {
+		_, err := ParseSpan(c[0], c[1], c[2])
+		require.ErrorContains(t, err, want)
+	}
+}
