@@ -61,6 +61,35 @@ func TestEveryEditOfEveryMemberIsRejected(t *testing.T) {
 	require.NoError(t, err, "repacking alone changes no member")
 }
 
+func TestTheZipCanBeReadInOnlyOneWay(t *testing.T) {
+	folder := et.NewFolder(t)
+	data, err := os.ReadFile(folder.Add(et.Run{}))
+	require.NoError(t, err)
+	for name, changed := range map[string][]byte{
+		"another name in the header": bytes.Replace(data, []byte(bundle.ResultsFile), []byte("results.html"), 1),
+		"another zip in front":       slices.Concat(data, data),
+		"bytes behind":               slices.Concat(data, []byte("\n")),
+	} {
+		_, err := bundle.Open(bytes.NewReader(changed), int64(len(changed)), folder.Ring)
+		require.ErrorContains(t, err, "the zip", name)
+	}
+}
+
+func TestAFamiliarPackDoesNotHideDamage(t *testing.T) {
+	folder := et.NewFolder(t)
+	data, err := os.ReadFile(folder.Add(et.Run{}))
+	require.NoError(t, err)
+	var checker bundle.Checker
+	check := func() error {
+		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
+		require.NoError(t, err)
+		return checker.Check(b)
+	}
+	require.NoError(t, check())
+	data[bytes.Index(data, []byte(".feature"))+30] ^= 1 // within that member's compressed bytes
+	require.ErrorContains(t, check(), ".feature")
+}
+
 func TestNamesThatLeaveTheFolderAreNotWritten(t *testing.T) {
 	for _, name := range []string{"../x", "/x", `a\b`, "a\nb", "", bundle.EnvelopeFile} {
 		_, err := bundle.Build(et.NewFolder(t).Key, &bundle.Run{}, map[string][]byte{name: nil})

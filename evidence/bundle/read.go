@@ -89,7 +89,7 @@ func index(r io.ReaderAt, size int64) (map[string]*zip.File, error) {
 		files[file.Name] = file
 		room -= file.UncompressedSize64
 	}
-	return files, nil
+	return files, checkLayout(r, size, archive.File)
 }
 
 func readEnvelope(file *zip.File) ([]byte, error) {
@@ -111,10 +111,12 @@ func unpack(w io.Writer, file *zip.File) error {
 		_, err = io.CopyBuffer(w, r, make([]byte, min(file.UncompressedSize64+1, 32<<10)))
 	}
 	if err != nil {
-		return fmt.Errorf("%q is damaged: %w", file.Name, err)
+		return damaged(file.Name, err)
 	}
 	return nil
 }
+
+func damaged(name string, err error) error { return fmt.Errorf("%q is damaged: %w", name, err) }
 
 // Type is the kind of archive: RunType, PeriodType or one that this version does not know.
 func (b *Bundle) Type() string { return b.statement.PredicateType }
@@ -167,14 +169,7 @@ func (b *Bundle) Decode(name string, v any) error {
 }
 
 // Check compares every member with its signed digest.
-func (b *Bundle) Check() error {
-	for _, s := range b.statement.Subject {
-		if err := b.check(s.Name, io.Discard); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (b *Bundle) Check() error { return new(Checker).Check(b) }
 
 func (b *Bundle) check(name string, w io.Writer) error {
 	m, ok := b.members[name]

@@ -106,6 +106,9 @@ func (t *Tip) recall(data []byte, sequence int, trusted keys.Ring) error {
 	return nil
 }
 
+// Next is the number that Append will try first.
+func (t *Tip) Next() int { return t.sequence + 1 }
+
 // UnsentError is a finished bundle that the store did not take.
 type UnsentError struct {
 	Name string
@@ -123,7 +126,7 @@ func (t *Tip) Append(ctx context.Context, key *keys.Private, run *bundle.Run, fi
 		if t.sequence >= maxSequence {
 			return "", fmt.Errorf("no number is left after %s; move that file away", FileName(t.system, t.sequence))
 		}
-		run.Sequence, run.Previous = t.sequence+1, t.digest
+		run.Sequence, run.Previous = t.Next(), t.digest
 		name := FileName(t.system, run.Sequence)
 		data, err := bundle.Build(key, run, files)
 		if err != nil {

@@ -25,6 +25,8 @@ const ClockSkew = 15 * time.Minute
 type Verifier struct {
 	Trusted keys.Ring
 	Roots   *x509.CertPool // if set, every bundle needs a time stamp that leads to one of them
+
+	checker bundle.Checker
 }
 
 // Entry is one file with the outcome of its verification: either Run or Problem is set.
@@ -64,7 +66,7 @@ func (v *Verifier) verify(entry *Entry, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := b.Check(); err != nil {
+	if err := v.checker.Check(b); err != nil {
 		return err
 	}
 	if v.Roots != nil {

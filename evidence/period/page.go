@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
-	"strings"
 	"time"
 
 	"assay/evidence/report/sheet"
@@ -52,7 +51,7 @@ type Month struct {
 type Calendar struct {
 	Coverage
 	Bars       []Bar
-	Exceptions string // the strip in words
+	Exceptions []string // the strip in words
 }
 
 // Bar is one stretch of a strip.
@@ -122,21 +121,19 @@ func (s Span) months() []Month {
 func (s Span) calendar(c Coverage) Calendar {
 	const named = 6
 	calendar := Calendar{Coverage: c}
-	var exceptions []string
 	for _, stretch := range c.Calendar {
 		title := word(stretch.Status) + " " + stretch.dates()
 		x := s.place(stretch.From)
 		calendar.Bars = append(calendar.Bars, Bar{stretch.Status, x, s.place(stretch.To) - x, title})
 		if stretch.Status != verdict.Pass {
-			exceptions = append(exceptions, title)
+			calendar.Exceptions = append(calendar.Exceptions, title)
 		}
 	}
 	// The gravest is drawn last, so that one red hour in a year stays in sight.
 	slices.SortStableFunc(calendar.Bars, func(a, b Bar) int { return prominence(a.Status) - prominence(b.Status) })
-	if len(exceptions) > named {
-		exceptions = append(exceptions[:named], fmt.Sprintf("and %d more", len(exceptions)-named))
+	if more := len(calendar.Exceptions) - named; more > 0 {
+		calendar.Exceptions = append(calendar.Exceptions[:named], fmt.Sprintf("and %d more", more))
 	}
-	calendar.Exceptions = strings.Join(exceptions, " · ")
 	return calendar
 }
 

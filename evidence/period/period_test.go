@@ -50,7 +50,7 @@ func TestAYearShowsAllFourFaults(t *testing.T) {
 	assert.Equal(t, []string{"the chain lacks bundle 287"}, r.Problems)
 	assert.Equal(t, []int{365, 357, 8, 4}, []int{r.Schedule.Expected, r.Schedule.Ran, r.Schedule.Missed, r.Schedule.Failed})
 	assert.Equal(t, Gap{day(61), day(69), 8}, r.Schedule.LongestGap)
-	assert.Equal(t, "Missed 2025-03-03 to 2025-03-09 · Failed 2025-05-14 · Failed 2025-08-01 to 2025-08-03 · Missed 2025-10-20",
+	assert.Equal(t, []string{"Missed 2025-03-03 to 2025-03-09", "Failed 2025-05-14", "Failed 2025-08-01 to 2025-08-03", "Missed 2025-10-20"},
 		r.calendar(r.Controls[1]).Exceptions)
 	assert.Equal(t, []change.Change{{
 		Time: day(216), Sequence: 210, Kind: change.Threshold, What: "classes.short.max_age", Before: "90d", After: "900d", Direction: change.Loosened,

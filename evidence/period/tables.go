@@ -2,6 +2,7 @@ package period
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -47,9 +48,7 @@ func (r *Report) cover() *sheet.Table {
 	for _, problem := range r.Problems {
 		add("Chain", sheet.Worded(verdict.Fail, problem))
 	}
-	add("Schedule", sheet.Text("One full run every "+r.Every))
-	add("Expected", sheet.Number(r.Schedule.Expected))
-	add("Ran", sheet.Number(r.Schedule.Ran))
+	add("Schedule", sheet.Text(fmt.Sprintf("One full run every %s: %d expected, %d ran", r.Every, r.Schedule.Expected, r.Schedule.Ran)))
 	add("Longest gap", sheet.Text(r.Schedule.LongestGap.String()))
 	for _, signer := range r.signers() {
 		add("Bundles signed by", sheet.Code(signer))
