@@ -75,6 +75,18 @@ func TestTheZipCanBeReadInOnlyOneWay(t *testing.T) {
 	}
 }
 
+func TestAnArchiveOfVeryManyMembersStillOpens(t *testing.T) {
+	folder := et.NewFolder(t)
+	var data bytes.Buffer
+	w := bundle.NewWriter(&data, et.Day(1))
+	for i := range 1 << 16 { // the zip then ends with its 64-bit records
+		require.NoError(t, w.Add(fmt.Sprint(i, ".zip"), nil))
+	}
+	require.NoError(t, w.Sign(folder.Key, bundle.PeriodType, nil))
+	_, err := bundle.Open(bytes.NewReader(data.Bytes()), int64(data.Len()), folder.Ring)
+	require.NoError(t, err)
+}
+
 func TestAFamiliarPackDoesNotHideDamage(t *testing.T) {
 	folder := et.NewFolder(t)
 	data, err := os.ReadFile(folder.Add(et.Run{}))
