@@ -33,7 +33,7 @@ var grammar = map[byte]struct{ leaves, forms []string }{
 		[]string{`0`, `1`, `2`, `3`, `-1`, `1.5`, `30`, `"2"`, `var.number`, `var.shape.days`, `var.shape.inner.size`, `module.child["a"].days`},
 		[]string{
 			`(<N> + <N>)`, `(<N> - <N>)`, `(<N> * <N>)`, `(<N> / 4)`, `(<N> % 3)`, `(-<N>)`, `abs(<N>)`, `ceil(<N>)`, `floor(<N>)`,
-			`max(<N>, <N>)`, `min(<L>...)`, `signum(<N>)`, `pow(2, floor(min(<N>, 9)))`, `parseint(<S>, 16)`, `length(<A>)`, `length(<L>)`,
+			`max(<N>, <N>)`, `min(<L>...)`, `signum(<N>)`, `pow(2, floor(min(<N>, 9)))`, `parseint(substr(<S>, 0, 8), 16)`, `length(<A>)`, `length(<L>)`,
 			`sum(<L>)`, `sum([<N>, <N>])`, `index(<L>, <A>)`, `tonumber(<S>)`, `(<B> ? <N> : <N>)`, `lookup(<M>, "a", <N>)`,
 			`timecmp("2026-01-01T00:00:00Z", timeadd("2026-01-01T00:00:00Z", "${<N>}h"))`,
 		},

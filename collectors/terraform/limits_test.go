@@ -70,11 +70,11 @@ func TestPastALimitComesARefusal(t *testing.T) {
 		"deep value":     {chain(`1`, `[@]`, 300), "nests deeper"},
 		"long chain":     {chain(`1`, `@`, deep), "nest deeper"},
 		"long sum":       {expression(strings.Repeat("1+", deep) + "1"), "nest deeper"},
-		"brackets":       {expression(strings.Repeat("[", deep)), "nests deeper"},
-		"negations":      {expression(strings.Repeat("!\n", deep) + "true"), "nests deeper"},
-		"conditionals":   {expression(strings.Repeat("a ? 1 : ", deep) + "1"), "nests deeper"},
-		"splats":         {expression("a" + strings.Repeat("[*]", deep)), "nests deeper"},
-		"directives":     {expression(`"` + strings.Repeat("%{if a}", deep) + `"`), "nests deeper"},
+		"brackets":       {expression(strings.Repeat("[", deep)), "nested too deeply"},
+		"negations":      {expression(strings.Repeat("!\n", deep) + "true"), "nested too deeply"},
+		"conditionals":   {expression(strings.Repeat("a ? 1 : ", deep) + "1"), "nested too deeply"},
+		"splats":         {expression("a" + strings.Repeat("[*]", deep)), "nested too deeply"},
+		"directives":     {expression(`"` + strings.Repeat("%{if a}", deep) + `"`), "nested too deeply"},
 		"json file":      {files{"a.tf.json": strings.Repeat("[", deep)}, "nests too deeply"},
 		"template loop":  {files{"a.tf": `resource "probe" "p" { v = templatefile("t", {}) }`, "t": `${templatefile("t", {})}`}, "templates nest"},
 	} {
@@ -89,6 +89,21 @@ func TestPastALimitComesARefusal(t *testing.T) {
 func TestEndlessWorkIsRefused(t *testing.T) {
 	dir := chain(`range(1000)`, `[for a in @ : [for b in @ : [for c in @ : c if false]]]`, 1).write(t)
 	assert.Contains(t, causes(collect(t, dir, "", "probe v")), "evaluation takes more than")
+}
+
+func TestLongCollectionsConvertLikeShortOnes(t *testing.T) {
+	dir := files{"m/main.tf": `
+		variable "rows" { type = object({ all = map(object({ n = string, d = optional(number, 7) })) }) }
+		output "row" { value = var.rows.all["999"] }`, "main.tf": `
+		locals { long = flatten([for a in range(20) : range(1000)]) }
+		module "m" {
+		  source = "./m"
+		  rows   = { all = { for i, n in local.long : i => { n = n } } }
+		}
+		resource "probe" "p" {
+		  v = [module.m.row, length(toset(local.long)), tolist(concat(["a"], local.long))[2], (true ? local.long : ["a"])[1], try(tomap(local.long), 0)]
+		}`}.write(t)
+	requireFacts(t, `{"probe.p": {"v": [{"n": "999", "d": 7}, 1000, "1", "1", ?]}}`, valuesOf(collect(t, dir, "", "probe v")))
 }
 
 func TestAStoppedRunIsNotComplete(t *testing.T) {

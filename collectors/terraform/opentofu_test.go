@@ -164,7 +164,8 @@ func TestKnownValuesAreOpenTofus(t *testing.T) {
 				require.Len(t, values, len(truth.applied), path)
 				for id, actual := range truth.applied {
 					claimed := plain(t, values[id]["input"])
-					agreed := truth.agrees(map[string]any{"input": claimed}, map[string]any{"input": actual["input"]}) || path == "plan.json" && truth.agrees(claimed, truth.planned[id])
+					agreed := truth.agrees(map[string]any{"input": claimed}, map[string]any{"input": actual["input"]}) ||
+						truth.planned[id] != nil && truth.agrees(claimed, truth.planned[id])
 					assert.True(t, agreed, "%s in %s: %s\nassay:    %s\nOpenTofu: %s",
 						id, path, written[id], asJSON(t, claimed), asJSON(t, actual["input"]))
 					if reflect.DeepEqual(truth.planned[id], actual["input"]) {
@@ -189,4 +190,11 @@ func TestEveryFormatHidesWhatIsSensitive(t *testing.T) {
 		source := collect(t, dir, fmt.Sprintf("path = %q", path), "terraform_data input")
 		requireFacts(t, `{"input": {"a": [!], "b": "open"}}`, valuesOf(source)["terraform_data.secret"])
 	}
+}
+
+func TestATargetedPlanIsPartial(t *testing.T) {
+	dir := files{"main.tf": "resource \"terraform_data\" \"a\" {}\nresource \"terraform_data\" \"b\" {}"}.write(t)
+	tofu(t, dir, "plan", "-out=plan.bin", "-target=terraform_data.a")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "plan.json"), tofu(t, dir, "show", "-json", "plan.bin"), 0o644))
+	assert.Contains(t, causes(collect(t, dir, `path = "plan.json"`, "terraform_data input")), "leaves resources out")
 }

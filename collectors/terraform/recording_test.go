@@ -17,7 +17,7 @@ func TestOnlyWhatIsAskedIsRecorded(t *testing.T) {
 		  tags = { class = "a", owner = "unasked" }
 		  rule {
 		    filter { note = "unasked" }
-		    whole { a = [1, null] }
+		    whole { count = [1, null] }
 		  }
 		  dynamic "rule" {
 		    for_each = { x = 7 }
@@ -34,7 +34,7 @@ func TestOnlyWhatIsAskedIsRecorded(t *testing.T) {
 		  }
 		}`}.write(t)
 	source := collect(t, dir, "", "store tags.class rule.filter.prefix rule.whole.b none", "store rule.whole rule.days")
-	requireFacts(t, `{"store.s": {"tags": {"class": "a"}, "rule": [{"filter": [{}], "whole": [{"a": [1, null]}]}, {"days": 7}, ?]}}`, valuesOf(source))
+	requireFacts(t, `{"store.s": {"tags": {"class": "a"}, "rule": [{"filter": [{}], "whole": [{"count": [1, null]}]}, {"days": 7}, ?]}}`, valuesOf(source))
 	assert.Equal(t, map[string]int{"other": 1, "store": 1}, source.Types)
 	assert.Equal(t, []any{"main.tf", 4}, []any{source.Resources["store"]["store.s"].File, source.Resources["store"]["store.s"].Line})
 	assert.Nil(t, source.Revealed)
@@ -45,6 +45,8 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 		`v = var.declared`,
 		`v = "x-${var.db_password}"`,
 		`v = local.admin_token`,
+		`v = split("/", var.dsn)`,
+		`v = { passwords = ["@"] }`,
 		`v = local.settings.apiKey`,
 		`v = local.settings`,
 		`v = db.d.master_password`,
@@ -67,7 +69,7 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 		"dynamic \"v\" {\n for_each = toset([var.declared])\n content { a = v.key }\n}",
 	} {
 		t.Run(body, func(t *testing.T) {
-			written := strings.NewReplacer(`"@"}`, `"@"}`, `@@`, canary+"@", `@`, canary)
+			written := strings.NewReplacer(`@@`, canary+"@", `@`, canary)
 			dir := files{
 				"m/main.tf": "output \"o\" {\n value = \"" + canary + "\"\n sensitive = true\n}",
 				"main.tf": written.Replace(`
@@ -75,6 +77,7 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 				  default   = "@"
 				  sensitive = true
 				}
+				variable "dsn" { default = "postgres://app:@@db/shop" }
 				variable "db_password" { default = "@" }
 				locals {
 				  admin_token = "@"

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
+
+	"assay/internal/textfile"
 )
 
 // Only a provider's schema tells a nested block from a map in JSON. Lacking it, an object is a block unless its name is one of these.
@@ -113,11 +115,11 @@ func (t *translator) member(body *hclsyntax.Body, kind string, p property, top b
 	switch {
 	case top && (p.name == "provider" && kind != "locals" && kind != "module" || p.name == "providers" && kind == "module"),
 		top && kind == "variable" && p.name == "type", kind == "dynamic" && p.name == "iterator":
-		setAttribute(body, p, t.expression(p.value, Expression))
+		setAttribute(body, p, t.expression(p.value, textfile.ParseExpression))
 	case top && kind == "variable":
 		setAttribute(body, p, t.constant(p.value))
 	case onlyAttributes || len(elements) == 0 || !isObject(elements[0]) || mapAttribute.MatchString(p.name) && p.name != "default_tags":
-		setAttribute(body, p, t.expression(p.value, Template))
+		setAttribute(body, p, t.expression(p.value, textfile.ParseTemplate))
 	case p.name == "dynamic":
 		t.blocks(body, p.name, nil, 1, p, false)
 	default:

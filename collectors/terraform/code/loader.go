@@ -141,18 +141,13 @@ func (l *Loader) parse(path string, fromJSON jsonGrammar) (*hclsyntax.Body, *sna
 	var diags hcl.Diagnostics
 	if strings.HasSuffix(name, ".json") {
 		body, diags = parseJSON(text, name, fromJSON)
-	} else if diags = checkDepth(text, name, hclsyntax.LexConfig); diags == nil {
-		body, diags = parseNative(text, name)
+	} else {
+		body, diags = textfile.ParseHCL(text, name)
 	}
 	if diags.HasErrors() {
 		return nil, syntaxProblem(name, diags[0])
 	}
 	return body, nil
-}
-
-func parseNative(text []byte, name string) (*hclsyntax.Body, hcl.Diagnostics) {
-	file, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
-	return file.Body.(*hclsyntax.Body), diags
 }
 
 // Read returns a file's text. It refuses a pipe or a device, which may never end.

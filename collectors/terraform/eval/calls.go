@@ -7,13 +7,15 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
 	"assay/collectors/terraform/fact"
 )
 
-var errArguments = errors.New("wrong arguments")
+var (
+	errArguments = errors.New("wrong arguments")
+	errTooCostly = errors.New("too costly") // Terraform may well succeed
+)
 
 func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 	switch {
@@ -45,7 +47,7 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 		return result, nil
 	case slices.ContainsFunc(args, vague): // with the provider's real types and values, it may well succeed
 		return fact.Derived(openAll(cty.TupleVal(args))), nil
-	case errors.As(err, new(function.PanicError)):
+	case errors.Is(err, errTooCostly) || errors.As(err, new(function.PanicError)):
 		return invalid(e.Range(), "the call of "+e.Name+" could not be evaluated"), nil
 	}
 	return fail(e.Range(), "the call of "+e.Name+" fails")
@@ -99,7 +101,7 @@ func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, 
 		return rearrange(f, args)
 	}
 	if ty, ok := conversions[name]; ok && len(args) == 1 {
-		return convert.Convert(openAs(args[0], ty), ty)
+		return coerce(openAs(args[0], ty), ty)
 	}
 	for i := range args {
 		args[i] = openAll(args[i])
@@ -158,11 +160,11 @@ func invoke(f function.Function, args []cty.Value) (cty.Value, error) {
 			return cty.DynamicVal, errArguments
 		}
 		var err error
-		if converted[i], err = convert.Convert(arg, param.Type); err != nil {
+		if converted[i], err = coerce(arg, param.Type); err != nil {
 			return cty.DynamicVal, err
 		}
 		if param.Type == cty.Number && arg.Type() == cty.String && tooLarge(fact.Plain(converted[i])) {
-			return cty.DynamicVal, function.PanicError{}
+			return cty.DynamicVal, errTooCostly
 		}
 	}
 	return f.Call(converted)

@@ -16,6 +16,7 @@ import (
 
 	"assay/collectors/terraform/code"
 	"assay/collectors/terraform/fact"
+	"assay/internal/textfile"
 )
 
 const maxTemplateDepth = 50
@@ -151,7 +152,7 @@ func (m meteredFS) Open(name string) (fs.File, error) {
 
 func (s scope) render(template []byte, name string, variables cty.Value, at hcl.Range) (cty.Value, error) {
 	s.spend(len(template), at)
-	expr, diags := code.Template(template, name, hcl.InitialPos)
+	expr, diags := textfile.ParseTemplate(template, name, hcl.InitialPos)
 	if diags.HasErrors() {
 		return invalid(at, "the template does not parse"), nil
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/hashicorp/go-cty-funcs/uuid"
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
@@ -139,7 +138,7 @@ func timeCompare(args []cty.Value) (cty.Value, error) {
 }
 
 func sum(args []cty.Value) (cty.Value, error) {
-	numbers, err := convert.Convert(args[0], cty.List(cty.Number))
+	numbers, err := coerce(args[0], cty.List(cty.Number))
 	if err != nil || numbers.LengthInt() == 0 {
 		return cty.DynamicVal, errArguments
 	}
@@ -175,12 +174,12 @@ func indexOf(args []cty.Value) (cty.Value, error) {
 }
 
 func matchKeys(args []cty.Value) (cty.Value, error) {
-	common, _ := convert.UnifyUnsafe([]cty.Type{args[1].Type(), args[2].Type()})
+	common := commonType([]cty.Type{args[1].Type(), args[2].Type()})
 	if common == cty.NilType || args[0].LengthInt() != args[1].LengthInt() {
 		return cty.DynamicVal, errArguments
 	}
-	keys, errKeys := convert.Convert(args[1], common)
-	wanted, errWanted := convert.Convert(args[2], common)
+	keys, errKeys := coerce(args[1], common)
+	wanted, errWanted := coerce(args[2], common)
 	if errKeys != nil || errWanted != nil {
 		return cty.DynamicVal, errArguments
 	}

@@ -31,19 +31,7 @@ func handleOf(v cty.Value) (handle, bool) {
 }
 
 func hasHandle(ty cty.Type) bool {
-	switch {
-	case ty.IsCollectionType():
-		return hasHandle(ty.ElementType())
-	case ty.IsTupleType():
-		return slices.ContainsFunc(ty.TupleElementTypes(), hasHandle)
-	case ty.IsObjectType():
-		for attribute := range maps.Values(ty.AttributeTypes()) {
-			if hasHandle(attribute) {
-				return true
-			}
-		}
-	}
-	return ty == handleType
+	return ty == handleType || slices.ContainsFunc(partsOf(ty), hasHandle)
 }
 
 // open replaces a handle by its object.

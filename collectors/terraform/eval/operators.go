@@ -2,12 +2,10 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"assay/collectors/terraform/fact"
 )
@@ -115,8 +113,8 @@ func (s scope) unify(v cty.Value, branch hclsyntax.Expression) cty.Value {
 	case v.Type() == cty.DynamicPseudoType:
 		return cty.NullVal(other.Type()).WithSameMarks(v)
 	}
-	if common, _ := convert.UnifyUnsafe([]cty.Type{v.Type(), other.Type()}); common != cty.NilType {
-		if converted, err := convert.Convert(v, common); err == nil && converted.IsKnown() == v.IsKnown() {
+	if common := commonType([]cty.Type{v.Type(), other.Type()}); common != cty.NilType {
+		if converted, err := coerce(v, common); err == nil && converted.IsKnown() == v.IsKnown() {
 			return converted
 		}
 	}
@@ -124,27 +122,4 @@ func (s scope) unify(v cty.Value, branch hclsyntax.Expression) cty.Value {
 		return v // their real types are the provider's
 	}
 	return invalid(branch.Range(), "the two results have different types")
-}
-
-// join makes the text of a template. If a part is unknown, so is the text, but its parts are remembered.
-func join(parts []cty.Value, at hcl.Range) (cty.Value, error) {
-	known, length := true, 0
-	for i := range parts {
-		var err error
-		if parts[i], err = as(parts[i], cty.String, at); err != nil {
-			return cty.DynamicVal, err
-		}
-		if known = known && parts[i].IsKnown(); parts[i].IsKnown() {
-			length += len(text(parts[i]))
-		}
-	}
-	checkText(float64(length), at)
-	if !known {
-		return fact.Text(fact.Derived(parts...)).Mark(describe(parts)), nil
-	}
-	var joined strings.Builder
-	for _, part := range parts {
-		joined.WriteString(text(part))
-	}
-	return fact.Inherit(cty.StringVal(joined.String()), parts...), nil
 }

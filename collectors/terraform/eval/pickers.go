@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"assay/collectors/terraform/fact"
@@ -37,7 +36,7 @@ func coalesce(args []cty.Value, _ hcl.Range) (cty.Value, error) {
 			types = append(types, arg.Type())
 		}
 	}
-	common, _ := convert.UnifyUnsafe(types)
+	common := commonType(types)
 	for i, arg := range args {
 		switch {
 		case !arg.IsKnown() && !neverEmpty(arg):
@@ -46,7 +45,7 @@ func coalesce(args []cty.Value, _ hcl.Range) (cty.Value, error) {
 		case common == cty.NilType:
 			return cty.DynamicVal, errArguments
 		default:
-			return convert.Convert(fact.Inherit(arg, args[:i]...), common)
+			return coerce(fact.Inherit(arg, args[:i]...), common)
 		}
 	}
 	return cty.DynamicVal, errArguments
@@ -70,7 +69,7 @@ func coalesceList(args []cty.Value, _ hcl.Range) (cty.Value, error) {
 }
 
 func compact(args []cty.Value, _ hcl.Range) (cty.Value, error) {
-	list, err := convert.Convert(args[0], cty.List(cty.String))
+	list, err := coerce(args[0], cty.List(cty.String))
 	if err != nil || list.IsNull() {
 		return cty.DynamicVal, errArguments
 	}
@@ -132,7 +131,7 @@ func lookup(args []cty.Value, at hcl.Range) (cty.Value, error) {
 	}
 	fallback := args[2]
 	if mapping.Type().IsMapType() {
-		if fallback, err = convert.Convert(fallback, mapping.Type().ElementType()); err != nil {
+		if fallback, err = coerce(fallback, mapping.Type().ElementType()); err != nil {
 			return cty.DynamicVal, err
 		}
 	}

@@ -65,7 +65,7 @@ func (m *module) named(address string) cty.Value {
 		case block == nil || kind == "output" || kind == "provider":
 			return m.builtIn(address)
 		case kind == "var":
-			return fact.Named(name, m.variable(block))
+			return fact.Given(name, m.variable(block))
 		default:
 			return m.expand(block).value()
 		}
@@ -126,7 +126,7 @@ func attribute(v cty.Value, name string, at hcl.Range) (cty.Value, error) {
 	}
 	found, diags := hcl.GetAttr(fact.Plain(v), name, &at)
 	switch {
-	case !v.IsKnown() && !v.Type().IsPrimitiveType():
+	case !v.IsKnown() && !v.Type().IsPrimitiveType() && !isSequence(v):
 		return ofType(found.Type(), fact.Derived(v)), nil
 	case diags.HasErrors():
 		return fail(at, "there is no such attribute")

@@ -70,7 +70,7 @@ func (r *resource) whole() cty.Value {
 func (r *resource) read(name string) cty.Value {
 	switch kind, written := r.block.Labels[0], r.block.Body.Attributes; {
 	case kind == "aws_iam_policy_document" && (name == "json" || name == "minified_json"):
-		return policyDocument(r.in.body(r.block.Body, nil), r.whole())
+		return policyDocument(r.in.body(r.block.Body, policyArguments), r.whole())
 	case kind == "aws_region" && (name == "name" || name == "region" || name == "id") &&
 		written["name"] == nil && written["region"] == nil && written["endpoint"] == nil:
 		return r.provider().GetAttr("region")
@@ -82,7 +82,7 @@ func (r *resource) read(name string) cty.Value {
 func (s scope) body(body *hclsyntax.Body, selected fact.Selection) cty.Value {
 	values := map[string]cty.Value{}
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
-		if attr := body.Attributes[name]; selected.Needs(name) && (selected != nil || !isMeta(name)) {
+		if attr := body.Attributes[name]; selected.Needs(name) {
 			values[name] = openAll(s.value(attr.Expr))
 			s.weigh(values[name], attr.SrcRange)
 		}

@@ -11,10 +11,9 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
-	"assay/collectors/terraform/code"
 	"assay/collectors/terraform/fact"
+	"assay/internal/textfile"
 )
 
 // readValues reads the files that set the root's variables. A later one wins.
@@ -65,7 +64,7 @@ func (m *module) variable(block *hclsyntax.Block) cty.Value {
 	if v = openAs(v, ty); defaults != nil && !v.IsNull() {
 		v = defaults.Apply(v)
 	}
-	converted, err := convert.Convert(v, ty)
+	converted, err := coerce(v, ty)
 	if err != nil {
 		return invalid(block.TypeRange, "the value of var."+name+" is not of its type")
 	}
@@ -121,7 +120,7 @@ func (r *run) spelledOut(v cty.Value, ty cty.Type) cty.Value {
 	if v.Type() != cty.String || v.IsNull() || ty.IsPrimitiveType() || ty == cty.DynamicPseudoType {
 		return v
 	}
-	expr, diags := code.Expression([]byte(text(v)), "vars", hcl.InitialPos)
+	expr, diags := textfile.ParseExpression([]byte(text(v)), "vars", hcl.InitialPos)
 	if diags.HasErrors() || len(expr.Variables()) > 0 { // a cause would name them, and so quote the text
 		return v
 	}

@@ -105,7 +105,9 @@ func Read(text []byte, place snapshot.Resource, wanted fact.Selection) (*Documen
 	case f.FormatVersion == "":
 		return nil, errors.New("is neither a plan nor a state of Terraform 0.12 or later")
 	}
-	if d.record(newReader(&f, instances), instances, place, wanted); len(d.Types) == 0 {
+	r := newReader(&f, instances)
+	d.Incomplete = d.Incomplete || f.Complete == nil && f.Configuration.Root.omits("", r.exists)
+	if d.record(r, instances, place, wanted); len(d.Types) == 0 {
 		return nil, errors.New("holds no resources")
 	}
 	return d, nil

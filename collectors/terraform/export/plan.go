@@ -35,6 +35,7 @@ type moduleConfig struct {
 	Calls     map[string]struct {
 		Expressions map[string]any `json:"expressions"`
 		Module      *moduleConfig  `json:"module"`
+		repetition
 	} `json:"module_calls"`
 	Outputs map[string]struct {
 		Expression any `json:"expression"`
@@ -49,7 +50,25 @@ type blockConfig struct {
 	Address     string         `json:"address"`
 	Provider    string         `json:"provider_config_key"`
 	Expressions map[string]any `json:"expressions"`
-	ForEach     any            `json:"for_each_expression"`
+	Mode        string         `json:"mode"`
+	repetition
+}
+
+type repetition struct {
+	Count   any `json:"count_expression"`
+	ForEach any `json:"for_each_expression"`
+}
+
+// omits reports whether a plan lacks a resource that must be there. Only newer plans say that they were made with -target.
+func (m *moduleConfig) omits(prefix string, exists map[string]bool) bool {
+	for name, call := range m.Calls {
+		if call.Count == nil && call.ForEach == nil && call.Module != nil && call.Module.omits(prefix+"module."+name+".", exists) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(m.Resources, func(block blockConfig) bool {
+		return block.Mode == "managed" && block.Count == nil && block.ForEach == nil && !exists[prefix+block.Address]
+	})
 }
 
 // planned lists what will exist once the plan is applied. Only the changes say what is unknown.

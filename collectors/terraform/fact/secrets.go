@@ -11,7 +11,7 @@ import (
 // A name is that of a secret if it ends in one of these words: db_password is, and password_length is not.
 var (
 	secretWords = []string{
-		"password", "passwd", "pwd", "passphrase", "secret", "token", "credential", "credentials", "privatekey", "apikey",
+		"password", "passwd", "pwd", "passphrase", "secret", "token", "credential", "privatekey", "apikey",
 		"accesskey", "secretkey", "sharedkey", "accountkey", "masterkey", "licensekey", "connectionstring", "authorization",
 	}
 	encodingWords = []string{"wo", "value", "data", "string", "binary", "base64", "b64", "pem", "hash", "json"}
@@ -26,7 +26,7 @@ func secretName(name string) bool {
 			return -1
 		}
 		return r
-	}, strings.ToLower(name))
+	}, strings.TrimSuffix(strings.ToLower(name), "s"))
 	isSecret := func(name string) bool {
 		return slices.ContainsFunc(secretWords, func(word string) bool { return strings.HasSuffix(name, word) })
 	}
@@ -46,6 +46,14 @@ func Named(name string, v cty.Value) cty.Value {
 		return Sensitive(v)
 	}
 	return v
+}
+
+// Given is Named for the value of a variable, which is also sensitive if it plainly holds a secret.
+func Given(name string, v cty.Value) cty.Value {
+	if v.IsKnown() && !v.IsNull() && IsSecret(v) {
+		return Sensitive(v)
+	}
+	return Named(name, v)
 }
 
 // HoldsSecret reports whether an attribute with a harmless name is the very secret that its resource stores.

@@ -1,38 +1,20 @@
-package code
+package textfile
 
 import (
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"assay/internal/textfile"
 )
 
-// harmlessDepth is a depth of recursion that the parser survives with ease.
-const harmlessDepth = 10_000
+// MaxNesting bounds how deeply HCL may nest.
+const MaxNesting = 5000
 
 type lexer func(text []byte, name string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
-// Template parses the text of a template.
-func Template(text []byte, name string, start hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics) {
-	if diags := checkDepth(text, name, hclsyntax.LexTemplate); diags != nil {
-		return nil, diags
-	}
-	return hclsyntax.ParseTemplate(text, name, start)
-}
-
-// Expression parses the text of one expression.
-func Expression(text []byte, name string, start hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics) {
-	if diags := checkDepth(text, name, hclsyntax.LexExpression); diags != nil {
-		return nil, diags
-	}
-	return hclsyntax.ParseExpression(text, name, start)
-}
-
-// checkDepth refuses text that would overflow the parser's stack, which no program survives. The parser recurses at
+// checkNesting refuses text that would overflow the parser's stack, which no program survives. The parser recurses at
 // each bracket, but also at each prefix operator, conditional, splat and template directive.
-func checkDepth(text []byte, name string, lex lexer) hcl.Diagnostics {
+func checkNesting(text []byte, name string, lex lexer) hcl.Diagnostics {
 	if !mayNest(text) { // lexing is half of the cost of parsing
 		return nil
 	}
@@ -67,9 +49,10 @@ func checkDepth(text []byte, name string, lex lexer) hcl.Diagnostics {
 				depth = inner.depth
 			}
 		}
-		if depth+directives > textfile.MaxNesting {
+		if depth+directives > MaxNesting {
 			return hcl.Diagnostics{{
-				Severity: hcl.DiagError, Subject: &token.Range, Summary: fmt.Sprintf("It nests deeper than the limit of %d", textfile.MaxNesting),
+				Severity: hcl.DiagError, Subject: &token.Range, Summary: "Nested too deeply",
+				Detail: fmt.Sprintf("At most %d brackets and operators may be open at once.", MaxNesting),
 			}}
 		}
 	}
@@ -84,7 +67,7 @@ func mayNest(text []byte) bool {
 			count++
 		}
 	}
-	return count > harmlessDepth
+	return count > MaxNesting
 }
 
 func firstWord(tokens hclsyntax.Tokens) string {

@@ -1,0 +1,114 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"assay/collectors/terraform/fact"
+)
+
+// cty compares the type of each element of a tuple or object with that of every other. Past this length, the work is
+// done here instead, with each type counted once.
+const longCollection = 500
+
+// coerce is convert.Convert, in linear time.
+func coerce(v cty.Value, ty cty.Type) (cty.Value, error) {
+	if !v.IsKnown() || v.IsNull() || !ty.IsCollectionType() && !ty.IsObjectType() || !hasLong(v.Type()) {
+		return convert.Convert(v, ty)
+	}
+	if ty.IsCollectionType() && ty.ElementType() == cty.DynamicPseudoType && isLong(v.Type()) {
+		if common := commonType(partsOf(v.Type())); common != cty.NilType && !common.HasDynamicTypes() {
+			ty = likeCollection(ty, common)
+		}
+	}
+	var failed error
+	v = rebuild(v, func(key, element cty.Value) cty.Value {
+		wanted := cty.DynamicPseudoType
+		if ty.IsCollectionType() {
+			wanted = ty.ElementType()
+		} else if key.Type() == cty.String && ty.HasAttribute(text(key)) {
+			wanted = ty.AttributeType(text(key))
+		}
+		converted, err := coerce(element, wanted)
+		if err != nil {
+			failed, converted = err, element
+		}
+		return converted
+	})
+	if failed != nil {
+		return cty.DynamicVal, failed
+	}
+	return fromUniform(v, ty)
+}
+
+// fromUniform converts a tuple or object whose elements have their types already.
+func fromUniform(v cty.Value, ty cty.Type) (cty.Value, error) {
+	switch plain := fact.Plain(v); {
+	case !isLong(v.Type()) || !ty.IsCollectionType():
+	case ty.IsMapType() && fact.IsMapping(v) && cty.CanMapVal(plain.AsValueMap()):
+		return cty.MapVal(plain.AsValueMap()).WithSameMarks(v), nil
+	case ty.IsListType() && isSequence(v) && cty.CanListVal(plain.AsValueSlice()):
+		return cty.ListVal(plain.AsValueSlice()).WithSameMarks(v), nil
+	case ty.IsSetType() && isSequence(v) && cty.CanSetVal(plain.AsValueSlice()):
+		return cty.SetVal(plain.AsValueSlice()).WithSameMarks(v), nil
+	case plain.LengthInt() > maxComparisons:
+		return cty.DynamicVal, errTooCostly
+	}
+	return convert.Convert(v, ty)
+}
+
+func likeCollection(ty, element cty.Type) cty.Type {
+	switch {
+	case ty.IsSetType():
+		return cty.Set(element)
+	case ty.IsMapType() || ty.IsObjectType():
+		return cty.Map(element)
+	}
+	return cty.List(element)
+}
+
+// commonType is the type to which all can be converted, or NilType.
+func commonType(types []cty.Type) cty.Type {
+	var distinct []cty.Type
+	for _, ty := range types {
+		if !slices.ContainsFunc(distinct, ty.Equals) {
+			distinct = append(distinct, ty)
+		}
+		if len(distinct) > longCollection {
+			return cty.NilType
+		}
+	}
+	for i, ty := range distinct {
+		if len(distinct) > 1 && isLong(ty) {
+			element := commonType(partsOf(ty))
+			if element == cty.NilType {
+				return cty.NilType
+			}
+			distinct[i] = likeCollection(ty, element)
+		}
+	}
+	common, _ := convert.UnifyUnsafe(distinct)
+	return common
+}
+
+// partsOf lists the types that a type is made of.
+func partsOf(ty cty.Type) []cty.Type {
+	switch {
+	case ty.IsCollectionType():
+		return []cty.Type{ty.ElementType()}
+	case ty.IsTupleType():
+		return ty.TupleElementTypes()
+	case ty.IsObjectType():
+		return slices.Collect(maps.Values(ty.AttributeTypes()))
+	}
+	return nil
+}
+
+func isLong(ty cty.Type) bool {
+	return ty.IsTupleType() && ty.Length() > longCollection || ty.IsObjectType() && len(ty.AttributeTypes()) > longCollection
+}
+
+func hasLong(ty cty.Type) bool { return isLong(ty) || slices.ContainsFunc(partsOf(ty), hasLong) }
