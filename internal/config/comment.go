@@ -114,7 +114,7 @@ func (a annotation) about(column string, f field) annotation {
 		parts := keyAndValue.FindStringSubmatch(a.value)
 		a.key, a.value = parts[1], parts[2]
 	}
-	if a.value == "" && slices.Contains([]string{"clock", "subject", "expires_at", "deleted_at", "size"}, a.setting) {
+	if a.value == "" && slices.Contains([]string{"clock", "subject", "inserted_at", "expires_at", "deleted_at", "size"}, a.setting) {
 		a.value = column
 	}
 	return a

@@ -33,7 +33,7 @@ type Hold struct {
 type PolicyTable struct {
 	Block
 	Query   string            `hcl:"query,required" json:"query"`
-	Classes map[string]string `hcl:"classes" ref:"class" json:"classes"` // by the name that the application uses
+	Classes map[string]string `hcl:"classes,required" ref:"class" json:"classes"` // by the name that the application uses
 }
 
 // TableRetention holds a table's retention settings.
@@ -41,6 +41,7 @@ type TableRetention struct {
 	Proposed    bool     `hcl:"proposed" json:"proposed,omitempty"`
 	OutOfScope  string   `hcl:"out_of_scope" json:"out_of_scope,omitempty"`
 	ClockAhead  Duration `hcl:"clock_ahead" json:"clock_ahead,omitzero"`
+	InsertedAt  string   `hcl:"inserted_at" json:"inserted_at,omitempty"`
 	Exempt      string   `hcl:"exempt" json:"exempt,omitempty"`
 	ExpiresAt   string   `hcl:"expires_at" json:"expires_at,omitempty"`
 	Period      string   `hcl:"period" json:"period,omitempty"`

@@ -1,9 +1,151 @@
 package snapshot
 
-// Retention is what the retention sweep counted.
-type Retention struct{}
+import "time"
+
+// Retention is what the retention sweep counted. Ages are in days before the snapshot's now.
+type Retention struct {
+	Tables   map[string]*Sweep        `json:"tables"`
+	Floors   map[string]*Continuity   `json:"floors"`   // by table, with its children and detached partitions
+	Holds    map[string]*HoldRegister `json:"holds"`    // by subject.KIND or hold.NAME
+	Policies map[string]*PolicyTable  `json:"policies"` // by the block's label
+	Cleanup  *Cleanup                 `json:"cleanup"`
+}
+
+// Sweep is one scan of one table. A count is absent where the declaration does not call for it.
+type Sweep struct {
+	Problem    *Problem            `json:"problem"`
+	Rows       *int64              `json:"rows"`
+	Estimated  bool                `json:"estimated,omitempty"` // Rows is the planner's figure; every other count is exact
+	OldestDays *float64            `json:"oldest_days"`         // absent too where finding it would cost a scan
+	Ceiling    *Ceiling            `json:"ceiling"`
+	Columns    map[string]*Ceiling `json:"columns"`
+	Pins       []Pin               `json:"pins"`
+	Unmarked   *Tally              `json:"unmarked"`    // due, and not marked as deleted
+	Early      *Tally              `json:"early"`       // marked as deleted before they were due
+	Unpurged   *Tally              `json:"unpurged"`    // marked as deleted, and still there after the grace
+	BelowFloor *Tally              `json:"below_floor"` // their own period or deadline ends before the floor
+	Dead       *DeadRows           `json:"dead"`
+	// CountedWith is the table under which Floors has its rows, if that is another.
+	CountedWith string `json:"counted_with,omitempty"`
+}
+
+// Ceiling sorts the rows, or a column's values, that are not plainly within their limit. No row is in two tallies.
+type Ceiling struct {
+	Cutoff  time.Time `json:"cutoff,omitzero"`
+	Overdue *Tally    `json:"overdue"`
+	NoClock *Tally    `json:"no_clock"` // NULL, infinite or out of range
+	Future  *Tally    `json:"future"`   // implausibly far ahead
+	Held    *Tally    `json:"held"`     // would be one of those three, but for a hold
+	Exempt  *Tally    `json:"exempt"`   // likewise, but for exempt or keep_until
+}
+
+// Tally counts the rows that meet one condition.
+type Tally struct {
+	Rows       *int64   `json:"rows"`
+	OldestDays *float64 `json:"oldest_days,omitempty"`
+	Bytes      *float64 `json:"bytes,omitempty"`
+	SQL        string   `json:"sql,omitempty"` // lists them, if there are any
+}
+
+// Pin is a foreign key that stops overdue rows from being deleted.
+type Pin struct {
+	Name  string `json:"name"`
+	Table string `json:"table"` // the one that refers to them
+	Rows  int64  `json:"rows"`
+}
+
+// DeadRows is the server's estimate of what vacuum has yet to remove, in a table's worst partition.
+type DeadRows struct {
+	Relation string `json:"relation,omitempty"`
+	Dead     *int64 `json:"dead"`
+	Live     *int64 `json:"live"`
+}
+
+// Continuity compares rows that must stay with what an earlier run counted.
+type Continuity struct {
+	Problem  *Problem  `json:"problem"`
+	Compared *int64    `json:"compared"` // the rows counted earlier that had to be there; absent without such a count
+	Since    time.Time `json:"since,omitzero"`
+	Loss     *Loss     `json:"loss"`
+}
+
+// Loss is all the rows that have gone although they had to stay. It is carried from run to run.
+type Loss struct {
+	Rows  int64     `json:"rows"`
+	First time.Time `json:"first"` // when a loss was first noticed
+	Last  time.Time `json:"last"`
+}
+
+// HoldRegister describes the holds that one query lists.
+type HoldRegister struct {
+	Problem       *Problem               `json:"problem"`
+	Active        *Tally                 `json:"active"`
+	Void          *Tally                 `json:"void"` // not released, but without a start or a scope, so holding nothing
+	NoReason      *Tally                 `json:"no_reason"`
+	NoRequester   *Tally                 `json:"no_requester"`
+	ReviewOverdue *Tally                 `json:"review_overdue"`
+	Tables        map[string]*Continuity `json:"tables"` // of the rows that they hold
+}
+
+// PolicyTable is the periods that an application keeps in a table of its own.
+type PolicyTable struct {
+	Problem    *Problem                 `json:"problem"`
+	Periods    map[string]*PolicyPeriod `json:"periods"`    // only under the names that assay.hcl gives
+	Undeclared *int64                   `json:"undeclared"` // rows under any other name
+}
+
+// PolicyPeriod sums up the rows of one name.
+type PolicyPeriod struct {
+	Unlimited *int64   `json:"unlimited"` // rows whose days are NULL or infinite
+	Shortest  *float64 `json:"shortest"`
+	Longest   *float64 `json:"longest"`
+}
+
+// Cleanup is what keeps vacuum from removing deleted rows.
+type Cleanup struct {
+	Problem  *Problem  `json:"problem"`
+	Hidden   *int64    `json:"hidden"` // sessions with a snapshot, whose age the role may not see
+	Blockers []Blocker `json:"blockers"`
+}
+
+// Blocker is the oldest open transaction, a prepared one, or a replication slot.
+type Blocker struct {
+	Kind         string   `json:"kind"` // transaction, prepared transaction, standby or slot
+	Name         string   `json:"name"` // a slot's
+	Seconds      *float64 `json:"seconds"`
+	Transactions int64    `json:"transactions"` // how far behind it holds vacuum
+	Inactive     bool     `json:"inactive"`
+}
 
 // RetentionMemory is what earlier sweeps counted.
 type RetentionMemory struct {
-	Partitions map[string][]uint32 `json:"partitions,omitempty"` // by parent, the OIDs that are or were its partitions
+	Partitions map[string][]uint32     `json:"partitions,omitempty"` // by parent, the OIDs that are or were its partitions
+	Floors     map[string]*FloorMemory `json:"floors,omitempty"`
+	// Held is by register, and then by table.
+	Held map[string]map[string]*HeldMemory `json:"held,omitempty"`
+}
+
+// FloorMemory is how many rows of each age a table had.
+type FloorMemory struct {
+	OID     uint32    `json:"oid"`
+	At      time.Time `json:"at"`
+	Basis   string    `json:"basis"` // the settings under which they were counted
+	Class   string    `json:"class"`
+	Cohorts []Cohort  `json:"cohorts"`
+	Loss    *Loss     `json:"loss,omitempty"`
+}
+
+// Cohort counts the rows whose clock lies in a half-open range of Unix milliseconds.
+type Cohort struct {
+	From  int64 `json:"from"`
+	Until int64 `json:"until"`
+	Rows  int64 `json:"rows"`
+}
+
+// HeldMemory is how many rows of a table each hold covered.
+type HeldMemory struct {
+	At    time.Time        `json:"at"`
+	Basis string           `json:"basis"` // a keyed digest of the settings under which they were counted
+	Rows  map[string]int64 `json:"rows"`  // by a keyed pseudonym of the hold
+	Loss  *Loss            `json:"loss,omitempty"`
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -83,13 +82,19 @@ func (db *Database) TypeOf(ctx context.Context, relation *snapshot.Relation, set
 		SQL: "SELECT " + session.Enclose(written) + " FROM " + db.From(relation) + " WHERE false",
 	}, func(rows pgx.Rows) error {
 		for _, field := range rows.FieldDescriptions() {
-			if known, ok := rows.Conn().TypeMap().TypeForOID(field.DataTypeOID); ok {
-				kind = known.Name
-			}
+			kind = TypeName(rows, field.DataTypeOID)
 		}
 		return nil
 	})
-	return cmp.Or(kind, "of an extension or a user"), problem
+	return kind, problem
+}
+
+// TypeName names the type of a result's column.
+func TypeName(rows pgx.Rows, oid uint32) string {
+	if known, ok := rows.Conn().TypeMap().TypeForOID(oid); ok {
+		return known.Name
+	}
+	return "of an extension or a user"
 }
 
 // Before is true where the clock is earlier than the instant. A date counts from the start of its day.

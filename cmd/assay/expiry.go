@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/retention"
+)
+
+const expiryHeading = `-- Expiry for postgres %q, written by assay from its declarations. Write it again when they or the schema change.
+-- Each block commits after every %d rows, so run it outside a transaction: psql -v ON_ERROR_STOP=1 -f FILE
+-- It keeps rows that are held, exempt or within their floor, and rows that one of those, or any other that stays, refers to.
+`
+
+type expiryFlags struct {
+	config configFlag
+	source string
+	batch  int
+}
+
+func expiryCommand() *cobra.Command {
+	var flags expiryFlags
+	cmd := &cobra.Command{
+		Use:   "expiry-sql",
+		Short: "Print batched SQL that expires what is due and respects holds",
+		Long: `Print batched SQL that marks, deletes and clears what is due, for your own scheduler. assay never runs it.
+
+Exits 3 if a table had to be left out; a comment in the SQL says why.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
+	}
+	flags.config.register(cmd)
+	cmd.Flags().StringVar(&flags.source, "source", "", "the postgres block's `name`, if there are several")
+	cmd.Flags().IntVar(&flags.batch, "batch", 5000, "the most `rows` that one transaction changes")
+	return cmd
+}
+
+func (f *expiryFlags) run(cmd *cobra.Command) error {
+	if f.batch < 1 {
+		return errors.New("--batch must be at least 1")
+	}
+	cfg, err := f.config.load()
+	if err != nil {
+		return err
+	}
+	sources, err := databasesOf(cfg, f.source)
+	if err != nil {
+		return err
+	}
+	if len(sources) > 1 {
+		return errors.New("the SQL is for one database: name its postgres block with --source")
+	}
+	ui := startProgress(cmd.ErrOrStderr())
+	defer ui.stop()
+	var steps []retention.Expiry
+	for _, problem := range withCatalog(cmd.Context(), newJob(cfg, time.Time{}, ui), sources[0], func(db *catalog.Database) {
+		steps = retention.Expiries(cmd.Context(), db, "now()", f.batch)
+	}) {
+		steps = append(steps, retention.Expiry{Table: sources[0].Name, Action: "expire everything", Problem: &problem})
+	}
+	ui.stop()
+	var script strings.Builder
+	var incomplete error
+	fmt.Fprintf(&script, expiryHeading, sources[0].Name, f.batch)
+	for _, step := range steps {
+		if step.Problem == nil { // printable keeps a name from ending its comment
+			fmt.Fprintf(&script, "\n-- %s\n%s\n", printable(step.Table+": "+step.Action), step.SQL)
+			continue
+		}
+		note := printable(fmt.Sprintf("%s: cannot %s: %v", step.Table, step.Action, step.Problem))
+		fmt.Fprintf(&script, "\n-- LEFT OUT %s\n", note)
+		ui.notify("%s", note)
+		incomplete = exitUnknown
+	}
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), script.String()); err != nil {
+		return err
+	}
+	return incomplete
+}

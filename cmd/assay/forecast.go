@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"assay/collectors"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/retention"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// outlook is what is overdue in a table or a column today, and what would be.
+type outlook struct {
+	Subject    string   `json:"subject"`
+	Column     string   `json:"column,omitempty"`
+	OverdueNow int64    `json:"overdue_now"`
+	Overdue    int64    `json:"overdue"`
+	Bytes      *float64 `json:"bytes,omitempty"`
+	Held       int64    `json:"held"`
+	NoClock    int64    `json:"no_clock"`
+}
+
+func (o outlook) cells() []string {
+	bytes := "-"
+	if o.Bytes != nil {
+		bytes = humanize.Bytes(uint64(max(*o.Bytes, 0)))
+	}
+	count := func(n int64) string { return strconv.FormatInt(n, 10) }
+	return []string{o.Subject, cmp.Or(o.Column, "-"), count(o.OverdueNow), count(o.Overdue), bytes, count(o.Held), count(o.NoClock)}
+}
+
+type forecastFlags struct {
+	config  configFlag
+	format  string
+	source  string
+	on      instantFlag
+	maxAges []string
+	periods []string
+}
+
+func forecastCommand() *cobra.Command {
+	var flags forecastFlags
+	cmd := &cobra.Command{
+		Use:   "forecast",
+		Short: "Count what would be overdue on a later date, or under another period",
+		Long: `Count the rows that would be overdue on a later date, or under another period, if none were added or removed.
+
+Bytes are summed where a table has a size setting. Exits 3 if a table could not be counted.`,
+		Example: `  assay forecast --on 2027-12-31
+  assay forecast --max-age operational=1y
+  assay forecast --period 'public.files=coalesce(t.keep_days, 90)'`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
+	}
+	flags.config.register(cmd)
+	cmd.Flags().StringVar(&flags.format, "format", "text", "what to print: text or json")
+	cmd.Flags().StringVar(&flags.source, "source", "", "read only the postgres block of this `name`")
+	cmd.Flags().Var(&flags.on, "on", "the `date` or time to look at (default now)")
+	cmd.Flags().StringArrayVar(&flags.maxAges, "max-age", nil, "try `CLASS=PERIOD` as a class's max_age (repeatable)")
+	cmd.Flags().StringArrayVar(&flags.periods, "period", nil, "try `SCHEMA.TABLE=SQL` as a table's period (repeatable)")
+	return cmd
+}
+
+func (f *forecastFlags) run(cmd *cobra.Command) error {
+	cfg, err := f.config.load()
+	if err = errors.Join(err, textOrJSON(f.format)); err != nil {
+		return err
+	}
+	sources, err := databasesOf(cfg, f.source)
+	if err != nil {
+		return err
+	}
+	changed, err := withMaxAges(cfg, f.maxAges)
+	if err != nil {
+		return err
+	}
+	periods := map[string]string{}
+	for _, spec := range f.periods {
+		table, sql, _ := strings.Cut(spec, "=")
+		if periods[table] = sql; strings.TrimSpace(sql) == "" {
+			return fmt.Errorf("--period %s: write SCHEMA.TABLE=SQL, where the SQL gives days or an interval", spec)
+		}
+	}
+	ui := startProgress(cmd.ErrOrStderr())
+	defer ui.stop()
+	all, unused := &listing[outlook]{}, maps.Clone(periods)
+	for _, source := range sources {
+		all.miss(source.Name, withCatalog(cmd.Context(), newJob(cfg, time.Time{}, ui), source, func(db *catalog.Database) {
+			forecast(cmd.Context(), db, newJob(changed, f.on.Time, ui), periods, all)
+			maps.DeleteFunc(unused, func(key, _ string) bool { return db.Facts.Relations[key] != nil && db.Facts.Relations[key].Declared != nil })
+		})...)
+	}
+	if ui.stop(); len(unused) > 0 && len(all.Unknown) == 0 {
+		return fmt.Errorf("--period: no declared table is called %s", strings.Join(slices.Sorted(maps.Keys(unused)), " or "))
+	}
+	return all.print(cmd.OutOrStdout(), f.format, "TABLE", "COLUMN", "OVERDUE NOW", "WOULD BE", "BYTES", "HELD", "NO CLOCK")
+}
+
+func withMaxAges(cfg *config.Config, specs []string) (*config.Config, error) {
+	changed := *cfg
+	changed.Classes = maps.Clone(cfg.Classes)
+	for _, spec := range specs {
+		name, text, _ := strings.Cut(spec, "=")
+		if cfg.Classes[name] == nil {
+			return nil, fmt.Errorf("--max-age %s: %s has no class %q.%s", spec, cfg.File, name, config.Suggest(name, cfg.Classes))
+		}
+		class := *cfg.Classes[name]
+		if err := class.MaxAge.UnmarshalText([]byte(text)); err != nil {
+			return nil, fmt.Errorf("--max-age %s: %w", spec, err)
+		}
+		changed.Classes[name] = &class
+	}
+	return &changed, nil
+}
+
+// forecast counts a database as it is declared, and again under the changed job and periods.
+func forecast(ctx context.Context, db *catalog.Database, changed *collectors.Job, periods map[string]string, all *listing[outlook]) {
+	today := retention.Ceilings(ctx, db)
+	db.Job = changed
+	for _, relation := range db.Facts.Relations {
+		if declared := relation.Declared; declared != nil && periods[declared.Name] != "" { // children have their parent's
+			relation.Declared = new(*declared)
+			relation.Declared.Period = periods[declared.Name]
+		}
+	}
+	then := retention.Ceilings(ctx, db)
+	for _, key := range slices.Sorted(maps.Keys(then)) {
+		subject, now := db.Config.Name+"/"+key, cmp.Or(today[key], &snapshot.Sweep{})
+		if problem := cmp.Or(then[key].Problem, now.Problem); problem != nil {
+			all.miss(subject, *problem)
+			continue
+		}
+		if ceiling := then[key].Ceiling; ceiling != nil {
+			all.Items = append(all.Items, outlookOf(subject, "", now.Ceiling, ceiling))
+		}
+		for _, column := range slices.Sorted(maps.Keys(then[key].Columns)) {
+			o := outlookOf(subject, column, now.Columns[column], then[key].Columns[column])
+			o.Bytes = nil // the size is the row's
+			all.Items = append(all.Items, o)
+		}
+	}
+}
+
+func outlookOf(subject, column string, now, then *snapshot.Ceiling) outlook {
+	o := outlook{subject, column, 0, *then.Overdue.Rows, then.Overdue.Bytes, *then.Held.Rows, *then.NoClock.Rows}
+	if now != nil {
+		o.OverdueNow = *now.Overdue.Rows
+	}
+	return o
+}

@@ -1,0 +1,206 @@
+package retention
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// maxBatches ends a loop that a trigger would keep going by putting values back.
+const maxBatches = 100_000
+
+// Expiry is one step of expiring a table, or the reason why there can be none.
+type Expiry struct {
+	Table   string
+	Action  string
+	SQL     string
+	Problem *snapshot.Problem
+}
+
+type expirer struct {
+	db         *catalog.Database
+	now        running
+	batch      int
+	holds      *holds
+	references references
+}
+
+// Expiries writes the SQL that removes what is due at now, which is SQL too. Tables come after those that refer to them.
+// Rows go at their limit, without the grace, which is the time that the job has to get there.
+func Expiries(ctx context.Context, db *catalog.Database, now string, batch int) []Expiry {
+	e := &expirer{db, running(now), batch, openHolds(ctx, db, true), referencesIn(db)}
+	var steps []Expiry
+	scannable := db.Scannable()
+	seen := map[*snapshot.Relation]bool{}
+	var visit func(*snapshot.Relation)
+	visit = func(relation *snapshot.Relation) {
+		if seen[relation] {
+			return
+		}
+		seen[relation] = true
+		for _, key := range e.references[relation] {
+			visit(key.child)
+		}
+		if r := newRules(db, relation); relation.Declared != nil && (r.limited() || r.DeletedAt != "") && slices.Contains(scannable, relation) {
+			steps = append(steps, e.table(ctx, r)...)
+		}
+	}
+	for _, relation := range scannable {
+		visit(relation)
+	}
+	return steps
+}
+
+func (e *expirer) table(ctx context.Context, r *rules) []Expiry {
+	held, problem := e.prepare(ctx, r)
+	if problem != nil {
+		return []Expiry{{Table: r.key(), Action: "expire", Problem: problem}}
+	}
+	var steps []Expiry
+	table := catalog.Table(r.relation) + " t"
+	if r.mark != nil && r.rows != nil {
+		change := fmt.Sprintf("UPDATE %s SET %s = %s", table, session.Ident(r.DeletedAt), r.mark.ValueOf(e.now.sql()))
+		step := Expiry{Table: r.key(), Action: "mark the rows that are due"}
+		if step.SQL = e.batches(r, change, and(e.due(r, r.rows), r.pastFloor(e.now), r.mark.SQL+" IS NULL", not(held))); r.relation.Column(r.DeletedAt) == nil {
+			step.SQL, step.Problem = "", &snapshot.Problem{Cause: "deleted_at is SQL, not a column", Remedy: "Let the application mark them."}
+		}
+		steps = append(steps, step)
+	}
+	if r.mark != nil || r.rows != nil {
+		step := Expiry{Table: r.key(), Action: "delete the rows that are due"}
+		var needed string
+		if needed, step.Problem = e.needed(ctx, r.relation, []*snapshot.Relation{r.relation}); step.Problem == nil {
+			step.SQL = e.batches(r, "DELETE FROM "+table, and(e.deletable(r), r.pastFloor(e.now), not(held), not(needed)))
+		}
+		steps = append(steps, step)
+	}
+	for _, l := range r.columns {
+		step := Expiry{Table: r.key(), Action: "clear " + l.column}
+		switch column := r.relation.Column(l.column); {
+		case column == nil:
+			continue
+		case column.NotNull:
+			step.Problem = &snapshot.Problem{Cause: "the column is NOT NULL", Remedy: "Allow NULL, or have the application write its tombstone."}
+		case l.class.KeepForever:
+			step.Problem = &snapshot.Problem{Cause: "its class has both max_age and keep_forever", Remedy: "Remove one."}
+		default:
+			change := fmt.Sprintf("UPDATE %s SET %s = NULL", table, session.Ident(l.column))
+			step.SQL = e.batches(r, change, and(e.due(r, l), e.now.passed(r.clock, l.class.MinAge), not(held)))
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// prepare refuses wherever it is not certain what may go.
+func (e *expirer) prepare(ctx context.Context, r *rules) (held string, problem *snapshot.Problem) {
+	relation := r.relation
+	switch {
+	case len(relation.Flaws) > 0:
+		return "", &snapshot.Problem{Cause: relation.Flaws[0].Cause, Remedy: relation.Flaws[0].Remedy}
+	case r.Proposed:
+		return "", &snapshot.Problem{Cause: "its declaration is only proposed", Remedy: "Review the table's block, and remove proposed = true."}
+	case relation.Kind == "matview":
+		return "", &snapshot.Problem{Cause: "it is a materialised view", Remedy: "Refresh it after its sources have been expired."}
+	case relation.Governor != nil && relation.Governor.Why == snapshot.TieDetached:
+		return "", &snapshot.Problem{Cause: "it only looks like a detached partition", Remedy: "Drop it, or declare it with a class of its own."}
+	}
+	if problem := r.resolve(ctx); problem != nil {
+		return "", problem
+	}
+	if r.rowsLimited() && r.rows == nil || len(r.limitedColumns()) > len(r.columns) || !r.floorKnown() {
+		_, problem := e.db.Clock(ctx, relation)
+		return "", problem
+	}
+	return e.holds.over(ctx, r, e.now)
+}
+
+// due is true of a row that has reached the limit. A number that decodes to 1970 is in another unit than declared.
+func (e *expirer) due(r *rules, l *limit) string {
+	tests := []string{or(l.past(e.now, config.Duration{})...), l.dated(), not(r.exempt(e.now, config.Duration{}))}
+	if r.ClockUnit != "" {
+		for _, clock := range append([]*catalog.Clock{r.clock}, l.deadlines[len(l.deadlines)-1].clock) {
+			if clock != nil {
+				tests = append(tests, not(clock.Before(time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC))))
+			}
+		}
+	}
+	return and(tests...)
+}
+
+// deletable is, with soft deletion, a marked row at the end of its grace or of its class's; never one marked by mistake.
+func (e *expirer) deletable(r *rules) string {
+	if r.mark == nil {
+		return e.due(r, r.rows)
+	}
+	purge := never
+	if grace := r.purgeAfter(); !grace.IsZero() {
+		purge = and(e.now.passed(r.mark, grace), r.mark.Since(time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC)))
+	}
+	if r.rows == nil {
+		return purge
+	}
+	overdue := and(or(r.rows.past(e.now, r.class.Grace)...), not(r.exempt(e.now, r.class.Grace)), r.mark.SQL+" IS NOT NULL")
+	return or(and(purge, r.test(r.DeleteEarly)), and(or(purge, overdue), e.due(r, r.rows)))
+}
+
+// needed is true of a row whose deletion would fail, or would reach a row that has to stay.
+func (e *expirer) needed(ctx context.Context, relation *snapshot.Relation, path []*snapshot.Relation) (string, *snapshot.Problem) {
+	var ways []string
+	for _, key := range e.references[relation] {
+		child := newRules(e.db, key.child)
+		cascades := key.OnDelete == "cascade"
+		ownLife := child.rowsLimited() || child.floor != nil || child.Proposed || len(key.child.Flaws) > 0 || e.db.OwnRows(key.child) != ""
+		if key.blocks() || child.AppendOnly || cascades && (ownLife || slices.Contains(path, key.child)) {
+			ways = append(ways, key.from("", always))
+			continue
+		}
+		if problem := child.resolve(ctx); problem != nil {
+			return "", problem
+		}
+		stays, problem := e.holds.over(ctx, child, e.now)
+		if problem == nil && cascades {
+			var below string
+			below, problem = e.needed(ctx, key.child, append(slices.Clone(path), key.child))
+			stays = or(stays, below)
+		}
+		if problem != nil {
+			return "", problem
+		}
+		if stays != never {
+			ways = append(ways, key.from(child.joins, stays))
+		}
+	}
+	return or(ways...), nil
+}
+
+// batches makes a change in short transactions. With row_security off, a policy that would hide rows or holds is an error.
+func (e *expirer) batches(r *rules, change, where string) string {
+	if own := e.db.OwnRows(r.relation); own != "" {
+		where = and(where, own)
+	}
+	body := fmt.Sprintf(`#variable_conflict use_column
+BEGIN
+  FOR assay_batch IN 1..%d LOOP
+    SET LOCAL row_security = off; SET LOCAL TimeZone = 'UTC'; SET LOCAL lock_timeout = '2s';
+    %s WHERE (t.tableoid, t.ctid) IN (
+      SELECT t.tableoid, t.ctid FROM %s t%s
+      WHERE %s
+      LIMIT %d FOR UPDATE OF t SKIP LOCKED);
+    EXIT WHEN NOT FOUND;
+    COMMIT;
+  END LOOP;
+END`, maxBatches, change, catalog.Table(r.relation), r.joins, where, e.batch)
+	quote := "$assay$"
+	for strings.Contains(body, quote) {
+		quote = "$_" + quote[1:]
+	}
+	return "DO " + quote + "\n" + body + " " + quote + ";"
+}

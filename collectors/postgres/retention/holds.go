@@ -1,0 +1,218 @@
+package retention
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/subjects"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// holds is every register of legal holds in a database.
+type holds struct {
+	db        *catalog.Database
+	registers []*register
+}
+
+// register is a query that lists holds: those of a kind of subject, or those of a hold block.
+type register struct {
+	name    string
+	query   string // as declared, in brackets
+	review  config.Duration
+	columns map[string]string // the query's, with their types
+	kind    *subjects.Kind
+	block   *config.Hold
+	problem *snapshot.Problem
+	// cautious lets a hold with no start count. That is right for deleting, and wrong for passing.
+	cautious bool
+}
+
+func openHolds(ctx context.Context, db *catalog.Database, cautious bool) *holds {
+	h := &holds{db: db}
+	for _, name := range sortedKeys(db.Config.Subjects) {
+		if subject := *db.Config.Subjects[name]; subject.Holds != "" {
+			reg := h.open(ctx, &register{name: "subject." + name, review: subject.HoldReview, cautious: cautious}, subject.Holds, "subject")
+			subject.Holds = "SELECT h.subject, " + reg.start() + " AS started_at, h.released_at FROM " + reg.query + " h WHERE " + reg.start() + " IS NOT NULL"
+			var problem *snapshot.Problem
+			reg.kind, problem = subjects.Open(ctx, db, &subject)
+			reg.problem = cmp.Or(reg.problem, problem)
+		}
+	}
+	for _, name := range sortedKeys(db.Config.Holds) {
+		block, needed := db.Config.Holds[name], ""
+		if len(block.Match) > 0 {
+			needed = "key"
+		}
+		reg := h.open(ctx, &register{name: "hold." + name, review: block.Review, cautious: cautious}, block.Query, needed)
+		if problem := h.checkTables(block); problem != nil {
+			reg.problem = problem
+		} else {
+			reg.block = block
+		}
+	}
+	return h
+}
+
+// open runs the query by itself: inside another, a column that its table lacks would be taken from t.
+func (h *holds) open(ctx context.Context, reg *register, query, scope string) *register {
+	h.registers = append(h.registers, reg)
+	reg.query, reg.columns = session.Enclose(query), map[string]string{}
+	reg.problem = h.db.Read(ctx, session.Statement{Purpose: "find the columns of " + reg.name, SQL: "SELECT * FROM " + reg.query + " h LIMIT 0"},
+		func(rows pgx.Rows) error {
+			for _, field := range rows.FieldDescriptions() {
+				reg.columns[field.Name] = catalog.TypeName(rows, field.DataTypeOID)
+			}
+			return nil
+		})
+	for _, name := range []string{scope, "started_at", "released_at"} {
+		if reg.problem == nil && name != "" && reg.columns[name] == "" {
+			reg.problem = &snapshot.Problem{Cause: "the query has no column " + name, Remedy: "Add it, with AS " + name + "."}
+		}
+	}
+	return reg
+}
+
+func (h *holds) checkTables(block *config.Hold) *snapshot.Problem {
+	for _, name := range slices.Concat(sortedKeys(block.Match), block.Tables) {
+		if relation := h.db.Facts.Relations[name]; relation == nil || relation.ScannedWith != "" {
+			return &snapshot.Problem{
+				Cause:  "it covers " + name + ", which does not exist or is a partition",
+				Remedy: "Name the whole table, as the catalog spells it." + config.Suggest(name, h.db.Facts.Relations),
+			}
+		}
+	}
+	return nil
+}
+
+// over is true of a row that is under a hold. With a problem, it is true only of those that are known to be.
+func (h *holds) over(ctx context.Context, r *rules, now moment) (string, *snapshot.Problem) {
+	var ways []string
+	var doubt *snapshot.Problem
+	for _, reg := range h.registers {
+		if held, problem := reg.over(ctx, r, now.sql()); problem != nil {
+			doubt = &snapshot.Problem{Cause: "the holds of " + reg.name + " could not be applied: " + problem.Cause, Remedy: problem.Remedy}
+		} else {
+			ways = append(ways, held)
+		}
+	}
+	return or(ways...), doubt
+}
+
+func (reg *register) over(ctx context.Context, r *rules, now string) (string, *snapshot.Problem) {
+	switch {
+	case !reg.mayCover(r):
+		return never, nil
+	case reg.problem != nil:
+		return "", reg.problem
+	case reg.kind != nil:
+		return reg.kind.Held(ctx, r.relation, now)
+	}
+	covers, problem := reg.covers(ctx, r)
+	var ways []string
+	for _, way := range covers {
+		ways = append(ways, fmt.Sprintf("EXISTS (SELECT FROM (%s) assay_hold WHERE %s)", reg.scopes(now), way))
+	}
+	return or(ways...), problem
+}
+
+// mayCover is true of every table if the register's own tables are in doubt.
+func (reg *register) mayCover(r *rules) bool {
+	switch {
+	case reg.kind != nil:
+		return reg.kind.Linked(r.relation)
+	case reg.block != nil:
+		match, byDate := reg.declared(r)
+		return match != "" || byDate
+	}
+	return true
+}
+
+// declared finds what a hold block says of a table, or of one that it is or was a part of.
+func (reg *register) declared(r *rules) (match string, byDate bool) {
+	for line := []*snapshot.Relation{r.relation}; len(line) > 0; line = line[1:] {
+		key := catalog.KeyOf(line[0])
+		match, byDate = cmp.Or(match, reg.block.Match[key]), byDate || slices.Contains(reg.block.Tables, key)
+		above := append([]string{line[0].Resembles}, line[0].Parents...)
+		if line[0].Governor != nil {
+			above = append(above, line[0].Governor.Relation)
+		}
+		for _, name := range slices.Compact(above) {
+			if parent := r.db.Facts.Relations[name]; parent != nil {
+				line = append(line, parent)
+			}
+		}
+	}
+	return match, byDate
+}
+
+// covers lists the ways in which assay_hold, a row of scopes, applies to t.
+func (reg *register) covers(ctx context.Context, r *rules) (ways []string, problem *snapshot.Problem) {
+	match, byDate := reg.declared(r)
+	const ranged = "coalesce(assay_hold.assay_from, assay_hold.assay_before) IS NOT NULL"
+	inRange := always
+	if reg.columns["covers_from"]+reg.columns["covers_before"] != "" {
+		if r.clock == nil {
+			return nil, &snapshot.Problem{Cause: "they have ranges of dates, and " + r.key() + " has no clock", Remedy: "Give it one."}
+		}
+		inRange = fmt.Sprintf("(assay_hold.assay_from IS NULL OR %[1]s >= assay_hold.assay_from) "+
+			"AND (assay_hold.assay_before IS NULL OR %[1]s < assay_hold.assay_before)", r.clock.Instant())
+	}
+	if byDate {
+		ways = append(ways, and("assay_hold.assay_key IS NULL", ranged, inRange))
+	}
+	if match == "" {
+		return ways, nil
+	}
+	kind, problem := r.db.TypeOf(ctx, r.relation, "match", match)
+	if problem == nil && strings.HasPrefix(kind, "_") {
+		problem = &snapshot.Problem{Cause: "match gives an array for " + r.key(), Remedy: "Hold arrays of keys through a subject block."}
+	}
+	value, key := subjects.Comparable(catalog.Expression(r.relation, match), kind, "assay_hold.assay_key", reg.columns["key"])
+	return append(ways, and(value+" = "+key, inRange)), problem
+}
+
+// scopes is a query for what is held at the instant, each scope once and with the earliest start of its holds.
+func (reg *register) scopes(now string) string {
+	return fmt.Sprintf("SELECT %s::text AS assay_key, %s AS assay_from, %s AS assay_before, min(%s) AS assay_start FROM %s h WHERE %s GROUP BY 1, 2, 3",
+		reg.key(), reg.time("covers_from"), reg.time("covers_before"), reg.start(), reg.query, reg.active(now))
+}
+
+func (reg *register) active(now string) string {
+	return reg.start() + " <= " + now + " AND " + reg.unreleased(now)
+}
+
+func (reg *register) unreleased(now string) string {
+	return not(reg.time("released_at") + " <= " + now)
+}
+
+func (reg *register) start() string {
+	if reg.cautious {
+		return "coalesce(h.started_at::timestamptz, '-infinity')"
+	}
+	return "h.started_at::timestamptz"
+}
+
+func (reg *register) key() string {
+	if strings.HasPrefix(reg.name, "subject.") {
+		return "h.subject"
+	}
+	return reg.column("key")
+}
+
+func (reg *register) time(name string) string { return reg.column(name) + "::timestamptz" }
+
+// column is NULL if the query lacks it.
+func (reg *register) column(name string) string {
+	if reg.columns[name] == "" {
+		return "NULL"
+	}
+	return "h." + name
+}

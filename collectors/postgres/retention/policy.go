@@ -1,0 +1,53 @@
+package retention
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// A name leaves the server only if assay.hcl has it already.
+const policySQL = `SELECT CASE WHEN p.name::text = ANY (ARRAY[%s]::text[]) THEN p.name::text END, count(*),
+  count(*) FILTER (WHERE (abs(p.days::float8) < 'Infinity') IS NOT TRUE),
+  min(p.days::float8) FILTER (WHERE abs(p.days::float8) < 'Infinity'), max(p.days::float8) FILTER (WHERE abs(p.days::float8) < 'Infinity')
+FROM %s p GROUP BY 1`
+
+func readPolicies(ctx context.Context, db *catalog.Database) map[string]*snapshot.PolicyTable {
+	all := map[string]*snapshot.PolicyTable{}
+	for _, name := range sortedKeys(db.Config.PolicyTables) {
+		all[name] = readPolicy(ctx, db, db.Config.PolicyTables[name])
+	}
+	return all
+}
+
+func readPolicy(ctx context.Context, db *catalog.Database, table *config.PolicyTable) *snapshot.PolicyTable {
+	var names []string
+	for _, name := range sortedKeys(table.Classes) {
+		names = append(names, session.Literal(name))
+	}
+	rows, problem := session.Structs[struct {
+		Name              *string
+		Rows, Unlimited   int64
+		Shortest, Longest *float64
+	}](ctx, db.Session, session.Statement{
+		Purpose: "read the application's periods in " + table.Name,
+		SQL:     fmt.Sprintf(policySQL, strings.Join(names, ", "), session.Enclose(table.Query)),
+	})
+	if problem != nil {
+		return &snapshot.PolicyTable{Problem: problem}
+	}
+	facts := &snapshot.PolicyTable{Periods: map[string]*snapshot.PolicyPeriod{}, Undeclared: new(int64)}
+	for _, row := range rows {
+		if row.Name == nil {
+			*facts.Undeclared = row.Rows
+		} else {
+			facts.Periods[*row.Name] = &snapshot.PolicyPeriod{Unlimited: &row.Unlimited, Shortest: row.Shortest, Longest: row.Longest}
+		}
+	}
+	return facts
+}

@@ -1,0 +1,96 @@
+package retention
+
+import (
+	"context"
+	"fmt"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/subjects"
+	"assay/internal/snapshot"
+)
+
+// reference is a foreign key, seen from its target.
+type reference struct {
+	subjects.Hop
+	child *snapshot.Relation
+}
+
+// references lists the foreign keys into each relation. One into a partition counts for the table that it is scanned with,
+// and one into a partitioned table for each partition that is scanned by itself.
+type references map[*snapshot.Relation][]reference
+
+func referencesIn(db *catalog.Database) references {
+	relations := db.Facts.Relations
+	all := references{}
+	for _, name := range sortedKeys(relations) {
+		child := relations[name]
+		for _, key := range child.ForeignKeys {
+			target := relations[key.Target]
+			if target == nil || child.ScannedWith != "" && hasKey(relations[child.Parents[0]], key) {
+				continue
+			}
+			if target.ScannedWith != "" {
+				target = relations[target.ScannedWith]
+			}
+			all[target] = append(all[target], reference{subjects.Hop{ForeignKey: key, Parent: target}, child})
+		}
+	}
+	inherited := references{}
+	for _, relation := range relations {
+		for above := relation; relation.ScannedWith == "" && above.Partition; {
+			above = relations[above.Parents[0]]
+			inherited[relation] = append(inherited[relation], all[above]...)
+		}
+	}
+	for relation, keys := range inherited {
+		all[relation] = append(all[relation], keys...)
+	}
+	return all
+}
+
+func hasKey(relation *snapshot.Relation, key snapshot.ForeignKey) bool {
+	for _, other := range relation.ForeignKeys {
+		if other.Target == key.Target && fmt.Sprint(other.Columns) == fmt.Sprint(key.Columns) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f reference) blocks() bool { return f.OnDelete == "no action" || f.OnDelete == "restrict" }
+
+// from is true of a row t that a row of the child refers to. The child's row is t too in joins and in which.
+func (f reference) from(joins, which string) string {
+	child, parent := f.Ends("assay_child", "t")
+	rows := catalog.Table(f.child)
+	if which != always {
+		rows = fmt.Sprintf("(SELECT t.* FROM %s t%s WHERE %s)", rows, joins, which)
+	}
+	return fmt.Sprintf("EXISTS (SELECT FROM %s assay_child WHERE (%s) = (%s))", rows, child, parent)
+}
+
+// findPins names the foreign keys that keep rows from being deleted. They only explain a failure, so one that
+// cannot be read is left out.
+func (s *sweeper) findPins(ctx context.Context, r *rules, sweep *snapshot.Sweep) {
+	stuck := sweep.Unpurged
+	if sweep.Ceiling != nil && *sweep.Ceiling.Overdue.Rows > 0 {
+		stuck = sweep.Ceiling.Overdue
+	}
+	if stuck == nil || *stuck.Rows == 0 {
+		return
+	}
+	for _, key := range s.references[r.relation] {
+		if !key.blocks() {
+			continue
+		}
+		pin := snapshot.Pin{Name: key.Name, Table: catalog.KeyOf(key.child)}
+		problem := s.db.Row(ctx, session.Statement{
+			Purpose: "count the overdue rows that " + key.Name + " pins", Subject: r.key(),
+			SQL: "SELECT count(*) FROM (" + stuck.SQL + ") t WHERE " + key.from("", always),
+		}, &pin.Rows)
+		if problem == nil && pin.Rows > 0 {
+			sweep.Pins = append(sweep.Pins, pin)
+		}
+	}
+}

@@ -1,0 +1,37 @@
+snapshot:
+  config:
+    classes: {plain: {}, people: {personal: true}}
+    postgres: {main: {}}
+  postgres:
+    main:
+      relations:
+        public.orders: {declared: {class: plain}, columns: [{name: id}, {name: email_sent_at}, {name: product_name}]}
+examples:
+  - {name: the table has a class, expect: pass}
+  - name: a leftover table
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders_old: {columns: [{name: id}]}}}}}
+  - name: only some columns have a class
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders: {declared: {class: null, columns: {id: plain}}}}}}}
+  - name: a personal column inherits a plain class
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders: {columns: [{name: billingEmail}]}}}}}
+  - name: an address by its type
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders: {columns: [{name: origin, base_type: inet}]}}}}}
+  - name: a personal column has its own class
+    expect: pass
+    change: {postgres: {main: {relations: {public.orders: {columns: [{name: id}, {name: email}], declared: {columns: {email: people}}}}}}}
+  - name: a comment conflicts with the block
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders: {flaws: [{setting: class, cause: it conflicts, remedy: Remove one.}]}}}}}
+  - name: only proposed
+    expect: unknown
+    change: {postgres: {main: {relations: {public.orders: {declared: {proposed: true}}}}}}
+  - name: a foreign table
+    expect: unknown
+    change: {postgres: {main: {relations: {public.orders: {kind: foreign}}}}}
+  - name: a declared table does not exist
+    expect: unknown
+    change: {config: {postgres: {main: {tables: {public.gone: {class: plain}}}}}}

@@ -1,0 +1,9 @@
+Feature: Nothing goes before its time
+  Each run counts the rows of each age and signs the counts. The next run compares those that are still within the floor,
+  so ordinary expiry raises no alarm and new rows hide no loss. The first run has nothing to compare with.
+
+  Scenario: The rows that the last run counted
+    Then no row has gone before its floor
+
+  Scenario: The declared periods
+    Then no ceiling or setting allows less than a floor

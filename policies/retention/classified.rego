@@ -1,0 +1,95 @@
+package assay.retention
+
+import data.assay.pg
+import data.assay.verdict
+
+tables := pg.tables
+
+default has_databases := false
+
+has_databases if input.config.postgres[_]
+
+# METADATA
+# title: every column of every table has a class
+# description: Each relation that stores rows has a class, or each of its columns has one, with no conflict or bad annotation.
+# custom: {population: tables, applies: has_databases, needs: [postgres]}
+classified(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, [flawed(table)]) if flawed(table)
+
+else := pg.settled(table, [verdict.more(verdict.pass(seen), {"labels": {"class": table.declared.class}})]) if {
+	pg.class(table)
+	seen := concat("", ["class ", table.declared.class, by_governor(table)])
+} else := pg.settled(table, [verdict.pass("each column has a class of its own")]) if {
+	table.relation.columns[0]
+	count(bare_columns(table)) == 0
+} else := pg.settled(table, [verdict.fail("a class for every column", seen, remedy)]) if {
+	seen := unclassified_text(table)
+	remedy := sprintf(`Add table %q { class = "..." } to postgres %q, or @class to its comment; or drop it.`, [table.name, table.source])
+}
+
+bare_columns(table) := [column.name | some column in table.relation.columns; not table.declared.columns[column.name]]
+
+unclassified_text(table) := concat("", ["no class for ", concat(", ", bare_columns(table))]) if table.declared.columns[_]
+
+else := concat("", ["it has no class, and has the columns of ", table.relation.resembles]) if table.relation.resembles
+
+else := "it has no class"
+
+by_governor(table) := sprintf(", from %s (%s)", [table.relation.governor.relation, table.relation.governor.why]) if {
+	table.relation.governor
+} else := ""
+
+flawed(table) := verdict.fail("one valid declaration", causes, table.relation.flaws[0].remedy) if {
+	causes := concat("; ", [flaw.cause | some flaw in table.relation.flaws])
+}
+
+# METADATA
+# title: no column that looks personal merely inherits a class that is not
+# description: A column whose name or type suggests personal data is in a personal class, or was given a class of its own.
+# custom: {population: tables, applies: has_databases, needs: [postgres]}
+personal_columns_classified(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, [verdict.pass("its class is personal")]) if pg.class(table).personal
+
+else := pg.settled(table, [pg.unclassified]) if {
+	not pg.class(table)
+	bare_columns(table)[0]
+} else := pg.settled(table, suspects(table)) if suspects(table)[0]
+
+else := pg.settled(table, [verdict.pass("no column that inherits its class looks personal")]) if {
+	every column in table.relation.columns {
+		column.name
+	}
+} else := pg.settled(table, [verdict.excluded("it has no columns")])
+
+suspects(table) := [answer |
+	some column in table.relation.columns
+	not table.declared.columns[column.name]
+	seen := sprintf("column %s looks personal (%s) and inherits class %s", [column.name, looks_like(column), table.declared.class])
+	remedy := sprintf(`Give it a class of its own, even the same one if it is not personal: columns = { %q = "..." }.`, [column.name])
+	answer := verdict.more(verdict.fail("a personal class, or one of its own", seen, remedy), {"check": column.name})
+]
+
+personal := data.retention.personal
+
+personal_patterns contains [kind, concat("", ["(^|_)(", words, `)\d?(_|$)`])] if some kind, words in personal.words
+
+personal_patterns contains [kind, concat("", ["^(", names, ")$"])] if some kind, names in personal.names
+
+any_personal_pattern := concat("|", [pattern | some [_, pattern] in personal_patterns])
+
+# Decided once for each name, since thousands of tables share few.
+personal_names[name] := min({kind | some [kind, pattern] in personal_patterns; regex.match(pattern, words)}) if {
+	some name in {column.name | some column in input.postgres[_].relations[_].columns}
+	words := lower(regex.replace(regex.replace(name, `([a-z\d])([A-Z])`, "${1}_${2}"), `[ -]`, "_"))
+	regex.match(any_personal_pattern, words)
+	not regex.match(concat("", ["(^|_)(", personal.other_endings, ")$"]), words)
+}
+
+looks_like(column) := "network address" if column.base_type in personal.types
+
+else := kind if {
+	kind := personal_names[column.name]
+	not object.get(column, "base_type", "") in personal.other_types
+}

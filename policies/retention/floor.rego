@@ -1,0 +1,97 @@
+package assay.retention
+
+import data.assay.period
+import data.assay.pg
+import data.assay.verdict
+
+floored_tables[subject] := table if {
+	some subject, table in tables
+	has_floor(classes(table)[_])
+}
+
+default has_floors := false
+
+has_floors if floored_tables[_]
+
+has_floors if input.postgres[_].retention.floors[_]
+
+has_floors if {
+	has_floor(input.config.classes[_])
+	doubtful
+}
+
+# A table that was counted earlier stays a member when it, or its declaration, is gone.
+counted_tables := object.union(
+	{concat("/", [source, name]): {"source": source, "name": name, "declared": {}, "relation": {}} |
+		some source, db in input.postgres
+		some name, _ in db.retention.floors
+	},
+	object.union(floored_tables, {subject: table | some subject, table in tables; table.relation.flaws[_]}),
+)
+
+# METADATA
+# title: no row has gone before its floor
+# description: >-
+#   The rows that the last run counted, by age, are still there unless min_age has passed; with keep_forever, all of them are.
+#   A loss is reported until it is waived.
+# custom: {population: counted_tables, applies: has_floors, needs: [postgres.retention]}
+none_lost(table, _) := pg.settled(table, [continuity(facts, "every row stays until its floor", remedy)]) if {
+	facts := input.postgres[table.source].retention.floors[table.name]
+	remedy := concat(" ", [
+		"Restore them, stop what removed them, and then waive this finding.",
+		"If their clock was only moved forward, name the time of insertion with inserted_at.",
+	])
+} else := pg.obstacle(table) if {
+	pg.obstacle(table)
+} else := pg.settled(table, [verdict.excluded(concat("", ["counted with ", sweep(table).counted_with]))]) if {
+	sweep(table).counted_with
+} else := pg.settled(table, [unswept(table)])
+
+default declares_floors := false
+
+declares_floors if floored_tables[_]
+
+# METADATA
+# title: no ceiling or setting allows less than a floor
+# description: >-
+#   No max_age of the table, or of a table whose deletions cascade to it, is shorter than its floor or a column's,
+#   and no row's own period or deadline ends before the floor.
+# custom: {population: floored_tables, applies: declares_floors, needs: [postgres.retention]}
+floor_is_possible(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, contradictions(table)) if contradictions(table)[_]
+
+else := tallied(
+	table, "below_floor", "no period shorter than the floor", "has a period or deadline that ends before the floor",
+	"Lengthen the setting that gives these rows their period.",
+) if {
+	object.filter(table.declared, ["period", "expires_at"]) != {}
+} else := pg.settled(table, [verdict.pass("no ceiling lies below its floor")])
+
+contradictions(table) := {verdict.more(verdict.fail("a ceiling no shorter than the floor", seen, remedy), {"check": check}) |
+	some kept in classes(table)
+	some [where, limit] in (ceilings_over(table) | {["", kept]})
+	undercuts(limit, kept)
+	check := concat("/", [kept.name, limit.name, where])
+	seen := sprintf("class %s%s ends after %s, before the floor of class %s", [limit.name, where, limit.max_age.text, kept.name])
+	remedy := "Lengthen the ceiling, move the data that must stay to a table of its own, or stop the cascade."
+}
+
+# The classes that remove a table's rows: its own, and those of the tables whose deletions cascade to it.
+ceilings_over(table) := {["", class] | class := pg.class(table)} | {[concat("", [" of ", parent.name, ", whose deletions cascade,"]), class] |
+	some subject in graph.reachable(cascades, [concat("/", [table.source, table.name])])
+	parent := tables[subject]
+	parent.name != table.name
+	class := pg.class(parent)
+}
+
+cascades[subject] := {concat("/", [table.source, key.target]) | some key in table.relation.foreign_keys; key.on_delete == "cascade"} if {
+	some subject, table in tables
+}
+
+undercuts(limit, kept) if {
+	limit.max_age
+	kept.keep_forever
+} else := limit.max_age.months < kept.min_age.months if {
+	limit.max_age.months * kept.min_age.months > 0
+} else := period.fewest_days(limit.max_age) < period.most_days(kept.min_age)

@@ -1,0 +1,77 @@
+package assay.retention
+
+import data.assay.period
+import data.assay.pg
+import data.assay.verdict
+
+expiring_tables[subject] := table if {
+	some subject, table in tables
+	true in ({true | bounded(table)} | {true | table.declared.deleted_at})
+}
+
+default has_expiry := false
+
+has_expiry if has_ceilings
+
+has_expiry if has_soft_deletion
+
+# METADATA
+# title: no table that expires rows is bloated with dead ones
+# description: Deleted rows stay on disk until vacuum. No table or partition has 10,000 or more that are over max_dead_percent of its rows.
+# custom: {population: expiring_tables, applies: has_expiry, needs: [postgres.retention]}
+not_bloated(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, [verdict.more(bloat(dead, limit), {"figures": {"dead": dead.dead, "live": dead.live}})]) if {
+	dead := sweep(table).dead
+	limit := object.get(input.config.postgres[table.source], "max_dead_percent", 40)
+} else := pg.settled(table, [verdict.unknown("the server gave no count of its dead rows", "Read the primary, with track_counts on.")])
+
+bloat(dead, limit) := verdict.fail(sprintf("at most %d%% dead rows", [limit]), seen, remedy) if {
+	dead.dead >= 10000
+	dead.dead * 100 > limit * (dead.dead + dead.live)
+	seen := sprintf("%s has about %d dead rows and %d live ones", [object.get(dead, "relation", "it"), dead.dead, dead.live])
+	remedy := "Vacuum it. Expire in small batches or by dropping partitions, and lower its autovacuum_vacuum_scale_factor."
+} else := verdict.pass(sprintf("about %s", [verdict.counted(dead.dead, "dead row")]))
+
+# METADATA
+# title: no detached partition is left undeclared
+# description: A partition that was detached and kept is declared with a class of its own, as an archive is.
+# custom: {population: expiring_tables, applies: has_expiry, needs: [postgres]}
+not_left_detached(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, [verdict.fail("a declaration of its own", seen, "Drop it, or declare it with a class of its own.")]) if {
+	table.relation.governor.why == "detached"
+	seen := sprintf("it is taken to be a detached partition of %s, whose expiry no longer reaches it", [table.relation.governor.relation])
+} else := pg.settled(table, [verdict.pass("it is declared, or attached to a declared table")])
+
+expiring_databases[table.source] := table.source if some table in expiring_tables
+
+# METADATA
+# title: no old transaction or replication slot blocks clean-up
+# description: >-
+#   No transaction, open or prepared, is older than max_transaction_age, no slot that holds back vacuum is inactive,
+#   and nothing holds it back by more than ten million transactions.
+# custom: {population: expiring_databases, applies: has_expiry, needs: [postgres.retention]}
+cleanup_unblocked(source, _) := verdict.unread(cleanup(source).problem) if cleanup(source).problem
+
+else := blockages(source) if blockages(source)[_]
+
+else := verdict.unknown("the collector's role cannot see how old other roles' transactions are", "Grant it pg_read_all_stats.") if {
+	cleanup(source).hidden > 0
+} else := verdict.pass("nothing old holds back vacuum") if cleanup(source).hidden == 0
+
+cleanup(source) := input.postgres[source].retention.cleanup
+
+blockages(source) := {verdict.more(verdict.fail("nothing old holds back vacuum", seen, remedy), {"check": name}) |
+	limit := object.get(input.config.postgres[source], "max_transaction_age", {"months": 0, "seconds": 21600})
+	some blocker in cleanup(source).blockers
+	name := trim_space(concat(" ", [blocker.kind, blocker.name]))
+	seen := concat(" ", ["a", name, blocking(blocker, limit)])
+	remedy := "End it or drop it: until then, rows that were deleted stay on disk."
+}
+
+blocking(blocker, limit) := sprintf("has been open for %d minutes", [floor(blocker.seconds / 60)]) if {
+	blocker.seconds > period.most_days(limit) * 86400
+} else := "is inactive and holds back vacuum" if {
+	blocker.inactive
+} else := sprintf("holds back vacuum by %d transactions", [blocker.transactions]) if blocker.transactions > 10000000

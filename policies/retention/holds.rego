@@ -1,0 +1,77 @@
+package assay.retention
+
+import data.assay.pg
+import data.assay.verdict
+
+registers[concat("", [source, "/subject.", name])] := {"source": source, "name": concat(".", ["subject", name]), "line": kind.line} if {
+	some source, db in input.config.postgres
+	some name, kind in db.subjects
+	kind.holds
+}
+
+registers[concat("", [source, "/hold.", name])] := {"source": source, "name": concat(".", ["hold", name]), "line": hold.line} if {
+	some source, db in input.config.postgres
+	some name, hold in db.holds
+}
+
+default has_holds := false
+
+has_holds if registers[_]
+
+holds(register) := input.postgres[register.source].retention.holds[register.name]
+
+hold_faults := {
+	"void": ["with no start or no scope, holding nothing", "Give each a started_at and a subject, key or range; or release it."],
+	"no_reason": ["with no reason", "Record one, and give it in the query's column reason."],
+	"no_requester": ["with no requester", "Record one, and give it in the query's column requester."],
+	"review_overdue": ["overdue for review", "Review or release each, and give the time in the query's column reviewed_at."],
+}
+
+# METADATA
+# title: every active hold has a reason, a requester and a review that is not overdue
+# description: Reads each register of holds, and reports how many are active and how old the oldest is.
+# custom: {population: registers, applies: has_holds, needs: [postgres.retention]}
+holds_in_order(register, _) := verdict.more(register_answer(holds(register)), {
+	"file": input.config.file,
+	"line": register.line,
+	"labels": {"view": "holds"},
+	"figures": object.union(
+		{name: tally.rows | some name in (object.keys(hold_faults) | {"active"}); tally := holds(register)[name]},
+		{"oldest_days": floor(days) | days := holds(register).active.oldest_days},
+	),
+})
+
+register_answer(facts) := verdict.unread(facts.problem) if facts.problem
+
+else := verdict.more(verdict.fail("a scope, a reason, a requester and a timely review", seen, remedy), listing(facts[faults[0]])) if {
+	faults := [name | some name, _ in hold_faults; facts[name].rows > 0]
+	seen := concat("; ", [concat(" ", [verdict.counted(facts[name].rows, "hold"), hold_faults[name][0]]) | some name in faults])
+	remedy := concat(" ", [hold_faults[name][1] | some name in faults])
+} else := verdict.pass(concat("", [verdict.counted(facts.active.rows, "active hold"), oldest(facts.active)])) if {
+	every name, _ in hold_faults {
+		facts[name].rows == 0
+	}
+}
+
+# METADATA
+# title: no row under a hold has gone
+# description: >-
+#   Each hold that was active at the last run and still is covers at least the rows that it did then.
+#   Reports the backlog: the overdue rows that holds keep, and their age. A loss is reported until it is waived.
+# custom: {population: registers, applies: has_holds, needs: [postgres.retention]}
+held_rows_remain(register, _) := verdict.unread(holds(register).problem) if holds(register).problem
+
+else := [held_answer(register, name, facts) | some name, facts in holds(register).tables] if holds(register).tables[_]
+
+else := verdict.unknown("these holds cover no table", "Link a table to them, with subject = { ... } or a foreign key.") if holds(register).active
+
+held_answer(register, name, facts) := verdict.more(pg.settled(table, [answer])[0], detail) if {
+	table := object.get(tables, concat("/", [register.source, name]), {"source": register.source, "name": name, "declared": {}})
+	answer := continuity(facts, "every held row stays", "Restore them, make every deletion respect holds, and then waive this finding.")
+	backlog := [tally | tally := sweep(table).ceiling.held]
+	detail := {
+		"part": concat("/", array.concat([name], [part | part := answer.part])),
+		"labels": object.union({"view": "holds"}, object.filter(table.declared, ["class"])),
+		"figures": object.union({"held": tally.rows | some tally in backlog}, {"oldest_days": floor(days) | days := backlog[_].oldest_days}),
+	}
+}

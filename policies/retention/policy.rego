@@ -1,0 +1,77 @@
+package assay.retention
+
+import data.assay.verdict
+
+policy_tables[concat("", [source, "/policy_table.", name])] := {"source": source, "block": block} if {
+	some source, db in input.config.postgres
+	some name, block in db.policy_tables
+}
+
+default has_policy_tables := false
+
+has_policy_tables if policy_tables[_]
+
+# METADATA
+# title: the application's own periods agree with their classes
+# description: Each period that a policy_table lists is no shorter than its class's floor and no longer than its ceiling.
+# custom: {population: policy_tables, applies: has_policy_tables, needs: [postgres.retention]}
+policy_agrees(policy, _) := [verdict.more(answer, place) | some answer in policy_answers(policy)] if {
+	place := {"file": input.config.file, "line": policy.block.line}
+}
+
+policy_facts(policy) := input.postgres[policy.source].retention.policies[policy.block.name]
+
+policy_answers(policy) := [verdict.unread(policy_facts(policy).problem)] if policy_facts(policy).problem
+
+else := array.concat(
+	[verdict.more(period_answer(facts, name, input.config.classes[class]), {"part": name, "labels": {"class": class}}) |
+		some name, class in policy.block.classes
+	],
+	[verdict.unknown(cause, "Add their names to classes, or leave them out of the query.") |
+		undeclared > 0
+		cause := concat(" ", ["no class is named for", verdict.counted(undeclared, "row")])
+	],
+) if {
+	facts := policy_facts(policy)
+	undeclared := facts.undeclared
+}
+
+period_answer(facts, name, class) := verdict.fail(bounds_text(class), "the application has no such period", remedy) if {
+	not facts.periods[name]
+	remedy := "Add it to the application's table, or correct the name in classes."
+} else := verdict.fail(bounds_text(class), seen, "Correct the application's setting, or change the class.") if {
+	seen := disagreement(facts.periods[name], class)
+} else := verdict.unknown(sprintf("class %s has no period to compare with", [class.name]), "Give it max_age, min_age or keep_forever.") if {
+	not class.max_age
+	not has_floor(class)
+} else := verdict.pass(seen) if {
+	seen := period_text(facts.periods[name])
+} else := verdict.unknown("its period was not read", "Run again.")
+
+disagreement(setting, class) := "the application keeps it without limit" if {
+	class.max_age
+	setting.unlimited > 0
+} else := sprintf("the application allows %v days", [setting.longest]) if {
+	setting.longest > ceiling_days[class.name]
+} else := sprintf("the application allows only %v days", [setting.shortest]) if {
+	too_short(setting.shortest, class)
+}
+
+too_short(days, class) if days < floor_days[class.name]
+
+too_short(_, class) if class.keep_forever
+
+period_text(setting) := "no limit" if {
+	setting.unlimited > 0
+	not setting.shortest
+} else := sprintf("%v days", [setting.shortest]) if {
+	[setting.unlimited, setting.shortest] == [0, setting.longest]
+} else := sprintf("%v to %v days, and %d without limit", [setting.shortest, setting.longest, setting.unlimited])
+
+bounds_text(class) := sprintf("%s (class %s)", [concat(" and ", bounds), class.name]) if {
+	bounds := array.flatten([
+		["no limit" | class.keep_forever],
+		[sprintf("at least %v days", [days]) | days := floor_days[class.name]],
+		[sprintf("at most %v days", [days]) | days := ceiling_days[class.name]],
+	])
+}

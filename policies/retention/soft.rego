@@ -1,0 +1,69 @@
+package assay.retention
+
+import data.assay.pg
+import data.assay.verdict
+
+soft_tables[subject] := table if {
+	some subject, table in tables
+	marks_rows(table)
+}
+
+marks_rows(table) if table.declared.deleted_at
+
+marks_rows(table) if table.relation.flaws[_].setting == "deleted_at"
+
+has_soft_deletion := pg.declares("deleted_at")
+
+expiring_soft_tables[subject] := table if {
+	some subject, table in soft_tables
+	rows_bounded(table)
+}
+
+default marks_at_deadline := false
+
+marks_at_deadline if expiring_soft_tables[_]
+
+# METADATA
+# title: every row past its deadline is marked as deleted
+# description: In a table with deleted_at, a row that has been due for longer than mark_within has a mark, holds and exemptions aside.
+# custom: {population: expiring_soft_tables, applies: marks_at_deadline, needs: [postgres.retention]}
+marked_when_due(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := tallied(
+	table, "unmarked", "a mark on every row that is due", "is due and unmarked",
+	"Mark them, and repair the job that should have; `assay expiry-sql` prints the SQL.",
+)
+
+bounded_soft_tables[subject] := table if {
+	some subject, table in soft_tables
+	true in ({true | rows_bounded(table)} | {true | has_floor(classes(table)[_])})
+}
+
+default can_mark_early := false
+
+can_mark_early if bounded_soft_tables[_]
+
+# METADATA
+# title: no row was marked as deleted too early
+# description: A mark is no earlier than the row's deadline and floor, and is on no exempt row, unless delete_early is true of the row.
+# custom: {population: bounded_soft_tables, applies: can_mark_early, needs: [postgres.retention]}
+not_marked_early(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := tallied(
+	table, "early", "no mark before the row's deadline", "was marked before it was due",
+	"Remove the marks before they are purged. If people may delete such rows themselves, say which with delete_early.",
+)
+
+# METADATA
+# title: no row marked as deleted is still there after the grace
+# description: No mark is older than purge_after, or else the class's grace, unless a hold or the floor keeps the row.
+# custom: {population: soft_tables, applies: has_soft_deletion, needs: [postgres.retention]}
+purged_after_grace(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, [verdict.fail("a time by which marked rows go", "none is declared", `Add purge_after = "30d".`)]) if {
+	not table.declared.purge_after
+	not pg.class(table).grace
+} else := tallied(
+	table, "unpurged", "no marked row after the grace", "is marked and past the grace",
+	"Delete them, and repair the job that should have; a foreign key may be in its way. `assay expiry-sql` prints the SQL.",
+)
