@@ -30,10 +30,11 @@ const (
 
 // Limits, past which an archive is neither written nor read.
 const (
-	MaxSize      = 512 << 20 // of a run's bundle; a period's package has no such limit
+	MaxSize      = 256 << 20 // of a run's bundle; a period's package has no such limit
 	maxExpansion = 1 << 30   // by how much the members may outgrow the zip
 	maxEnvelope  = 32 << 20
 	maxUnproven  = 16 << 20 // of a member that is held in memory before its digest is known
+	maxDirectory = 32 << 20
 	maxMembers   = 100_000
 )
 

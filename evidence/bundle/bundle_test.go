@@ -161,6 +161,13 @@ func TestAZipThatExpandsWithoutEndIsRefusedInLittleMemory(t *testing.T) {
 	}
 }
 
+func TestADirectoryWithoutEndIsRefused(t *testing.T) {
+	entry := append([]byte("PK\x01\x02"), make([]byte, 42)...)
+	data := slices.Concat(bytes.Repeat(entry, 1_000_000), []byte("PK\x05\x06"), make([]byte, 18))
+	_, err := bundle.Open(bytes.NewReader(data), int64(len(data)), nil)
+	require.ErrorContains(t, err, "directory is larger than the limit")
+}
+
 // Whatever is done to a bundle, the reader neither panics nor hands out anything but what was signed.
 func FuzzOpen(f *testing.F) {
 	trusted, err := keys.ReadRing("testdata/v1/signer.pub")

@@ -66,32 +66,6 @@ func open(r io.ReaderAt, size int64, unwrap func([]byte) (payload []byte, signer
 	return b, nil
 }
 
-// index lists a zip's members within the limits. The zip reader holds each to the size that it declares.
-func index(r io.ReaderAt, size int64) (map[string]*zip.File, error) {
-	archive, err := zip.NewReader(r, size)
-	if err != nil {
-		return nil, fmt.Errorf("it cannot be read as a zip: %w", err)
-	}
-	if len(archive.File) > maxMembers {
-		return nil, fmt.Errorf("it holds more than the limit of %d files", maxMembers)
-	}
-	files := make(map[string]*zip.File, len(archive.File))
-	room := uint64(size) + maxExpansion
-	for _, file := range archive.File {
-		switch {
-		case files[file.Name] != nil:
-			return nil, fmt.Errorf("%q is there twice", file.Name)
-		case !validName(file.Name) || !file.Mode().IsRegular():
-			return nil, fmt.Errorf("%q is not a plain file inside the archive", file.Name)
-		case file.UncompressedSize64 > room:
-			return nil, fmt.Errorf("it expands by more than the limit of %d MiB", maxExpansion>>20)
-		}
-		files[file.Name] = file
-		room -= file.UncompressedSize64
-	}
-	return files, checkLayout(r, size, archive.File)
-}
-
 func readEnvelope(file *zip.File) ([]byte, error) {
 	if file == nil {
 		return nil, fmt.Errorf("it is not signed: %s is missing", EnvelopeFile)

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"slices"
 	"time"
@@ -107,7 +108,7 @@ func (v *Verifier) VerifyAll(ctx context.Context, s store.Reader, names []string
 				return err
 			}
 			data, err := s.Read(ctx, name)
-			if errors.Is(err, store.ErrUnfit) {
+			if errors.Is(err, store.ErrUnfit) || errors.Is(err, fs.ErrPermission) {
 				entries[i] = &Entry{Name: name, Problem: err.Error()}
 				return nil
 			} else if err == nil {

@@ -3,11 +3,8 @@ package period
 import (
 	"fmt"
 	"math"
-	"slices"
-	"sort"
 	"time"
 
-	"assay/evidence/bundle"
 	"assay/internal/verdict"
 )
 
@@ -54,72 +51,6 @@ type Stretch struct {
 	From   time.Time      `json:"from"`
 	To     time.Time      `json:"to"`
 	Status verdict.Status `json:"status"`
-}
-
-// schedule is the runs that count, in order of time, with the intervals that expect one.
-type schedule struct {
-	runs   []*bundle.Run
-	bounds []time.Time
-	now    time.Time
-}
-
-func (s *schedule) ofControl(id string) Coverage {
-	coverage := s.cover(func(run *bundle.Run) verdict.Status {
-		if slices.Contains(run.Disabled, id) {
-			return Disabled
-		}
-		if status, present := run.Controls[id]; present {
-			return verdict.Worst(status)
-		}
-		return verdict.NotApplicable
-	})
-	coverage.ID = id
-	if coverage.Ran+coverage.Disabled == 0 {
-		return Coverage{ID: id, Status: verdict.NotApplicable}
-	}
-	return coverage
-}
-
-func (s *schedule) ofRuns() Coverage {
-	return s.cover(func(run *bundle.Run) verdict.Status {
-		if run.Status == verdict.NotApplicable {
-			return verdict.Unknown // it ran, and showed nothing
-		}
-		return verdict.Worst(run.Status)
-	})
-}
-
-// gravity orders the states of one interval: a later run never makes it look better.
-func gravity(status verdict.Status) int {
-	return slices.Index([]verdict.Status{Missed, verdict.Pass, verdict.Waived, Disabled, verdict.Unknown, verdict.Fail}, status)
-}
-
-func (s *schedule) cover(statusOf func(*bundle.Run) verdict.Status) Coverage {
-	var c Coverage
-	states := slices.Repeat([]verdict.Status{Missed}, len(s.bounds)-1)
-	last := s.bounds[0]
-	for _, run := range s.runs {
-		status := statusOf(run)
-		slot := sort.Search(len(states), func(i int) bool { return run.Time.Before(s.bounds[i+1]) })
-		if slot == len(states) || gravity(status) < 0 {
-			continue
-		}
-		if gravity(status) > gravity(states[slot]) {
-			states[slot] = status
-		}
-		if status != Disabled {
-			c.LongestGap.widen(last, run.Time)
-			last = run.Time
-		}
-	}
-	c.LongestGap.widen(last, earlier(s.now, s.bounds[len(states)]))
-	for i, state := range states {
-		if state != Missed || !s.bounds[i+1].After(s.now) { // the interval under way may yet get its run
-			c.count(state, s.bounds[i], s.bounds[i+1])
-		}
-	}
-	c.Status = c.worst()
-	return c
 }
 
 func (g *Gap) widen(from, to time.Time) {

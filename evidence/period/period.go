@@ -19,6 +19,8 @@ import (
 // Version is the format of period.json.
 const Version = 1
 
+const minute = "2006-01-02 15:04 UTC"
+
 // Report is period.json.
 type Report struct {
 	Summary
@@ -26,6 +28,8 @@ type Report struct {
 	Controls []Coverage `json:"controls"`
 	change.History
 	Runs []Run `json:"runs"`
+
+	doubted bool // a note keeps the period from passing
 }
 
 // Summary is the head of a report, and the signed predicate of its package.
@@ -52,10 +56,6 @@ type Evidence struct {
 
 // Report examines the span as it stands at the given time.
 func (e *Evidence) Report(ctx context.Context, span Span, now time.Time) (*Report, error) {
-	bounds, err := span.slots(now)
-	if err != nil {
-		return nil, err
-	}
 	r := &Report{Controls: []Coverage{}, Runs: []Run{}, Summary: Summary{
 		Version: Version, System: e.Chain.System, Span: span, Made: now.UTC(), Head: e.Chain.Head().Digest, Notes: []string{},
 	}}
@@ -71,8 +71,11 @@ func (e *Evidence) Report(ctx context.Context, span Span, now time.Time) (*Repor
 		}
 	}
 	r.dropEarlier()
-	r.addCoverage(counted, bounds)
-	r.conclude(bounds[len(bounds)-1].Before(span.end))
+	if err := r.addCoverage(counted); err != nil {
+		return nil, err
+	}
+	r.addNotes()
+	r.conclude()
 	return r, nil
 }
 
@@ -99,50 +102,50 @@ func (r *Report) dropEarlier() {
 	})
 }
 
-func (r *Report) addCoverage(counted []*chain.Entry, bounds []time.Time) {
-	s := &schedule{bounds: bounds, now: r.Made}
+func (r *Report) addCoverage(counted []*chain.Entry) error {
+	var runs []*bundle.Run
 	controls := map[string]verdict.Status{}
 	for _, entry := range counted {
-		s.runs = append(s.runs, entry.Run)
+		runs = append(runs, entry.Run)
 		maps.Copy(controls, entry.Run.Controls)
 	}
-	slices.SortStableFunc(s.runs, func(a, b *bundle.Run) int { return a.Time.Compare(b.Time) })
+	s, err := newSchedule(r.Span, runs, r.Made)
+	if err != nil {
+		return err
+	}
+	if s.unfinished {
+		r.doubt("The period is not over; this covers it up to %s.", r.Made.Format(minute))
+	}
 	r.Schedule = s.ofRuns()
 	for _, id := range slices.Sorted(maps.Keys(controls)) {
 		r.Controls = append(r.Controls, s.ofControl(id))
 	}
+	return nil
 }
 
 // doubt notes something that keeps the period from passing.
 func (r *Report) doubt(format string, args ...any) {
-	r.Status = verdict.Unknown
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+	r.doubted, r.Notes = true, append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-func (r *Report) conclude(unfinished bool) {
-	if unfinished {
-		r.doubt("The period is not over; this covers it up to %s.", r.Made.Format(minute))
+// addNotes points to what a passed period could otherwise hide.
+func (r *Report) addNotes() {
+	if slices.ContainsFunc(r.Changes, func(c change.Change) bool { return c.Direction == change.Loosened }) {
+		r.Notes = append(r.Notes, "The test was loosened in this period; see the changes.")
 	}
-	red := 0
-	for _, run := range r.Runs {
-		if !run.Counts && run.Status == verdict.Fail {
-			red++
-		}
+	if slices.ContainsFunc(r.Runs, func(run Run) bool { return !run.Counts && run.Status == verdict.Fail }) {
+		r.Notes = append(r.Notes, "A run that does not count found failures; see the runs.")
 	}
-	if red > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("Runs that do not count, but found failures: %d. They are in the list of runs.", red))
-	}
-	statuses := []verdict.Status{r.Schedule.Status}
-	if r.Status != "" {
-		statuses = append(statuses, r.Status)
-	}
+}
+
+func (r *Report) conclude() {
+	r.Intact, r.Status = len(r.Problems) == 0, r.Schedule.Status
 	for _, control := range r.Controls {
-		statuses = append(statuses, control.Status)
+		r.Status = verdict.Worst(r.Status, control.Status)
 	}
-	if r.Intact = len(r.Problems) == 0; !r.Intact {
-		statuses = append(statuses, verdict.Fail)
+	if !r.Intact {
+		r.Status = verdict.Fail
+	} else if r.doubted {
+		r.Status = verdict.Worst(r.Status, verdict.Unknown)
 	}
-	r.Status = verdict.Worst(statuses...)
 }
-
-const minute = "2006-01-02 15:04 UTC"

@@ -120,6 +120,15 @@ func TestAPeriodPassesOnlyOnceItIsCovered(t *testing.T) {
 	}
 }
 
+func TestTheLastInterval(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	f.Add(run{Time: day(5)})
+	assert.Equal(t, verdict.Pass, reportOn(t, f, "2025-01-01", "2025-01-10", "1w", day(400)).Status, "the next was not due")
+	assert.Equal(t, 1, reportOn(t, f, "2025-01-01", "2025-01-13", "1w", day(400)).Schedule.Missed, "it was due on the 12th")
+	today := reportOn(t, f, "2025-01-05", "2025-01-06", "1d", day(6))
+	assert.Equal(t, []any{verdict.Unknown, 0}, []any{today.Status, today.Schedule.Missed}, "today's may yet come")
+}
+
 func TestARotatedKeyIsAChangeAndNoBreak(t *testing.T) {
 	f := evidencetest.NewFolder(t)
 	f.Add(run{Time: day(1)})

@@ -30,7 +30,7 @@ func (f Folder) Versions(ctx context.Context) (map[string]string, error) {
 	versions := make(map[string]string, len(names))
 	for _, name := range names {
 		if info, err := os.Lstat(f.Location(name)); err == nil { // else it has just gone
-			versions[name] = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+			versions[name] = fmt.Sprint(info.Size(), info.Mode(), info.ModTime().UnixNano())
 		}
 	}
 	return versions, err
