@@ -9,4 +9,12 @@ import (
 )
 
 // Collect reads the topic.
-func Collect(context.Context, *catalog.Database) *snapshot.Residency { return nil }
+func Collect(ctx context.Context, db *catalog.Database) *snapshot.Residency {
+	facts := &snapshot.Residency{Peers: peers(ctx, db), Tenants: map[string]*snapshot.TenantRows{}}
+	for _, relation := range db.Scannable() {
+		if relation.Declared != nil && relation.Declared.TenantRegion != "" {
+			facts.Tenants[catalog.KeyOf(relation)] = tenantRows(ctx, db, relation)
+		}
+	}
+	return facts
+}

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/evidence/bundle"
+	"assay/internal/pgtest"
+	"assay/internal/verdict"
+)
+
+const cloudPrelude = `
+provider "aws" { region = "eu-west-1" }
+provider "aws" {
+  alias  = "us"
+  region = "us-east-1"
+}
+provider "google" { region = "europe-west1" }
+variable "unset" {}
+`
+
+// sourceOutcome is the worst status among one source's subjects, with all that was said about them.
+func sourceOutcome(control verdict.Control, source string) (verdict.Status, string) {
+	status, said := verdict.NotApplicable, ""
+	findings := control.Findings
+	for _, step := range control.Steps {
+		findings = append(findings, step.Examined...)
+	}
+	for _, f := range findings {
+		if f.Subject == source || strings.HasPrefix(f.Subject, source+"/") {
+			status = verdict.Worst(status, f.Status)
+			said += fmt.Sprintf("%s %s: %s\n", f.Status, f.Subject, f.Message)
+		}
+	}
+	return status, said
+}
+
+// Each file of testdata/cloud is named after a control. It holds classes, and then root modules, each under a line
+// "## STATUS: name", which may end in " => " and a text that the findings must hold. They are judged in one run.
+func TestCloudStores(t *testing.T) {
+	heading := regexp.MustCompile(`(?m)^## (\w+): (.*?)(?: => (.*))?$`)
+	files, err := filepath.Glob("testdata/cloud/*.txt")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		id := strings.TrimSuffix(filepath.Base(file), ".txt")
+		t.Run(id, func(t *testing.T) {
+			text, err := os.ReadFile(file)
+			require.NoError(t, err)
+			cases, bodies := heading.FindAllStringSubmatch(string(text), -1), heading.Split(string(text), -1)
+			w, config := newWorkspace(t, nil), "system \"cloud\" {}\n"+bodies[0]
+			for i, body := range bodies[1:] {
+				w.write(fmt.Sprintf("s%d/main.tf", i), cloudPrelude+expandBlocks(body))
+				config += fmt.Sprintf("terraform \"s%d\" {\npath = \"s%[1]d\"\nclass = \"data\"\n%s\n}\n", i,
+					`application_expiry = { "aws_dynamodb_table.attested" = "30d" }`)
+			}
+			w.write("assay.hcl", config)
+			control := w.control(id)
+			require.NotContains(t, fmt.Sprint(control.Findings), "could not be evaluated")
+			for i, c := range cases {
+				status, said := sourceOutcome(control, fmt.Sprint("s", i))
+				assert.Equal(t, verdict.Status(c[1]), status, "%s\n%s", c[2], said)
+				assert.Contains(t, said, c[3], c[2])
+				assert.NotContains(t, said, "gave no answer", c[2])
+			}
+		})
+	}
+}
+
+// expandBlocks lets a case write nested blocks on one line, with semicolons between their settings.
+func expandBlocks(short string) string {
+	return strings.NewReplacer("{ ", "{\n", " }", "\n}", "; ", "\n").Replace(short)
+}
+
+const driftCode = cloudPrelude + `
+resource "aws_s3_bucket" "media" { bucket = "media" }
+resource "aws_s3_bucket_lifecycle_configuration" "media" {
+  bucket = aws_s3_bucket.media.id
+  rule { status = "Enabled"; expiration { days = "30" } }
+  rule { status = "Enabled"; abort_incomplete_multipart_upload { days_after_initiation = 1 } }
+}
+resource "azurerm_storage_account" "files" { location = "West Europe"; account_replication_type = "LRS" }
+`
+
+// The state has the rules in another order, the provider's spelling and its zeros and defaults.
+const driftState = `{"version": 4, "terraform_version": "1.9.0", "resources": [
+{"mode": "managed", "type": "aws_s3_bucket", "name": "media", "instances": [{"attributes":
+  {"id": "media", "bucket": "media", "arn": "arn:aws:s3:::media", "region": "eu-west-1", "tags": {}, "policy": "",
+   "versioning": [{"enabled": false}], "object_lock_enabled": false}}]},
+{"mode": "managed", "type": "aws_s3_bucket_lifecycle_configuration", "name": "media", "instances": [{"attributes": {"bucket": "media", "rule": [
+  {"status": "Enabled", "expiration": [{"days": 0}], "abort_incomplete_multipart_upload": [{"days_after_initiation": 1}]},
+  {"status": "Enabled", "prefix": "", "filter": [{"prefix": "", "tag": [], "object_size_greater_than": 0}], "expiration": [{"days": 30}]}]}}]},
+{"mode": "managed", "type": "azurerm_storage_account", "name": "files", "instances": [{"attributes":
+  {"location": "westeurope", "account_replication_type": "LRS", "https_traffic_only_enabled": true, "min_tls_version": "TLS1_2"}}]}]}`
+
+func TestCloudDrift(t *testing.T) {
+	cases := []struct {
+		from, to string
+		status   verdict.Status
+		says     string
+	}{
+		{"", "", verdict.Pass, "the same"},
+		{`"days": 30`, `"days": 300`, verdict.Fail, "keeps objects for 301 days"},
+		{`"filter": [{"prefix": ""`, `"filter": [{"prefix": "tmp/"`, verdict.Fail, "keeps objects for ever"},
+		{`"enabled": false`, `"enabled": true`, verdict.Fail, "old versions"},
+		{`: "LRS"`, `: "GRS"`, verdict.Fail, "northeurope"},
+		{`_only_enabled": true`, `_only_enabled": false`, verdict.Fail, "TLS in the state: off"},
+		{`"name": "files"`, `"name": "old"`, verdict.Fail, "only in the state"},
+		{`"name": "files"`, `"name": "old"`, verdict.Fail, "only in the code"},
+		{`"tags": {}`, `"tags": {"data_class": "other"}`, verdict.Fail, "class in the state: other"},
+		{`"30"`, `var.unset`, verdict.Unknown, "periods cannot be compared"},
+		{`{ location =`, `{ count = var.unset; location =`, verdict.Unknown, "not known"},
+	}
+	w, config := newWorkspace(t, nil), "system \"cloud\" {}\nclass \"data\" {}\nclass \"other\" {}\n"
+	for i, c := range cases {
+		w.write(fmt.Sprintf("s%d/main.tf", i), expandBlocks(strings.Replace(driftCode, c.from, c.to, 1)))
+		w.write(fmt.Sprintf("s%d.tfstate", i), strings.Replace(driftState, c.from, c.to, 1))
+		config += fmt.Sprintf("terraform \"s%d\" {\npath = \"s%[1]d\"\nstate = \"s%[1]d.tfstate\"\nclass = \"data\"\n}\n", i)
+	}
+	w.write("assay.hcl", config)
+	control := w.control("terraform-drift")
+	for i, c := range cases {
+		status, said := sourceOutcome(control, fmt.Sprint("s", i))
+		assert.Equal(t, c.status, status, "%s\n%s", c.to, said)
+		assert.Contains(t, said, c.says, c.to)
+	}
+}
+
+func TestCloudResidencyOfADatabase(t *testing.T) {
+	server := pgtest.New(t)
+	server.Setup(t, `
+		CREATE TABLE tenants (id int PRIMARY KEY, region text);
+		CREATE TABLE orders (tenant int);
+		INSERT INTO tenants VALUES (1, ' EU-West-1'), (2, 'tenant-far-away'), (3, NULL);
+		INSERT INTO orders VALUES (1), (1);`)
+	w := newWorkspace(t, nil)
+	expect := func(dsn, settings string, want verdict.Status, says string) {
+		t.Helper()
+		w.write("assay.hcl", fmt.Sprintf(`system "shop" {}
+			class "data" { jurisdictions = ["EU"] }
+			postgres "main" {
+			  dsn = %q
+			  %s
+			  table "public.orders" {
+			    class         = "data"
+			    tenant_region = "SELECT region FROM public.tenants WHERE id = t.tenant"
+			  }
+			}`, dsn, settings))
+		status, said := sourceOutcome(w.control("residency-placement"), "main")
+		assert.Equal(t, want, status, said)
+		assert.Contains(t, said, says)
+	}
+	dsn, ireland := server.DSN("auditor"), "region = \"eu-west-1\"\n"
+	expect(dsn, ireland, verdict.Pass, "2 rows, all in their tenant's region")
+	expect(dsn, "", verdict.Unknown, "its region is not declared")
+	expect(dsn, "region = \"eu-west-2\"\ntenant_regions = [\"eu-west-1\"]", verdict.Fail, "eu-west-2 (GB)")
+
+	require.NoError(t, server.Exec("INSERT INTO orders VALUES (3)"))
+	expect(dsn, ireland, verdict.Unknown, "1 row whose tenant has no region")
+	require.NoError(t, server.Exec("INSERT INTO orders VALUES (2)"))
+	expect(dsn, ireland, verdict.Fail, "1 row of tenants of another region")
+
+	require.NoError(t, server.Exec(`DELETE FROM orders WHERE tenant > 1;
+		SELECT pg_create_physical_replication_slot('away');
+		CREATE SUBSCRIPTION feed CONNECTION 'host=/nowhere password=peer-password' PUBLICATION p WITH (connect = false);`))
+	expect(dsn, ireland+`peer_regions = { away = "eu-north-1" }`, verdict.Unknown, "main/publisher/feed: its region is not declared")
+	expect(dsn, ireland+`peer_regions = { away = "us-east-1", feed = "DE" }`, verdict.Fail, "main/standby/away")
+	declared := ireland + `peer_regions = { away = "eu-north-1", feed = "DE", lake = "eu-west-1" }`
+	expect(dsn, declared, verdict.Pass, "main/standby/away")
+
+	require.NoError(t, server.Exec(`CREATE FOREIGN DATA WRAPPER inert;
+		CREATE SERVER lake FOREIGN DATA WRAPPER inert OPTIONS (host 'lake.x.us-east-2.rds.amazonaws.com', dbname 'password=peer-password')`))
+	expect(dsn, declared, verdict.Fail, "main/foreign/lake: location: us-east-2")
+
+	require.NoError(t, server.Exec("DROP SERVER lake"))
+	standby, err := server.Standby()
+	require.NoError(t, err)
+	t.Cleanup(standby.Stop)
+	expect(standby.DSN("auditor"), declared, verdict.Unknown, "cannot see its primary's other copies")
+	expect(dsn, declared, verdict.Unknown, "main/standby/walreceiver: its region is not declared")
+
+	for _, name := range w.bundles() {
+		files, err := bundle.Load(name, nil)
+		require.NoError(t, err)
+		assert.NotRegexp(t, "peer-password|tenant-far-away", string(files[bundle.SnapshotFile]))
+	}
+}

@@ -1,0 +1,346 @@
+# The stores of AWS. docs/cloud.md explains the fields.
+defaults:
+  tags: tags
+  provider_tags: default_tags
+  home: {path: region, provider: true}
+  key_type: aws_kms_key
+
+types:
+  aws_s3_bucket:
+    kind: bucket
+    model: s3
+    inputs:
+      rules:
+        - {path: rule, grouped: true, companion: {type: aws_s3_bucket_lifecycle_configuration, by: bucket}}
+        - {path: lifecycle_rule, grouped: true}
+      versioning:
+        - &s3_versioning {path: versioning_configuration.status, companion: {type: aws_s3_bucket_versioning, by: bucket}}
+        - {path: versioning.enabled}
+        - {path: object_lock_enabled}
+        - {path: object_lock_configuration.object_lock_enabled}
+      lock:
+        - {path: rule.default_retention, companion: &s3_lock {type: aws_s3_bucket_object_lock_configuration, by: bucket}}
+        - {path: object_lock_configuration.rule.default_retention}
+    lifetimes: []
+    sends:
+      - copy: its replica
+        companion: {type: aws_s3_bucket_replication_configuration, by: bucket}
+        each: rule
+        where: &replicating [{path: status, isnt: disabled}]
+        path: destination.bucket
+        to: [aws_s3_bucket]
+      - {copy: its replica, each: replication_configuration.rules, where: *replicating, path: destination.bucket, to: [aws_s3_bucket]}
+    places: []
+    backups:
+      remedy: Enable versioning, or add the bucket to an AWS Backup selection.
+      any:
+        - {<<: *s3_versioning, is: enabled}
+        - {path: versioning.enabled, is: "true"}
+        - &selected {companion: {type: aws_backup_selection, by: resources}, path: plan_id, exists: true}
+    point_in_time:
+      remedy: Enable versioning.
+      any: [{<<: *s3_versioning, is: enabled}, {path: versioning.enabled, is: "true"}]
+    locks:
+      - &s3_locked {companion: *s3_lock, each: rule.default_retention, where: [{path: mode, is: compliance}], path: days}
+      - {<<: *s3_locked, path: years, unit: calendar_years}
+      - &s3_locked_inline {each: object_lock_configuration.rule.default_retention, where: [{path: mode, is: compliance}], path: days}
+      - {<<: *s3_locked_inline, path: years, unit: calendar_years}
+    at_rest: always
+    keys:
+      - companion: {type: aws_s3_bucket_server_side_encryption_configuration, by: bucket}
+        each: rule.apply_server_side_encryption_by_default
+        where: &kms [{path: sse_algorithm, is: "aws:kms.*"}]
+        path: kms_master_key_id
+        unset: &aws_key "(.*:)?alias/aws/.*"
+      - {each: server_side_encryption_configuration.rule.apply_server_side_encryption_by_default, where: *kms,
+         path: kms_master_key_id, unset: *aws_key}
+    in_transit:
+      remedy: Give it a policy that denies s3:* on the bucket and its objects to everyone when aws:SecureTransport is false.
+      any: [{path: policy, denies_plaintext: s3, companion: {type: aws_s3_bucket_policy, by: bucket}}, {path: policy, denies_plaintext: s3}]
+
+  aws_cloudwatch_log_group:
+    kind: log
+    lifetimes: [{copy: log events, path: retention_in_days, unset: "0", absent: forever}]
+    places: []
+    locks: []
+    at_rest: always
+    keys: &kms_key_id [{path: kms_key_id, unset: *aws_key}]
+    in_transit: always
+
+  aws_cloudtrail:
+    kind: route
+    sends:
+      - {copy: its bucket, path: s3_bucket_name, to: [aws_s3_bucket]}
+      - {copy: its log group, path: cloud_watch_logs_group_arn, to: [aws_cloudwatch_log_group]}
+    lifetimes: []
+    places: []
+    locks: []
+
+  aws_db_instance:
+    kind: database
+    copy_of: {path: replicate_source_db, type: aws_db_instance}
+    skip: [{topics: [backups, point_in_time], reason: It is a replica., path: replicate_source_db, exists: true}]
+    lifetimes:
+      - {copy: backups, backup: true, path: backup_retention_period, absent: 0}
+      - &final_snapshot
+        copy: the final snapshot
+        backup: true
+        when: [{path: final_snapshot_identifier, exists: true}, {path: skip_final_snapshot, isnt: "true"}]
+        absent: forever
+        remedy: Set skip_final_snapshot = true, or waive this with the plan for deleting that snapshot.
+    places: []
+    backups: {remedy: &rds_backups Set backup_retention_period to 1 or more., any: [&rds_kept {path: backup_retention_period, isnt: "0?"}, *selected]}
+    point_in_time: {remedy: *rds_backups, any: [*rds_kept]}
+    at_rest:
+      remedy: &rds_encrypt Set storage_encrypted = true, which needs a new instance.
+      any:
+        - {path: storage_encrypted, is: "true", when: [{path: replicate_source_db, exists: false}]}
+        - {path: kms_key_id, exists: true, when: &rds_replica [{path: replicate_source_db, exists: true}]}
+        - {path: storage_encrypted, is: "true", when: *rds_replica, via: {path: replicate_source_db, type: aws_db_instance}}
+        - when: [{path: snapshot_identifier, exists: true}]
+          absent: {$unknown: its encryption is that of the snapshot from which it is restored}
+    keys: *kms_key_id
+    in_transit:
+      remedy: &rds_tls Set rds.force_ssl or require_secure_transport to 1 in its parameter group.
+      any:
+        - &tls_on
+          via: {path: parameter_group_name, type: aws_db_parameter_group, unset: 'default\..*'}
+          each: parameter
+          where: [{path: name, is: 'rds\.force_ssl|require_secure_transport'}]
+          path: value
+          is: "1|on"
+        - {path: engine_version, is: '(1[5-9]|[2-9]\d)(\..*)?|', when: [{path: engine, is: postgres}]}
+      unless: [{<<: *tls_on, is: "0|off"}]
+
+  aws_db_instance_automated_backups_replication:
+    kind: backup
+    copy_of: {path: source_db_instance_arn, type: aws_db_instance}
+    lifetimes: [{copy: backups, backup: true, path: retention_period, absent: 7}]
+    places: []
+    locks: []
+    at_rest: {remedy: Encrypt the source and name a key in kms_key_id., any: [{path: kms_key_id, exists: true}]}
+    keys: *kms_key_id
+
+  aws_rds_cluster:
+    kind: database
+    copy_of: {path: replication_source_identifier, type: aws_rds_cluster}
+    peers: global_cluster_identifier
+    lifetimes: &cluster_lifetimes [{copy: backups, backup: true, path: backup_retention_period, absent: 1}, *final_snapshot]
+    places: []
+    backups: always
+    point_in_time: always
+    at_rest:
+      remedy: *rds_encrypt
+      any: [&encrypted {path: storage_encrypted, is: "true"}, {path: engine_mode, is: serverless}]
+    keys: *kms_key_id
+    in_transit:
+      remedy: *rds_tls
+      any:
+        - &cluster_tls_on
+          <<: *tls_on
+          via: {path: db_cluster_parameter_group_name, type: aws_rds_cluster_parameter_group, unset: 'default\..*'}
+        - {path: engine_version, is: '(1[7-9]|[2-9]\d)(\..*)?', when: [{path: engine, is: aurora-postgresql}]}
+      unless: [{<<: *cluster_tls_on, is: "0|off"}]
+
+  aws_docdb_cluster: &like_a_cluster
+    kind: database
+    peers: global_cluster_identifier
+    lifetimes: *cluster_lifetimes
+    places: []
+    backups: always
+    point_in_time: always
+    at_rest: {remedy: *rds_encrypt, any: [*encrypted]}
+    keys: *kms_key_id
+  aws_neptune_cluster: {<<: *like_a_cluster, keys: &kms_key_arn [{path: kms_key_arn, unset: *aws_key}], in_transit: always}
+
+  aws_dynamodb_table:
+    kind: database
+    lifetimes:
+      - {copy: items, when: [{path: ttl.enabled, is: "true"}], application: true}
+      - {copy: items, when: [{path: ttl.enabled, isnt: "true"}], application: true, absent: forever,
+         remedy: "Enable ttl, and declare the age that the application sets in application_expiry."}
+      - {copy: backups, backup: true, when: [&dynamo_pitr {path: point_in_time_recovery.enabled, is: "true"}],
+         path: point_in_time_recovery.recovery_period_in_days, unset: "0", absent: 35}
+    places: [{copy: its replica, path: replica.region_name}]
+    backups: {remedy: &dynamo_backups Enable point_in_time_recovery., any: [*dynamo_pitr, *selected]}
+    point_in_time: {remedy: *dynamo_backups, any: [*dynamo_pitr]}
+    at_rest: always
+    keys: [{each: server_side_encryption, where: [{path: enabled, is: "true"}], path: kms_key_arn, unset: *aws_key}]
+    in_transit: always
+
+  aws_dynamodb_table_replica:
+    kind: database
+    parent: &global_table {path: global_table_arn, type: aws_dynamodb_table}
+    copy_of: *global_table
+    skip: [{topics: [backups, point_in_time], reason: It is a replica., is: ""}]
+    lifetimes: [{copy: backups, backup: true, when: [{path: point_in_time_recovery, is: "true"}], absent: 35}]
+    places: []
+    at_rest: always
+    keys: *kms_key_arn
+    in_transit: always
+
+  aws_backup_plan:
+    kind: schedule
+    covers: {type: aws_backup_selection, by: plan_id, path: resources}
+    sends:
+      - {copy: its vault, path: rule.target_vault_name, to: [aws_backup_vault], matters: []}
+      - {copy: its copy, path: rule.copy_action.destination_vault_arn, to: [aws_backup_vault], matters: [places]}
+    lifetimes:
+      - {copy: recovery points, backup: true, each: rule, path: lifecycle.delete_after, unset: "0|-1", absent: forever}
+      - {copy: copied recovery points, backup: true, each: rule.copy_action, path: lifecycle.delete_after, unset: "0|-1", absent: forever}
+    places: []
+
+  aws_backup_vault:
+    kind: backup
+    lifetimes:
+      - {copy: locked recovery points, backup: true, path: min_retention_days,
+         companion: &vault_lock {type: aws_backup_vault_lock_configuration, by: backup_vault_name}}
+    places: []
+    locks: [{companion: *vault_lock, where: [{path: changeable_for_days, isnt: "0?"}], path: min_retention_days}]
+    at_rest: always
+    keys: *kms_key_arn
+
+  aws_ebs_volume:
+    kind: disk
+    lifetimes:
+      - &files {copy: files, application: true}
+      - {copy: the final snapshot, backup: true, when: [{path: final_snapshot, is: "true"}], absent: forever, remedy: Remove final_snapshot.}
+    places: [{copy: its zone, path: availability_zone, strip: "[a-z]$"}]
+    backups: {remedy: Add it to an AWS Backup selection., any: [*selected]}
+    point_in_time: &never {remedy: Keep this class in a store that recovers to a point in time., any: []}
+    at_rest:
+      remedy: &encrypt Set encrypted = true, which needs a new one.
+      any: [{path: encrypted, is: "true", absent: {$unknown: a setting of the account decides whether it is encrypted}}]
+    keys: *kms_key_id
+
+  aws_efs_file_system:
+    kind: database
+    sends:
+      - {copy: its replica, companion: &efs_replication {type: aws_efs_replication_configuration, by: source_file_system_id},
+         path: destination.file_system_id, to: [aws_efs_file_system]}
+    lifetimes: [*files]
+    places: [{copy: its replica, companion: *efs_replication, path: destination.region},
+             {copy: its replica, companion: *efs_replication, path: destination.availability_zone_name, strip: "[a-z]$"}]
+    backups:
+      remedy: Give it an aws_efs_backup_policy.
+      any: [{companion: {type: aws_efs_backup_policy, by: file_system_id}, path: backup_policy.status, is: enabled}, *selected]
+    point_in_time: *never
+    at_rest: {remedy: *encrypt, any: [{path: encrypted, is: "true"}]}
+    keys: *kms_key_id
+
+  aws_ebs_snapshot: &snapshot
+    kind: backup
+    copy_of: {path: volume_id, type: aws_ebs_volume}
+    lifetimes: [{copy: the snapshot, backup: true, absent: forever, remedy: Make snapshots with a backup plan that expires them.}]
+    places: []
+    locks: []
+  aws_ebs_snapshot_copy: {<<: *snapshot, copy_of: {path: source_snapshot_id, type: aws_ebs_snapshot}}
+  aws_db_snapshot: {<<: *snapshot, copy_of: {path: db_instance_identifier, type: aws_db_instance}}
+  aws_db_cluster_snapshot: {<<: *snapshot, copy_of: {path: db_cluster_identifier, type: aws_rds_cluster}}
+
+  aws_kinesis_stream:
+    kind: queue
+    lifetimes: [{copy: records, path: retention_period, unit: hours, absent: 24}]
+    places: []
+    at_rest: {remedy: Set encryption_type = "KMS"., any: [{path: encryption_type, is: kms}]}
+    keys: [{path: kms_key_id, unset: *aws_key, when: [{path: encryption_type, is: kms}]}]
+    in_transit: always
+
+  aws_sqs_queue:
+    kind: queue
+    lifetimes: [{copy: messages, path: message_retention_seconds, unit: seconds, absent: 345600}]
+    places: []
+    at_rest:
+      remedy: Set sqs_managed_sse_enabled = true.
+      any: [{path: sqs_managed_sse_enabled, isnt: "false"}, &master_key {path: kms_master_key_id, exists: true}]
+    keys: &master_keys [{path: kms_master_key_id, unset: *aws_key}]
+    in_transit:
+      remedy: Give it a policy that denies sqs:* to everyone when aws:SecureTransport is false.
+      any: [{path: policy, denies_plaintext: sqs, companion: {type: aws_sqs_queue_policy, by: queue_url}}, {path: policy, denies_plaintext: sqs}]
+
+  aws_sns_topic:
+    kind: queue
+    lifetimes: [{copy: archived messages, path: archive_policy, member: MessageRetentionPeriod, absent: 0}]
+    places: []
+    at_rest: {remedy: Name a key in kms_master_key_id., any: [*master_key]}
+    keys: *master_keys
+    in_transit:
+      remedy: Give it a policy that denies sns:Publish to everyone when aws:SecureTransport is false.
+      any: [{path: policy, denies_plaintext: sns, companion: {type: aws_sns_topic_policy, by: arn}}, {path: policy, denies_plaintext: sns}]
+
+  aws_msk_cluster:
+    kind: queue
+    lifetimes: [{copy: messages, application: true}]
+    places: []
+    at_rest: always
+    keys: [{path: encryption_info.encryption_at_rest_kms_key_arn, unset: *aws_key}]
+    in_transit:
+      remedy: Set client_broker = "TLS".
+      any: [{path: encryption_info.encryption_in_transit.client_broker, is: "tls|"}]
+
+  aws_elasticache_replication_group:
+    kind: cache
+    lifetimes: &cache_lifetimes
+      - {copy: keys, application: true}
+      - {copy: snapshots, backup: true, path: snapshot_retention_limit, absent: 0}
+    places: []
+    at_rest:
+      remedy: Set at_rest_encryption_enabled = true.
+      any: [{path: at_rest_encryption_enabled, is: "true"}, {path: at_rest_encryption_enabled, is: "", when: [{path: engine, is: valkey}]}]
+    keys: *kms_key_id
+    in_transit: &cache_tls
+      remedy: Set transit_encryption_enabled = true, in the mode "required".
+      any: [{path: transit_encryption_enabled, is: "true", when: [{path: transit_encryption_mode, isnt: preferred}]}]
+
+  aws_elasticache_cluster:
+    kind: cache
+    skip: [{topics: [lifetimes, at_rest, keys, in_transit], reason: Its replication group decides., path: replication_group_id, exists: true}]
+    lifetimes: *cache_lifetimes
+    places: []
+    at_rest: {remedy: Use a replication group with at_rest_encryption_enabled., any: []}
+    keys: []
+    in_transit: *cache_tls
+
+  aws_elasticache_serverless_cache: {kind: cache, lifetimes: *cache_lifetimes, places: [], at_rest: always, keys: *kms_key_id, in_transit: always}
+
+  aws_memorydb_cluster:
+    kind: cache
+    lifetimes: *cache_lifetimes
+    places: []
+    at_rest: always
+    keys: *kms_key_arn
+    in_transit: {remedy: Set tls_enabled = true., any: [{path: tls_enabled, isnt: "false"}]}
+
+  aws_opensearch_domain: &search
+    kind: search
+    lifetimes: [{copy: documents, application: true}, {copy: snapshots, backup: true, absent: 14}]
+    places: []
+    at_rest: {remedy: Enable encrypt_at_rest., any: [{path: encrypt_at_rest.enabled, is: "true"}]}
+    keys: [{each: encrypt_at_rest, where: [{path: enabled, is: "true"}], path: kms_key_id, unset: *aws_key}]
+    in_transit:
+      remedy: Write domain_endpoint_options with enforce_https = true, and enable node_to_node_encryption.
+      any: [{each: domain_endpoint_options, path: enforce_https, isnt: "false", when: [{path: node_to_node_encryption.enabled, is: "true"}]}]
+  aws_elasticsearch_domain: *search
+
+  aws_secretsmanager_secret:
+    kind: secret
+    places: [{copy: its replica, path: replica.region}]
+    at_rest: always
+    keys: *kms_key_id
+    in_transit: always
+
+  aws_kms_key:
+    kind: key
+    skip:
+      - {topics: [key_age], reason: AWS rotates only symmetric keys., path: customer_master_key_spec, isnt: "symmetric_default|"}
+    key_age:
+      - {when: [{path: enable_key_rotation, is: "true"}], path: rotation_period_in_days, unset: "0", absent: 365}
+      - {when: [{path: enable_key_rotation, isnt: "true"}], absent: forever, remedy: Set enable_key_rotation = true.}
+
+undescribed:
+  [aws_cloudfront_distribution, aws_cloudtrail_event_data_store, aws_cloudwatch_event_archive, aws_cognito_user_pool, aws_dax_cluster,
+   aws_db_snapshot_copy, aws_dlm_lifecycle_policy, aws_docdbelastic_cluster, aws_dsql_cluster, aws_fsx_lustre_file_system,
+   aws_fsx_ontap_file_system, aws_fsx_openzfs_file_system, aws_fsx_windows_file_system, aws_glacier_vault, aws_keyspaces_table,
+   aws_kinesis_firehose_delivery_stream, aws_kinesis_video_stream, aws_lightsail_database, aws_mq_broker, aws_msk_serverless_cluster,
+   aws_opensearchserverless_collection, aws_qldb_ledger, aws_rds_cluster_snapshot_copy, aws_redshift_cluster,
+   aws_redshiftserverless_namespace, aws_s3_directory_bucket, aws_s3tables_table_bucket, aws_timestreamwrite_table]

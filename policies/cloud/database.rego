@@ -1,0 +1,113 @@
+# Where a live database, the servers that share its data, and its tenants' rows lie.
+package assay.residency
+
+import data.assay.pg
+import data.assay.placement
+import data.assay.places
+import data.assay.verdict
+
+# METADATA
+# title: every database, with its standbys, subscriptions and foreign servers, lies where the classes of its tables allow
+# description: A region is read from an Amazon RDS host name, and is otherwise what region and peer_regions declare.
+# custom: {population: servers, applies: has_servers, needs: [postgres.residency]}
+within_places(server, _) := verdict.excluded("It holds no classified table.") if count(_classes(server)) == 0
+
+else := verdict.pass("none of its tables has a class that limits places") if count(_classes(server) & places.limited) == 0
+
+else := array.concat(_placed(server), _unseen(server))
+
+default has_servers := false
+
+# A database whose region is not declared is taken to be among the stores in Terraform, if there is any.
+has_servers if {
+	count(places.limited) > 0
+	some db in input.config.postgres
+	true in {"region" in object.keys(db), count(object.get(input.config, "terraform", {})) == 0}
+}
+
+servers[source] := {"source": source, "kind": "database"} if some source, _ in input.postgres
+
+servers[concat("/", [source, key])] := object.union(peer, {"source": source}) if {
+	some source, db in input.postgres
+	some key, peer in db.residency.peers
+}
+
+# The classes of the tables that a peer shares, if all of those have one; otherwise of every table.
+_classes(server) := {name | some table in server.relations; some name in _classes_of(relations[table].declared)} if {
+	relations := input.postgres[server.source].relations
+	count(server.relations) > 0
+	every table in server.relations { relations[table].declared.class }
+} else := {name | some table in pg.relations; table.source == server.source; some name in _classes_of(table.declared)}
+
+_classes_of(declared) := {declared.class | declared.class} | {name | some name in declared.columns}
+
+_placed(server) := [verdict.unknown("its region is not declared", remedy)] if {
+	count(_regions(server)) == 0
+	remedy := {
+		true: "Set region in the postgres block.",
+		false: "Give its region under peer_regions in the postgres block, by its host or by a name of its own.",
+	}[server.kind == "database"]
+} else := [object.union(placement.judged("it", place, name), detail) |
+	some name in _classes(server) & places.limited
+	some place in _regions(server)
+	detail := {"check": concat(" ", [name, place]), "labels": {"class": name}, "attested": (place in _hosted(server)) == false}
+]
+
+_hosted(server) := {parts[1] | some parts in regex.find_all_string_submatch_n(_rds_host, _host(server), -1)}
+
+_rds_host := `\.([a-z]{2}(?:-[a-z]+)+-\d)\.rds\.amazonaws\.com\b`
+
+_host(server) := lower(object.get(input.postgres[server.source], ["server", "host"], "")) if server.kind == "database"
+
+else := lower(object.get(server, "host", ""))
+
+# Where a host name and a declaration disagree, both are judged.
+_regions(server) := {places.name(region) | region := _declared(server)} | _hosted(server)
+
+_declared(server) := input.config.postgres[server.source].region if server.kind == "database"
+
+else := known if known := input.config.postgres[server.source].peer_regions[server.host]
+
+# Every standby that was given no name has this one.
+else := input.config.postgres[server.source].peer_regions[server.name] if server.name != "walreceiver"
+
+_unseen(server) := [verdict.more(answer, {"check": "peers"})] if {
+	server.kind == "database"
+	not input.postgres[server.source].residency.peers
+	answer := verdict.unknown("its standbys, subscriptions and foreign servers were not read", "Look for the error among the queries.")
+} else := [verdict.more(answer, {"check": "peers"})] if {
+	server.kind == "primary"
+	answer := verdict.unknown("a standby cannot see its primary's other copies", "Run this control against the primary.")
+} else := []
+
+# METADATA
+# title: every tenant's rows lie in that tenant's region
+# description: In each table with a tenant_region, no row belongs to a tenant of another region than the database's.
+# custom: {population: tenant_tables, applies: has_tenants, needs: [postgres.residency]}
+tenants_at_home(table, _) := answer if answer := pg.obstacle(table)
+
+else := pg.settled(table, [_tenants(input.postgres[table.source].residency.tenants[table.name])])
+
+# A database that could not be read may declare tenants in its comments, which would need the settings named here.
+has_tenants := pg.declares("tenant_region") if object.filter(input.config.postgres[_], ["region", "tenant_regions"]) != {}
+
+else := count(tenant_tables) > 0
+
+tenant_tables[subject] := table if {
+	some subject, table in pg.tables
+	table.declared.tenant_region
+}
+
+_tenants(rows) := answer if answer := verdict.unread(rows.problem)
+
+else := verdict.more(verdict.fail("none", seen, "Move those tenants' rows to the database of their region."), _detail(rows)) if {
+	rows.counts.elsewhere > 0
+	seen := concat(" ", [verdict.counted(rows.counts.elsewhere, "row"), "of tenants of another region"])
+} else := verdict.more(verdict.unknown(seen, "Give each tenant a region, or make tenant_region give one."), _detail(rows)) if {
+	rows.counts.unplaced > 0
+	seen := concat(" ", [verdict.counted(rows.counts.unplaced, "row"), "whose tenant has no region"])
+} else := verdict.more(verdict.pass(concat("", [verdict.counted(rows.counts.here, "row"), ", all in their tenant's region"])), {"figures": rows.counts}) if {
+	rows.counts.elsewhere + rows.counts.unplaced == 0
+}
+
+_detail(rows) := {"figures": rows.counts, "sql": object.get(rows, "sql", "")}

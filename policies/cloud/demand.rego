@@ -1,0 +1,102 @@
+# What every step about stores has in common. A demand is {topic, setting, classes, flows}: the field of a spec that is
+# judged, the class setting that asks for it, the classes that do, and the flows along which a class follows its data.
+#
+#   rule(store, _) := demand.obstacle(store, wanted)
+#   else := demand.settled(store, wanted, {name: [VERDICT, ...] | some name in demand.classes(store, wanted)})
+package assay.demand
+
+import data.assay.settings
+import data.assay.stores
+import data.assay.verdict
+
+every_flow := {"copy", "holder", "parent"}
+
+# For `applies`.
+made(wanted) if {
+	count(wanted.classes) > 0
+	input.config.terraform[_]
+} else := false
+
+# The answer for a member that the step does not judge. Undefined for any other.
+obstacle(store, wanted) := _other(store) if store.other
+
+else := placed(store, _exempt(store, reason)) if reason := data.cloud.kinds[stores.specs[store.type].kind][wanted.topic]
+
+else := placed(store, verdict.excluded(sprintf("Its class, %s, sets no %s.", [concat(", ", claims), wanted.setting]))) if {
+	claims := stores.claims(store, wanted.flows)
+	_concern(claims, wanted) == {"sure": set(), "doubts": [], "classes": set()}
+} else := placed(store, _undescribed(store.type)) if not stores.specs[store.type][wanted.topic]
+
+else := placed(store, answer) if {
+	answer := [_skipped(store, skip) | some skip in stores.specs[store.type].skip; wanted.topic in skip.topics][0]
+}
+
+_other(member) := _undescribed(member.other) if {
+	regex.match(data.cloud.names.storing, member.other)
+	not regex.match(data.cloud.names.not_storing, member.other)
+} else := verdict.excluded(concat("", [verdict.counted(member.blocks, "block"), " of a type that is not known to store data"]))
+
+_undescribed(type) := verdict.unknown(
+	sprintf("%s stores data, and assay does not know this setting of it", [type]),
+	"Describe the type in a pack (docs/cloud.md), or check it by hand and waive this with covers_unknown.",
+)
+
+_exempt(store, reason) := unknown(settings.outside("", "the store that it is part of")) if {
+	stores.specs[store.type].kind in {"part", "container"}
+	not stores.parent(store)
+} else := verdict.excluded(reason)
+
+_skipped(store, skip) := verdict.excluded(skip.reason) if settings.any_of(store, [skip]) == true
+
+else := unknown(truth) if {
+	truth := settings.any_of(store, [skip])
+	truth != false
+}
+
+# The classes by which to judge a store. Where its class is open, that is all that make the demand.
+classes(store, wanted) := _concern(stores.claims(store, wanted.flows), wanted).classes
+
+_concern(claims, wanted) := {"sure": sure, "doubts": doubts, "classes": sure | possible} if {
+	sure := claims & wanted.classes
+	doubts := [claim | some claim in claims; is_object(claim)]
+	possible := {name | doubts[_]["$open"]; some name in wanted.classes}
+}
+
+settled(store, wanted, by_class) := array.concat(sure, doubted) if {
+	concern := _concern(stores.claims(store, wanted.flows), wanted)
+	sure := [placed(store, _classed(answer, name)) | some name in concern.sure; some answer in by_class[name]]
+	doubted := [placed(store, object.union(_doubted(doubt, by_class), {"check": sprintf("class %d", [i])})) | some i, doubt in concern.doubts]
+}
+
+_classed(answer, name) := object.union(answer, {"check": concat(" ", [name, object.get(answer, "check", "")]), "labels": {"class": name}})
+
+# Under an open class, a store is decided only if every declared class gives the same answer.
+_doubted(doubt, by_class) := unknown(doubt) if not doubt["$open"]
+
+else := verdict.pass(concat("", [doubt["$unknown"], "; but it meets every class that is declared"])) if {
+	{answer.status | some answer in by_class[_]} - {"excluded"} == {"pass"}
+} else := [answer | some answer in by_class[_]; answer.status == "fail"][0] if {
+	every name, _ in input.config.classes { by_class[name][_].status == "fail" }
+} else := unknown(doubt)
+
+# An answer with the store's file and line. A store that may not exist cannot fail.
+placed(store, answer) := object.union(answer, object.filter(store.resource, ["file", "line"])) if not store.resource.uncertain
+
+else := object.union_n([answer, object.filter(store.resource, ["file", "line"]), doubt]) if {
+	doubt := object.union_n([unknown({"$unknown": sprintf("%s, if it exists at all: %s", [answer.seen, store.resource.uncertain])}) |
+		answer.status == "fail"
+	])
+}
+
+unknown(marker) := verdict.unknown(marker["$unknown"], object.get(marker, "$remedy", _give_value))
+
+_give_value := "Write the value in the code, give it in var_files or vars, or point path at a plan or state."
+
+# One unknown for each destination of the store that the source does not hold.
+strays(store, topic) := [object.union(unknown(_stray(sent)), {"check": sprintf("destination %d", [i])}) |
+	some i, sent in stores.strays(store, topic)
+]
+
+_stray(sent) := object.union(doubt, {"$unknown": sprintf("%s: %s", [sent.reading.copy, doubt["$unknown"]])}) if {
+	doubt := settings.outside(sent.link, "it")
+}

@@ -1,0 +1,116 @@
+# Compares each store in the code with the same store in the state. What is compared is what the settings come to, so
+# that a default, another spelling or another order of blocks is no difference.
+package assay.drift
+
+import data.assay.demand
+import data.assay.expiry
+import data.assay.placement
+import data.assay.protection
+import data.assay.settings
+import data.assay.spans
+import data.assay.stores
+import data.assay.tf
+import data.assay.verdict
+
+# METADATA
+# title: every cloud store is in the state as it is in the code
+# description: Its class, places, periods, backups, lock, encryption and key rotation are the same on both sides.
+# custom: {population: pairs, applies: has_state, needs: [terraform], asks: asks}
+unchanged(pair, _) := answer if answer := demand.unknown(tf.marker(concat("", ["its instances are not known: ", pair.code.resource.uncertain])))
+
+else := demand.placed(pair.code, verdict.fail("it in the state too", "it is only in the code", _apply)) if not pair.state
+
+else := _only_in_state(pair.state) if not pair.code
+
+else := [demand.placed(pair.code, answer) | some answer in _compared(pair)]
+
+_apply := "Apply the code, or change it to say what is meant."
+
+default has_state := false
+
+has_state if input.config.terraform[_].state
+
+asks := stores.asks(array.concat(["home", "inputs"], _topics)) if has_state
+
+_topics := ["lifetimes", "places", "backups", "point_in_time", "locks", "at_rest", "keys", "in_transit", "key_age"]
+
+pairs[concat("/", [source, id])] := {side: store | some side, found in sides; store := found[id]} if {
+	some source, declared in input.config.terraform
+	declared.state
+	input.terraform[source].state
+	sides := {"code": stores.within([source, "resources"]), "state": stores.within([source, "state"])}
+	some id in object.keys(sides.code) | object.keys(sides.state)
+}
+
+# An instance may be one of a block whose instances are not known, or of a module that was not read.
+_only_in_state(store) := verdict.unknown("it is in the state, and the code is not known well enough to find it", _apply) if {
+	_incomplete(store.scope[0], store.type)
+} else := verdict.fail("it in the code too", "it is only in the state", "Destroy it, or bring its code back.")
+
+_incomplete(source, type) if input.terraform[source].resources[type][_].uncertain
+
+else if input.terraform[source].source.status != "complete"
+
+_compared(pair) := differences if {
+	differences := [object.union(answer, {"check": topic}) |
+		some topic in array.concat(["class"], _topics)
+		answer := _difference(topic, _fact(pair.code, topic), _fact(pair.state, topic))
+	]
+	differences != []
+} else := [verdict.pass("its controlled settings are the same in the code and the state")]
+
+# Undefined where they agree. A doubt that is not about a value, such as an account's setting, is in both.
+_difference(topic, code, state) := answer if {
+	code != state
+	answer := _unequal(_names[topic], code, state)
+} else := demand.unknown(doubt) if {
+	doubt := tf.doubt(code)
+	doubt["$redacted"]
+}
+
+_unequal(name, code, state) := answer if answer := demand.unknown(tf.marker(sprintf("%s cannot be compared: %s", [name, tf.doubt([code, state])["$unknown"]])))
+
+else := verdict.fail(sprintf("%s, as in the code", [_shown(code)]), sprintf("%s in the state: %s", [name, _shown(state)]), _apply)
+
+_names := {
+	"class": "class", "lifetimes": "periods", "places": "places", "backups": "backups", "point_in_time": "point-in-time recovery",
+	"locks": "lock", "at_rest": "encryption at rest", "keys": "customer key", "in_transit": "TLS", "key_age": "key rotation",
+}
+
+_shown(fact) := known if known := {true: "on", false: "off", set(): "none"}[fact]
+
+else := fact if is_string(fact)
+
+else := concat(", ", fact)
+
+# A truth, a text, or a set of texts and markers. Undefined if the type has no such topic.
+_fact(store, topic) := store.claim if topic == "class"
+
+else := _described(store, topic) if stores.specs[store.type][topic]
+
+_described(store, topic) := {_lifetime(lifetime) | some lifetime in expiry.lifetimes(store); lifetime.most > 0} if topic == "lifetimes"
+
+else := {_site(site) | some site in placement.sites(store)} | sent if {
+	topic == "places"
+	sent := {concat(" ", ["sends to", name]) | some destination in stores.destinations(store); some name in _names_of(destination)}
+} else := {_period(found) | some found in protection.periods(store, topic) - {0}} if topic in {"locks", "key_age"}
+
+else := protection.keyed(store) if topic == "keys"
+
+else := settings.holds(store, stores.specs[store.type][topic])
+
+_names_of(destination) := destination.ids if count(destination.ids) > 0
+
+else := {destination.link | is_string(destination.link)}
+
+_lifetime(lifetime) := expiry.described([lifetime], "most") if lifetime.least == lifetime.most
+
+else := lifetime.doubt
+
+_site(site) := site[1] if site[1]["$unknown"]
+
+else := concat(" in ", site)
+
+_period(found) := spans.text(found) if is_number(found)
+
+else := found

@@ -1,0 +1,118 @@
+# How long each store keeps what it holds. A lifetime is {copy, least, most} in seconds, with a doubt where those differ.
+package assay.expiry
+
+import data.assay.buckets
+import data.assay.demand
+import data.assay.period
+import data.assay.settings
+import data.assay.spans
+import data.assay.stores
+import data.assay.tf
+import data.assay.verdict
+
+# METADATA
+# title: every cloud store expires all that it holds within its class
+# description: Objects, old versions, unfinished uploads, soft-deleted data, logs, messages and backups end by max_age plus grace.
+# custom:
+#   population: data.assay.stores.population
+#   applies: has_ceilings
+#   needs: [terraform]
+#   asks: asks
+within_class(store, _) := answer if answer := demand.obstacle(store, _wanted)
+
+else := demand.settled(store, _wanted, {name: array.concat([judged(lifetimes(store), _limits[name])], demand.strays(store, "lifetimes")) |
+	some name in demand.classes(store, _wanted)
+})
+
+_wanted := {"topic": "lifetimes", "setting": "max_age", "classes": object.keys(_limits), "flows": {"copy", "holder"}}
+
+has_ceilings := demand.made(_wanted)
+
+asks := stores.asks(["lifetimes", "inputs"])
+
+_limits[name] := {"seconds": seconds, "text": sprintf("nothing kept longer than %s, as class %s says", [spans.text(seconds), name])} if {
+	some name, class in input.config.classes
+	seconds := spans.shortest(class.max_age) + spans.shortest(object.get(class, "grace", {"months": 0, "seconds": 0}))
+}
+
+lifetimes(store) := array.concat(modelled, read) if {
+	spec := stores.specs[store.type]
+	modelled := [lifetime |
+		spec.model
+		inputs := {role: [found | some reading in readings; some found in settings.read(store, reading)] | some role, readings in spec.inputs}
+		some lifetime in buckets.lifetimes(spec.model, inputs)
+	]
+	read := [object.union(object.filter(reading, ["copy", "backup", "remedy", "path"]), _lifetime(store, reading, found)) |
+		some reading in spec.lifetimes
+		some found in _read(store, reading)
+	]
+}
+
+_read(store, reading) := settings.read(store, reading) if not reading.application
+
+else := settings.read(store, object.union({"absent": _up_to_application}, reading))
+
+_up_to_application := {
+	"$unknown": "the application decides when they go",
+	"$remedy": "Declare that age under application_expiry in the terraform block.",
+}
+
+_lifetime(store, reading, found) := {"least": seconds, "most": seconds, "attested": true} if {
+	reading.application
+	found in {"forever", _up_to_application}
+	seconds := spans.shortest(_attested(store))
+} else := _until(found, tf.value(store.values, reading.since)) if reading.since
+
+else := {"least": seconds, "most": seconds} if seconds := spans.seconds(found, object.get(reading, "unit", "days")) + _added(store, reading)
+
+else := {"least": least, "most": spans.forever, "doubt": spans.doubt(settings.read(store, reading.plus)[0])} if {
+	least := spans.seconds(found, object.get(reading, "unit", "days"))
+} else := {"least": 0, "most": spans.forever, "doubt": spans.doubt(found)}
+
+_added(store, reading) := 0 if not reading.plus
+
+else := spans.seconds(settings.read(store, reading.plus)[0], reading.plus.unit)
+
+# An address without keys covers all of its instances.
+_attested(store) := known if known := input.config.terraform[store.scope[0]].application_expiry[store.id]
+
+else := input.config.terraform[store.scope[0]].application_expiry[regex.replace(store.id, `\[[^\]]*\]`, "")]
+
+# A fixed end, in milliseconds since 1970, bounds the age only if the start is known too.
+_until(end, start) := {"least": seconds, "most": seconds} if seconds := spans.seconds(end, "ms") - spans.seconds(start, "ms")
+
+else := {"least": least, "most": spans.forever, "doubt": tf.marker("it expires on a fixed date, and its age is not known")} if {
+	least := spans.seconds(end, "ms") - floor(period.now / period.second)
+} else := {"least": 0, "most": spans.forever, "doubt": spans.doubt(end)}
+
+# The verdict on some lifetimes under a limit, {seconds, text}.
+judged(kept, limit) := verdict.excluded("It sets no period of its own.") if kept == []
+
+else := verdict.more(verdict.pass(described(kept, "most")), detail) if {
+	longest := max({lifetime.most | some lifetime in kept})
+	longest <= limit.seconds
+	detail := {
+		"attested": true in {lifetime.attested | some lifetime in kept},
+		"figures": {"kept_days": longest / spans.day, "limit_days": limit.seconds / spans.day},
+	}
+} else := verdict.fail(limit.text, described(over, "least"), concat(" ", {_remedy(lifetime) | some lifetime in over})) if {
+	over := [lifetime | some lifetime in kept; lifetime.least > limit.seconds]
+	over != []
+} else := demand.unknown(object.union(open.doubt, {"$unknown": sprintf("%s: %s", [open.copy, open.doubt["$unknown"]])})) if {
+	open := [lifetime | some lifetime in kept; lifetime.most > limit.seconds][0]
+}
+
+described(kept, bound) := concat(", ", {sprintf("keeps %s %s", [lifetime.copy, _for(lifetime[bound])]) | some lifetime in kept})
+
+_for(seconds) := text if {
+	text := spans.text(seconds)
+	text == "for ever"
+} else := concat(" ", ["for", spans.text(seconds)])
+
+_remedy(lifetime) := "Have the application remove them sooner." if lifetime.attested
+
+else := known if known := lifetime.remedy
+
+else := known if known := sprintf("Set %s to a shorter period.", [lifetime.path])
+
+else := "The provider fixes this period: keep this class elsewhere, or give it a grace."

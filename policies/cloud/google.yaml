@@ -1,0 +1,240 @@
+# The stores of Google Cloud. docs/cloud.md explains the fields.
+defaults:
+  tags: labels
+  provider_tags: default_labels
+  home: {path: location}
+  key_type: google_kms_crypto_key
+  at_rest: always
+
+types:
+  google_storage_bucket:
+    kind: bucket
+    model: gcs
+    home: {path: location, when: [{path: custom_placement_config.data_locations, exists: false}]}
+    places: [{copy: one of its two regions, path: custom_placement_config.data_locations}]
+    inputs:
+      rules: [{path: lifecycle_rule}]
+      versioning: [{path: versioning.enabled}]
+      lock: [{path: retention_policy.retention_period}]
+      soft_delete: [{path: soft_delete_policy.retention_duration_seconds, absent: 604800}]
+    lifetimes:
+      - {copy: held objects, when: [{path: default_event_based_hold, is: "true"}], application: true}
+    backups: &versions {remedy: Enable versioning., any: [{path: versioning.enabled, is: "true"}]}
+    point_in_time: *versions
+    locks: [{each: retention_policy, where: [{path: is_locked, is: "true"}], path: retention_period, unit: seconds}]
+    keys: [{path: encryption.default_kms_key_name}]
+    in_transit:
+      any: [{absent: {$unknown: "only an organisation policy makes a bucket refuse plain HTTP, and those are not read"}}]
+
+  google_sql_database_instance:
+    kind: database
+    tags: settings.user_labels
+    home: &region {path: region, provider: true}
+    copy_of: {path: master_instance_name, type: google_sql_database_instance}
+    skip: [{topics: [backups, point_in_time], reason: It is a replica., path: master_instance_name, exists: true}]
+    places:
+      - {copy: its backups, when: [&backed_up {path: settings.backup_configuration.enabled, is: "true"}],
+         path: settings.backup_configuration.location, absent: nearest}
+    lifetimes:
+      # A count of backups, of which there is one a day.
+      - &retained {copy: backups, backup: true, when: [*backed_up, &standard {path: settings.edition, isnt: enterprise_plus}],
+                   path: settings.backup_configuration.backup_retention_settings.retained_backups, absent: 7}
+      - {<<: *retained, when: [*backed_up, &plus {path: settings.edition, is: enterprise_plus}], absent: 15}
+      - &logs {copy: transaction logs, backup: true, when: [*backed_up, *standard],
+               path: settings.backup_configuration.transaction_log_retention_days, unset: "0", absent: 7}
+      - {<<: *logs, when: [*backed_up, *plus], absent: 14}
+      - {copy: the final backup, backup: true, each: settings.final_backup_config, where: [{path: enabled, isnt: "false"}],
+         path: retention_days, unset: "0", absent: 30}
+    backups: {remedy: Enable settings.backup_configuration., any: [*backed_up]}
+    point_in_time:
+      remedy: Set point_in_time_recovery_enabled, or binary_log_enabled for MySQL.
+      any:
+        - {path: settings.backup_configuration.point_in_time_recovery_enabled, is: "true", when: [*backed_up]}
+        - {path: settings.backup_configuration.binary_log_enabled, is: "true", when: [*backed_up]}
+    keys: [{path: encryption_key_name}]
+    in_transit:
+      remedy: Set settings.ip_configuration.ssl_mode = "ENCRYPTED_ONLY".
+      any:
+        - {path: settings.ip_configuration.ssl_mode, is: encrypted_only|trusted_client_certificate_required}
+        - {path: settings.ip_configuration.require_ssl, is: "true", when: [{path: settings.ip_configuration.ssl_mode, exists: false}]}
+
+  google_logging_project_bucket_config: &log_bucket
+    kind: log
+    lifetimes: [&log_days {copy: log entries, path: retention_days, unset: "0", absent: 30,
+                           when: [{path: bucket_id, isnt: _required}]},
+                {copy: log entries, when: [{path: bucket_id, is: _required}], absent: 400, remedy: Google fixes this period; waive it.}]
+    places: []
+    locks: [{<<: *log_days, when: [{path: locked, is: "true"}]}]
+    keys: [{path: cmek_settings.kms_key_name}]
+    in_transit: always
+  google_logging_folder_bucket_config: *log_bucket
+  google_logging_organization_bucket_config: *log_bucket
+  google_logging_billing_account_bucket_config: *log_bucket
+
+  google_logging_project_sink: &sink
+    kind: route
+    home: {}
+    sends:
+      - copy: its destination
+        path: destination
+        when: [{path: disabled, isnt: "true"}]
+        to: [google_storage_bucket, google_bigquery_dataset, google_pubsub_topic, google_logging_project_bucket_config]
+    lifetimes: []
+    places: []
+    locks: []
+  google_logging_folder_sink: *sink
+  google_logging_organization_sink: *sink
+  google_logging_billing_account_sink: *sink
+
+  google_bigquery_dataset:
+    kind: database
+    home: {path: location, absent: US}
+    places: []
+    lifetimes:
+      - {copy: tables, path: default_table_expiration_ms, unit: ms, unset: "0", absent: forever,
+         when: [{path: default_partition_expiration_ms, is: "0?"}], plus: &time_travel {path: max_time_travel_hours, unit: hours, absent: 168}}
+      - {copy: tables without partitions, path: default_table_expiration_ms, unit: ms, unset: "0", plus: *time_travel,
+         when: [{path: default_partition_expiration_ms, isnt: "0?"}],
+         absent: {$unknown: "only partitions expire by default, and it is not known that every table has them"}}
+      - {copy: partitions, path: default_partition_expiration_ms, unit: ms, unset: "0", plus: *time_travel}
+    backups: always
+    point_in_time: always
+    keys: [{path: default_encryption_configuration.kms_key_name}]
+    in_transit: always
+
+  google_bigquery_table:
+    kind: part
+    parent: &dataset {path: dataset_id, type: google_bigquery_dataset}
+    skip: [{topics: [lifetimes], reason: A view holds no rows., each: view, path: use_legacy_sql, is: .*}]
+    lifetimes:
+      - {copy: partitions, path: time_partitioning.expiration_ms, unit: ms, unset: "0", plus: &dataset_time_travel {<<: *time_travel, via: *dataset}}
+      - {copy: rows, when: [&no_partition_expiry {path: time_partitioning.expiration_ms, is: "0?"}], path: expiration_time, since: creation_time, unset: "0"}
+      - {copy: rows, when: [*no_partition_expiry, {path: expiration_time, is: "0?"}], via: *dataset, plus: *dataset_time_travel,
+         where: [{path: default_partition_expiration_ms, is: "0?"}], path: default_table_expiration_ms, unit: ms, unset: "0", absent: forever}
+      - {copy: partitions, when: [*no_partition_expiry, {path: time_partitioning.type, exists: true}], via: *dataset,
+         plus: *dataset_time_travel, path: default_partition_expiration_ms, unit: ms, unset: "0"}
+      - {copy: rows, when: [{path: time_partitioning.type, exists: false}, {path: expiration_time, is: "0?"}], via: *dataset,
+         plus: *dataset_time_travel, where: [{path: default_partition_expiration_ms, isnt: "0?"}], path: default_table_expiration_ms,
+         unit: ms, unset: "0", absent: forever}
+
+  google_pubsub_topic:
+    kind: queue
+    home: {path: message_storage_policy.allowed_persistence_regions, absent: anywhere}
+    places: []
+    lifetimes: [{copy: messages, path: message_retention_duration, unit: seconds, absent: 0}]
+    keys: &kms_key_name [{path: kms_key_name}]
+    in_transit: always
+
+  google_pubsub_subscription:
+    kind: part
+    parent: {path: topic, type: google_pubsub_topic}
+    sends:
+      - {copy: its bucket, path: cloud_storage_config.bucket, to: [google_storage_bucket]}
+      - {copy: its table, path: bigquery_config.table, to: [google_bigquery_table]}
+      - {copy: its dead letters, path: dead_letter_policy.dead_letter_topic, to: [google_pubsub_topic]}
+    lifetimes: [{copy: messages, path: message_retention_duration, unit: seconds, absent: 604800}]
+
+  google_cloud_tasks_queue: {kind: queue, places: [], lifetimes: [{copy: tasks, absent: 31}], in_transit: always}
+
+  google_secret_manager_secret:
+    kind: secret
+    home: {path: replication.user_managed.replicas.location, absent: anywhere}
+    places: []
+    keys:
+      - {path: replication.auto.customer_managed_encryption.kms_key_name}
+      - {path: replication.user_managed.replicas.customer_managed_encryption.kms_key_name}
+    in_transit: always
+  google_secret_manager_regional_secret:
+    {kind: secret, places: [], keys: [{path: customer_managed_encryption.kms_key_name}], in_transit: always}
+
+  google_spanner_instance:
+    kind: database
+    home: {path: config, strip: "^.*/"}
+    skip: [{topics: [backups, point_in_time, keys], reason: Its databases decide., is: ""}]
+    places: []
+    lifetimes: []
+    in_transit: always
+
+  google_spanner_database:
+    kind: database
+    parent: &spanner {path: instance, type: google_spanner_instance}
+    home: {via: *spanner, path: config, strip: "^.*/"}
+    places: []
+    lifetimes:
+      - {copy: old versions, path: version_retention_period, unit: seconds, absent: 3600}
+      - {copy: backups, backup: true, companion: &spanner_backups {type: google_spanner_backup_schedule, by: database},
+         path: retention_duration, unit: seconds}
+    backups:
+      remedy: Give it a google_spanner_backup_schedule.
+      any: [{companion: *spanner_backups, path: retention_duration, exists: true}]
+    point_in_time: always
+    keys: [{path: encryption_config.kms_key_name}, {path: encryption_config.kms_key_names}]
+    in_transit: always
+
+  google_firestore_database:
+    kind: database
+    home: {path: location_id}
+    places: []
+    lifetimes:
+      - {copy: documents, application: true}
+      - {copy: old versions, when: [&firestore_pitr {path: point_in_time_recovery_enablement, is: point_in_time_recovery_enabled}], absent: 7}
+      - &firestore_backups {copy: backups, backup: true, companion: {type: google_firestore_backup_schedule, by: database},
+                            path: retention, unit: seconds}
+    backups: {remedy: Give it a google_firestore_backup_schedule., any: [*firestore_pitr, {<<: *firestore_backups, exists: true}]}
+    point_in_time: {remedy: Set point_in_time_recovery_enablement., any: [*firestore_pitr]}
+    keys: [{path: cmek_config.kms_key_name}]
+    in_transit: always
+
+  google_redis_instance: &redis
+    kind: cache
+    home: *region
+    places: []
+    lifetimes: [{copy: keys, application: true}]
+    keys: [{path: customer_managed_key}]
+    in_transit: {remedy: Set transit_encryption_mode to server authentication., any: [{path: transit_encryption_mode, is: .*server_authentication}]}
+  google_redis_cluster: {<<: *redis, keys: [{path: kms_key}]}
+  google_memcache_instance: {<<: *redis, keys: [], in_transit: {remedy: Use a cache that offers TLS., any: []}}
+
+  google_compute_disk:
+    kind: disk
+    home: {path: zone, provider: true}
+    places: []
+    sends:
+      - {copy: its snapshots, companion: &attachment {type: google_compute_disk_resource_policy_attachment, by: disk}, path: name,
+         to: [google_compute_resource_policy]}
+    lifetimes: [{copy: files, application: true}]
+    backups: {remedy: Attach a snapshot schedule., any: [{companion: *attachment, path: name, exists: true}]}
+    point_in_time: {remedy: Keep this class in a store that recovers to a point in time., any: []}
+    keys: [{path: disk_encryption_key.kms_key_self_link}]
+
+  google_compute_resource_policy:
+    kind: schedule
+    home: {<<: *region, hidden: true}
+    skip: [{topics: [lifetimes, places], reason: It makes no snapshots., path: snapshot_schedule_policy, exists: false}]
+    places: [{copy: its snapshots, path: snapshot_schedule_policy.snapshot_properties.storage_locations, absent: nearest}]
+    lifetimes:
+      - {copy: snapshots, backup: true, path: snapshot_schedule_policy.retention_policy.max_retention_days, absent: forever}
+      - copy: the snapshots of a deleted disk
+        backup: true
+        when: [{path: snapshot_schedule_policy.retention_policy.on_source_disk_delete, isnt: apply_retention_policy}]
+        absent: forever
+        remedy: Set on_source_disk_delete = "APPLY_RETENTION_POLICY".
+
+  google_compute_snapshot:
+    kind: backup
+    home: {path: zone, provider: true, hidden: true}
+    copy_of: {path: source_disk, type: google_compute_disk}
+    places: [{copy: the snapshot, path: storage_locations, absent: nearest}]
+    lifetimes: [{copy: the snapshot, backup: true, absent: forever, remedy: Make snapshots with a schedule that expires them.}]
+    locks: []
+    keys: [{path: snapshot_encryption_key.kms_key_self_link}]
+
+  google_kms_crypto_key:
+    kind: key
+    skip: [{topics: [key_age], reason: Google rotates only symmetric keys., path: purpose, isnt: "encrypt_decrypt|"}]
+    key_age: [{path: rotation_period, unit: seconds, absent: forever}]
+
+undescribed:
+  [google_alloydb_backup, google_alloydb_cluster, google_backup_dr_backup_vault, google_bigtable_instance, google_compute_region_disk,
+   google_filestore_backup, google_filestore_instance, google_gke_backup_backup_plan, google_healthcare_dataset,
+   google_managed_kafka_cluster, google_memorystore_instance, google_netapp_volume, google_pubsub_lite_topic, google_storage_transfer_job]

@@ -1,0 +1,69 @@
+# The kinds of store, each with the topics on which it is not judged, and why. A store that is neither exempt from
+# a topic nor described for it is unknown.
+bucket: {}
+database:
+  locks: A database is not an archive; log-append-only tests its tables.
+disk:
+  locks: A disk is not an archive.
+  in_transit: A disk has no connections of its own.
+cache: &derived
+  backups: &rebuilt It holds a copy, which can be rebuilt.
+  point_in_time: *rebuilt
+  locks: It holds a copy, not the archive.
+search: *derived
+queue:
+  backups: &passing It holds messages only on their way.
+  point_in_time: *passing
+  locks: *passing
+log:
+  backups: &log A log service offers no backups.
+  point_in_time: *log
+backup:
+  backups: &backup It is itself a backup.
+  point_in_time: *backup
+  in_transit: A backup has no connections of its own.
+schedule:
+  backups: &schedule It only makes backups.
+  point_in_time: *schedule
+  locks: *schedule
+  at_rest: *schedule
+  keys: *schedule
+  in_transit: *schedule
+route:
+  backups: &route It only passes data on; its destination is judged by its class.
+  point_in_time: *route
+  at_rest: *route
+  keys: *route
+  in_transit: *route
+secret:
+  lifetimes: &secret It holds credentials, not records.
+  backups: *secret
+  point_in_time: *secret
+  locks: *secret
+key:
+  lifetimes: &nodata A key holds no data.
+  places: *nodata
+  backups: *nodata
+  point_in_time: *nodata
+  locks: *nodata
+  at_rest: *nodata
+  keys: *nodata
+  in_transit: *nodata
+# A part of another store, which has settings of its own on some topics only.
+part:
+  places: &part The store that it is part of is judged by its class.
+  backups: *part
+  point_in_time: *part
+  locks: *part
+  at_rest: *part
+  keys: *part
+  in_transit: *part
+container:
+  places: *part
+  backups: *part
+  point_in_time: *part
+  at_rest: *part
+  keys: *part
+  in_transit: *part
+# A type that stores data, and whose settings are not described.
+undescribed: {}

@@ -1,0 +1,53 @@
+# Whether a place is one that a class allows. A place is a cloud's region, a country's code or a jurisdiction.
+package assay.places
+
+# "West Europe" is westeurope, and a zone or a Spanner configuration stands for its region.
+name(written) := regex.replace(replace(lower(written), " ", ""), `^(?:regional-)?([a-z]+-[a-z]+\d+)(?:-[a-z])?$`, "$1")
+
+# The classes that limit where their data may lie.
+limited := {class_name | some class_name, class in input.config.classes; _listed(class) != []}
+
+# A class's places, for a message.
+described(class_name) := concat(", ", _listed(input.config.classes[class_name]))
+
+_listed(class) := array.concat(object.get(class, "regions", []), object.get(class, "jurisdictions", []))
+
+# True or false; undefined if that turns on a place or a jurisdiction that is not known.
+allowed(place, class_name) := within(name(place), object.get(class, "regions", []), object.get(class, "jurisdictions", [])) if {
+	class := input.config.classes[class_name]
+}
+
+within(place, regions, jurisdictions) if _inside(place, regions, jurisdictions)
+
+else if {
+	members := data.cloud.places.spreads[place]
+	every member in members { _inside(member, regions, jurisdictions) }
+}
+
+else := false if place in {"anywhere", "global"}
+
+else := false if jurisdictions == []
+
+else := false if {
+	countries(place)
+	every jurisdiction in jurisdictions { _members(jurisdiction) }
+}
+
+_inside(place, regions, _) if name(regions[_]) == place
+
+_inside(place, _, jurisdictions) if countries(place) - {code | some code in _members(jurisdictions[_])} == set()
+
+# The countries in which data may be when it is in the place.
+countries(place) := known if known := {_country[place]}
+
+else := {_country[region] | some region in members} if members := data.cloud.places.spreads[place]
+
+else := {code | some code in codes} if codes := data.cloud.places.areas[place]
+
+else := _members(place)
+
+_country := {region: code | some code, regions in data.cloud.places.countries; some region in regions}
+
+_members(jurisdiction) := {code | some code in codes} if codes := data.cloud.places.jurisdictions[upper(trim_space(jurisdiction))]
+
+else := {upper(trim_space(jurisdiction))} if regex.match(`^\s*[A-Za-z]{2}\s*$`, jurisdiction)

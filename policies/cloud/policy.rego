@@ -1,0 +1,64 @@
+# Whether an AWS resource policy refuses connections without TLS.
+package assay.policy
+
+import data.assay.tf
+
+# True, false or a marker.
+denies_plaintext(store, text, service) if true in _truths(store, text, service)
+
+else := doubt if doubt := [truth | some truth in _truths(store, text, service); is_object(truth)][0]
+
+else := false
+
+_truths(store, text, service) := {_denies(store, statement, service) | some statement in tf.list(tf.document(text), "Statement")}
+
+_denies(store, statement, service) if {
+	statement.Effect == "Deny"
+	_plaintext(statement.Condition)
+	"*" in array.concat(tf.list(statement, "Principal"), tf.list(statement, "Principal.AWS"))
+	tf.text(tf.list(statement, "Action")[_]) in {"*", concat("", [service, ":*"]), "sns:publish"}
+	_covered(store, statement, service)
+} else := false if statement.Effect == "Allow"
+
+else := false if {
+	not tf.doubt(tf.list(statement, "Condition"))
+	not _plaintext(object.get(statement, "Condition", {}))
+} else := known if known := tf.doubt([object.remove(statement, ["Resource", "Sid"]), [r | some r in tf.list(statement, "Resource"); not _own(store, _stem(r))]])
+
+else := false
+
+# Any further condition would narrow the denial, but for the one that AWS advises for its own services.
+_plaintext(condition) if {
+	not condition["$unknown"]
+	tests := {[trim_suffix(operator, "IfExists"), lower(key), [tf.text(found) | some found in tf.list(keys, key)]] |
+		some operator, keys in condition
+		some key, _ in keys
+	}
+	tests - {["Bool", "aws:principalisawsservice", ["false"]]} == {["Bool", "aws:securetransport", ["false"]]}
+}
+
+_covered(_, statement, _) if tf.list(statement, "Resource")[_] in {"*", "arn:aws:s3:::*"}
+
+_covered(store, statement, service) if {
+	resources := tf.list(statement, "Resource")
+	_own(store, resources[_])
+	_objects_covered(store, resources, service)
+}
+
+_objects_covered(_, _, service) if service != "s3"
+
+_objects_covered(store, resources, _) if {
+	some resource in resources
+	resource != _stem(resource)
+	_own(store, _stem(resource))
+}
+
+_own(store, resource) if store.id in tf.targets(store, resource, store.type)
+
+# "ARN/*" without its ending.
+_stem(resource) := trim_suffix(resource, "/*") if is_string(resource)
+
+else := {"$parts": array.slice(parts, 0, count(parts) - 1)} if {
+	parts := resource["$parts"]
+	parts[count(parts) - 1] == "/*"
+} else := resource

@@ -1,0 +1,136 @@
+# Carries out the readings by which aws.yaml, google.yaml and azure.yaml describe a store. docs/cloud.md lists their fields.
+# A truth is true, false or a marker.
+package assay.settings
+
+import data.assay.policy
+import data.assay.tf
+
+# The values that a reading gives. Where it is not known whether the reading applies, that doubt is its value.
+read(store, reading) := [] if _lacks(store, reading)
+
+else := _read(store, reading) if not reading.when
+
+else := _read(store, reading) if _all(store.values, reading.when) == true
+
+else := [truth | truth := _all(store.values, reading.when); truth != false]
+
+# Most readings of most stores end here.
+_lacks(store, reading) if {
+	type := reading.companion.type
+	not input.terraform[store.scope[0]][store.scope[1]][type]
+}
+
+_read(store, reading) := [group | some node in _nodes(store, reading); group := tf.list(node, reading.path); group != []] if {
+	reading.grouped
+} else := [found | some node in _blocks(store, reading); some found in _at(node, reading)]
+
+_blocks(store, reading) := _each(_nodes(store, reading), reading) if not reading.where
+
+else := [kept | some node in _each(_nodes(store, reading), reading); kept := _kept(node, _all(node, reading.where))]
+
+_kept(node, truth) := node if truth == true
+
+else := truth if truth != false
+
+_each(nodes, reading) := nodes if not reading.each
+
+else := [block | some node in nodes; some block in tf.list(node, reading.each)]
+
+_nodes(store, reading) := tf.companions(store, reading.companion.type, reading.companion.by) if reading.companion
+
+else := [store.values] if not reading.via
+
+else := [node | some link in tf.links(store.values, reading.via.path); _set(link, reading.via); some node in _followed(store, link, reading.via)]
+
+_followed(store, link, via) := [tf.resources(store.scope, via.type)[id].values | some id in ids] if {
+	ids := tf.targets(store, link, via.type)
+	count(ids) > 0
+} else := [outside(link, via.path)]
+
+# The marker for a link that leads to nothing in the source.
+outside(link, what) := link if {
+	link["$unknown"]
+	not link["$ref"]
+} else := {
+	"$unknown": sprintf("%s is not among the resources of this root module", [what]),
+	"$remedy": "Manage it in the same root module, or audit it separately and waive this with covers_unknown.",
+}
+
+_at(node, reading) := written if {
+	written := [_member(found, reading) | some found in tf.list(node, reading.path); _set(found, reading)]
+	written != []
+} else := [node] if node["$unknown"]
+
+else := known if known := [reading.absent]
+
+else := []
+
+_set(found, reading) if not reading.unset
+
+else if found["$unknown"]
+
+else if _matches(found, reading.unset) == false
+
+_member(found, reading) := found if not reading.member
+
+else := tf.value(tf.document(found), reading.member)
+
+_all(node, conditions) := _truest({_test(tf.value(node, condition.path), condition) | some condition in conditions}, false)
+
+# `decisive` if it is among the truths; otherwise a doubt, if there is one; otherwise its opposite.
+_truest(truths, decisive) := decisive if decisive in truths
+
+else := doubt if doubt := [truth | some truth in truths; is_object(truth)][0]
+
+else := decisive == false
+
+_test(found, test) := test.exists if {
+	is_boolean(test.exists)
+	_surely_set(found)
+} else := found if found["$unknown"]
+
+else := known if known := (tf.text(found) != "") == test.exists
+
+else := known if known := _matches(found, test.is)
+
+else := _matches(found, test.isnt) == false
+
+# A reference has a value, though nobody knows it yet.
+_surely_set(found) if found[{"$ref", "$parts", "$json"}[_]]
+
+_matches(found, pattern) := regex.match(concat("", ["^(?:", pattern, ")$"]), tf.text(found))
+
+# Whether any of the readings gives a value that passes its test.
+any_of(store, readings) := _truest({_passes(store, found, reading) |
+	some reading in readings
+	some found in read(store, object.union({"absent": null}, reading))
+}, true)
+
+_passes(store, found, reading) := policy.denies_plaintext(store, found, reading.denies_plaintext) if reading.denies_plaintext
+
+else := _test(found, reading)
+
+# The truth of a check: "always", or {any, unless}.
+holds(store, check) if check == "always"
+
+else := any_of(store, check.any) if not check.unless
+
+else := _truest({any_of(store, check.any), _not(any_of(store, check.unless))}, false)
+
+_not(truth) := truth if is_object(truth)
+
+else := truth == false
+
+# What a reading needs recorded, as [type, attribute].
+needs(type, reading) := (own | linked) | found if {
+	own := {[type, condition.path] | some condition in reading.when} | {[type, reading.since] | reading.since}
+	linked := {need | some need in link_needs(type, reading.via.path, reading.via.type)} | ({need |
+		some need in link_needs(reading.companion.type, reading.companion.by, type)
+	} | {[target, name] | some target in reading.to; some name in tf.names(target)})
+	holder := object.get(reading, ["companion", "type"], object.get(reading, ["via", "type"], type))
+	prefix := [reading.each | reading.each]
+	paths := {reading.path | reading.path} | {condition.path | some condition in reading.where}
+	found := {[holder, concat(".", array.concat(prefix, [path]))] | some path in paths}
+}
+
+link_needs(type, paths, target) := {[type, path] | some path in split(paths, "|")} | {[target, name] | some name in tf.names(target)}
