@@ -155,6 +155,7 @@ func (r *reading) finish() *snapshot.Terraform {
 		return cmp.Or(cmp.Compare(a.Part, b.Part), a.Line-b.Line, cmp.Compare(a.Cause, b.Cause))
 	})
 	r.Source.Problems = slices.Compact(r.Source.Problems) // roots share their files of values
+	r.Source.Digest = r.loader.Digest()
 	r.Source.End()
 	revealed := *r.Terraform
 	r.Resources, revealed.Resources = byType(r.resources)

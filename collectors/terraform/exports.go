@@ -55,6 +55,7 @@ func (r *reading) open(written, root string) (*export.Document, *snapshot.Proble
 	if err != nil {
 		return nil, code.Unreadable(name, err)
 	}
+	r.loader.Note(r.path(written), text)
 	document, err := export.Read(text, snapshot.Resource{Root: root, File: name}, r.wanted)
 	if err != nil {
 		return nil, &snapshot.Problem{

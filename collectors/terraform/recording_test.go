@@ -40,6 +40,39 @@ func TestOnlyWhatIsAskedIsRecorded(t *testing.T) {
 	assert.Nil(t, source.Revealed)
 }
 
+func TestASelectorRecordsOnlyTheBlocksOfThatName(t *testing.T) {
+	dir := files{
+		"main.tf": `
+			variable "unset" {}
+			resource "probe" "p" {
+			  dynamic "env" {
+			    for_each = [["a.b", "on"], ["OTHER", "` + canary + `"], [var.unset, "` + canary + `"]]
+			    content {
+			      name  = env.value[0]
+			      value = env.value[1]
+			    }
+			  }
+			}`,
+		"s.json": `{"version": 4, "resources": [{"mode": "managed", "type": "probe", "name": "p", "instances": [{"attributes":
+			{"env": [{"name": "a.b", "value": "on"}, {"name": "OTHER", "value": "` + canary + `"}]}}]}]}`,
+	}.write(t)
+	source := collect(t, dir, `state = "s.json"`, "probe env[a.b].value")
+	requireFacts(t, `{"env": [{"name": "a.b", "value": "on"}, {"name": ?, "value": !}]}`, valuesOf(source)["probe.p"])
+	requireFacts(t, `{"env": [{"name": "a.b", "value": "on"}]}`, source.State["probe"]["probe.p"].Values)
+	requireFacts(t, `{"env": [{"name": "a.b", "value": "on"}, {"name": "OTHER"}, {"name": ?, "value": !}]}`,
+		valuesOf(collect(t, dir, "", "probe env[a.b].value env.name"))["probe.p"])
+}
+
+func TestTheDigestFollowsEveryFileThatIsRead(t *testing.T) {
+	digest := func(days string) string {
+		dir := files{"main.tf": `resource "probe" "p" { v = file("days") }`, "days": days}.write(t)
+		return collect(t, dir, "", "probe v").Source.Digest
+	}
+	first, same, other := digest("30"), digest("30"), digest("31")
+	assert.Equal(t, first, same)
+	assert.NotEqual(t, first, other)
+}
+
 func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 	for _, body := range []string{
 		`v = var.declared`,
@@ -58,7 +91,7 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 		"pair {\n name = \"auth.token\"\n value = \"@\"\n}",
 		`v = "postgres://app:@@db/shop"`,
 		`v = "https://example.com/push?token=@"`,
-		`v = "https://app:@${"@"}${db.d.address}/"`,
+		`v = "https://app:@@${db.d.address}/"`,
 		`v = "Server=db;Password=@"`,
 		`v = jsonencode({ password = "@" })`,
 		`v = jsonencode([{ name = "API_TOKEN", value = "@" }])`,

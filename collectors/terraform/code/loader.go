@@ -23,8 +23,9 @@ const MaxFileSize = 64 << 20
 
 // Loader parses each folder once. It is safe for concurrent use.
 type Loader struct {
-	base    string // messages name files relative to this folder
-	modules sync.Map
+	base    string   // messages name files relative to this folder
+	modules sync.Map // by folder
+	read    sync.Map // a set of the files read, each with its hash
 	parsers chan struct{}
 }
 
@@ -137,6 +138,7 @@ func (l *Loader) parse(path string, fromJSON jsonGrammar) (*hclsyntax.Body, *sna
 	if err != nil {
 		return nil, Unreadable(name, err)
 	}
+	l.Note(path, text)
 	var body *hclsyntax.Body
 	var diags hcl.Diagnostics
 	if strings.HasSuffix(name, ".json") {

@@ -113,6 +113,7 @@ func (r *run) readFile(written string, at hcl.Range) ([]byte, error) {
 	if err != nil {
 		return nil, errOutside
 	}
+	r.Loader.Note(resolved, content)
 	return content, nil
 }
 

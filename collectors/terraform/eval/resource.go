@@ -92,10 +92,10 @@ func (s scope) body(body *hclsyntax.Body, selected fact.Selection) cty.Value {
 		switch kind := code.BlockType(block); {
 		case !selected.Has(kind):
 		case block.Type == "dynamic":
-			blocks, collection := s.dynamic(block, selected[kind])
+			blocks, collection := s.dynamic(block, selected.Within(kind))
 			lists[kind], shapers[kind] = append(lists[kind], blocks...), append(shapers[kind], collection)
 		default:
-			lists[kind] = append(lists[kind], s.body(block.Body, selected[kind]))
+			lists[kind] = append(lists[kind], s.body(block.Body, selected.Within(kind)))
 		}
 	}
 	for kind, list := range lists {

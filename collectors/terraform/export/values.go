@@ -121,7 +121,7 @@ func (r *reader) object(i *instance, p place, selected fact.Selection) cty.Value
 			case inner.unknown == true && described && inner.written == nil && providerFills(i.Type, name, inner):
 			case inner.unknown != true && isEmpty(inner):
 			default:
-				attributes[name] = r.convert(i, inner, selected[name])
+				attributes[name] = r.convert(i, inner, selected.Within(name))
 			}
 		}
 	}

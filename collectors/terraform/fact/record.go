@@ -78,7 +78,9 @@ func (w *writer) value(v cty.Value, selected Selection) any {
 	}
 	list := make([]any, 0, plain.LengthInt())
 	for _, element := range plain.Elements() {
-		list = append(list, w.value(Inherit(element, v), selected))
+		if element, selected, wanted := selected.of(Inherit(element, v)); wanted {
+			list = append(list, w.value(element, selected))
+		}
 	}
 	return list
 }
