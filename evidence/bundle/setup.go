@@ -23,6 +23,7 @@ const LineKey = "line"
 // sourceJSON is the part of any source that a Setup needs.
 type sourceJSON struct {
 	Source    snapshot.Source
+	Server    snapshot.Server
 	Relations map[string]struct {
 		Partition bool
 		Declared  any
@@ -42,10 +43,11 @@ func ParseSetup(snapshotJSON []byte) (*Setup, error) {
 	}
 	zeroLines(setup.Config)
 	for kind := range setup.Config {
-		var sources map[string]sourceJSON
-		if json.Unmarshal(parts[kind], &sources) != nil {
+		if parts[kind] == nil {
 			continue // blocks of this kind are not sources
 		}
+		var sources map[string]sourceJSON
+		_ = json.Unmarshal(parts[kind], &sources) // a field of another shape is left out, and the rest is read
 		setup.Sources[kind] = map[string]string{}
 		for name, source := range sources {
 			setup.add(kind, name, source)
@@ -57,6 +59,9 @@ func ParseSetup(snapshotJSON []byte) (*Setup, error) {
 func (s *Setup) add(kind, name string, source sourceJSON) {
 	if source.Source.Status != snapshot.Failed && source.Source.Identity != "" {
 		s.Sources[kind][name] = source.Source.Identity
+	}
+	if source.Server.ClusterID != "" { // another database may answer at the same address
+		s.Sources[kind][name+"/cluster"] = source.Server.ClusterID
 	}
 	tables := map[string]any{}
 	for table, relation := range source.Relations {

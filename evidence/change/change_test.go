@@ -58,6 +58,7 @@ func TestEachLooseningIsATighteningBackwards(t *testing.T) {
 		{"classes.c.personal", class(`personal = true`), class(``)},
 		{"classes.c.regions", class(`regions = ["a"]`), class(`regions = ["b", "a"]`)},
 		{"classes.c.regions", class(`regions = ["a"]`), class(``)},
+		{"classes.c.encrypt_at_rest", class(``), class(`encrypt_at_rest = false`)},
 		{t1 + ".class", table(`class = "short"`), table(`class = "long"`)},
 		{t1 + ".columns.name", table(`columns = { name = "short", ip = "short" }`), table(`columns = { name = "long", ip = "short" }`)},
 		{t1 + ".columns.name", table(`columns = { name = "short", ip = "short" }`), table(``)},
@@ -96,25 +97,31 @@ func TestWhatEndsADeviation(t *testing.T) {
 		db.Relations["public.orders"].Declared.Exempt = "true"
 	})
 	elsewhere := editing(func(db *snapshot.Postgres, _ *verdict.Control) { db.Source.Identity = "db.internal/empty" })
+	cluster := func(id string, status verdict.Status) et.Run {
+		run := editing(func(db *snapshot.Postgres, _ *verdict.Control) { db.Server = &snapshot.Server{ClusterID: id} })
+		run.Status = status
+		return run
+	}
 	for name, c := range map[string]struct {
 		then []et.Run
 		want change.Outcome
 	}{
-		"a fix":                        {[]et.Run{{}}, change.Fixed},
-		"a fix under a lower ceiling":  {[]et.Run{{MaxAge: "30d"}}, change.Fixed},
-		"a fix after an outage":        {[]et.Run{down, {}}, change.Fixed},
-		"an outage":                    {[]et.Run{down}, change.Open},
-		"an unreadable table":          {[]et.Run{{Status: verdict.Unknown}}, change.Open},
-		"a higher ceiling":             {[]et.Run{{MaxAge: "900d"}}, change.TestChanged},
-		"a ceiling raised beforehand":  {[]et.Run{{MaxAge: "900d", Status: verdict.Fail}, {MaxAge: "900d"}}, change.TestChanged},
-		"a comment on the table":       {[]et.Run{commented}, change.TestChanged},
-		"a comment during an outage":   {[]et.Run{down, commented}, change.TestChanged},
-		"another database":             {[]et.Run{down, elsewhere}, change.TestChanged},
-		"another rule":                 {[]et.Run{{Members: map[string][]byte{"pack/own/policies/a.rego": nil}}}, change.TestChanged},
-		"the table dropped":            {[]et.Run{{Table: "public.other"}}, change.Removed},
-		"the table excluded":           {[]et.Run{{Status: verdict.Excluded}}, change.Untested},
-		"the control disabled":         {[]et.Run{editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Disabled = "why" })}, change.Untested},
-		"the control no longer in use": {[]et.Run{editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Status = verdict.NotApplicable })}, change.Untested},
+		"a fix":                          {[]et.Run{{}}, change.Fixed},
+		"a fix under a lower ceiling":    {[]et.Run{{MaxAge: "30d"}}, change.Fixed},
+		"a fix after an outage":          {[]et.Run{down, {}}, change.Fixed},
+		"an outage":                      {[]et.Run{down}, change.Open},
+		"an unreadable table":            {[]et.Run{{Status: verdict.Unknown}}, change.Open},
+		"a higher ceiling":               {[]et.Run{{MaxAge: "900d"}}, change.TestChanged},
+		"a ceiling raised beforehand":    {[]et.Run{{MaxAge: "900d", Status: verdict.Fail}, {MaxAge: "900d"}}, change.TestChanged},
+		"a comment on the table":         {[]et.Run{commented}, change.TestChanged},
+		"a comment during an outage":     {[]et.Run{down, commented}, change.TestChanged},
+		"another cluster at the address": {[]et.Run{cluster("1", verdict.Fail), cluster("2", verdict.Pass)}, change.TestChanged},
+		"another database":               {[]et.Run{down, elsewhere}, change.TestChanged},
+		"another rule":                   {[]et.Run{{Members: map[string][]byte{"pack/own/policies/a.rego": nil}}}, change.TestChanged},
+		"the table dropped":              {[]et.Run{{Table: "public.other"}}, change.Removed},
+		"the table excluded":             {[]et.Run{{Status: verdict.Excluded}}, change.Untested},
+		"the control disabled":           {[]et.Run{editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Disabled = "why" })}, change.Untested},
+		"the control no longer in use":   {[]et.Run{editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Status = verdict.NotApplicable })}, change.Untested},
 	} {
 		d := follow(t, append([]et.Run{red, red}, c.then...)...).Deviations[0]
 		assert.Equal(t, c.want, d.Outcome, name)

@@ -38,8 +38,9 @@ func (c *comparison) addingBlock(kind string) Direction {
 
 func (c *comparison) classifySetting(parent, name string, before, after any) (Kind, Direction) {
 	was, is := render(before), render(after)
-	if parent == "columns" && (was == "" || is == "") { // a column's own class adds to its table's
-		return Scope, byPresence(was != "", is != "", Tightened)
+	wasSet, isSet := was != "" && before != false, is != "" && after != false
+	if parent == "columns" && (!wasSet || !isSet) { // a column's own class adds to its table's
+		return Scope, byPresence(wasSet, isSet, Tightened)
 	}
 	if parent == "columns" || name == "class" {
 		return Threshold, c.betweenClasses(was, is)
@@ -51,8 +52,8 @@ func (c *comparison) classifySetting(parent, name string, before, after any) (Ki
 		return Threshold, byGrowth(cmp.Compare(length(after, 0), length(before, 0)), Tightened)
 	case "grace":
 		return Threshold, byGrowth(cmp.Compare(length(after, 0), length(before, 0)), Loosened)
-	case "deadline", "max_lag", "purge_after", "mark_within", "deletion_term", "max_transaction_age":
-		if was == "" || is == "" { // a default applies, which the snapshot does not give
+	case "deadline", "max_lag", "purge_after", "mark_within", "deletion_term", "max_transaction_age", "key_rotation":
+		if !wasSet || !isSet { // a default applies, which the snapshot does not give
 			return Threshold, Changed
 		}
 		return Threshold, byGrowth(cmp.Compare(length(after, 0), length(before, 0)), Loosened)
@@ -61,19 +62,22 @@ func (c *comparison) classifySetting(parent, name string, before, after any) (Ki
 	case "on_erasure":
 		leaves := map[string]int{"pseudonymize": 1, "keep": 2}
 		return Setting, byGrowth(cmp.Compare(leaves[is], leaves[was]), Loosened)
-	case "regions", "jurisdictions":
-		if was == "" || is == "" { // without the list, any place will do
-			return Scope, byPresence(was != "", is != "", Tightened)
+	case "regions", "jurisdictions", "tenant_regions":
+		if !wasSet || !isSet { // without the list, any place will do
+			return Scope, byPresence(wasSet, isSet, Tightened)
 		}
 		return Scope, byMembers(before, after, Loosened)
 	case "hosts", "cidrs", "exclude":
 		return Scope, byMembers(before, after, Loosened)
 	case "app_roles", "packs":
 		return Scope, byMembers(before, after, Tightened)
-	case "personal", "append_only":
-		return Scope, byPresence(was != "", is != "", Tightened)
+	case "personal", "append_only", "write_once", "customer_key", "encrypt_in_transit":
+		return Scope, byPresence(wasSet, isSet, Tightened)
+	case "encrypt_at_rest": // if absent, it follows another setting
+		rank := map[string]int{"false": -1, "true": 1}
+		return Scope, byGrowth(cmp.Compare(rank[is], rank[was]), Tightened)
 	case "exempt", "out_of_scope", "egress_excluded", "keep_forever", "covers_unknown":
-		return Scope, byPresence(was != "", is != "", Loosened)
+		return Scope, byPresence(wasSet, isSet, Loosened)
 	}
 	if length(before, -1) >= 0 || length(after, -1) >= 0 {
 		return Threshold, Changed

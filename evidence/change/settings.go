@@ -79,21 +79,19 @@ func isPeriod(value object) bool {
 	return counted && value["text"] != nil
 }
 
-// render writes a value for people. One that means "not set" is empty, so a setting that a newer assay adds is no change.
+// render writes a value for people. It is empty for all that means "not set".
 func render(value any) string {
 	switch value := value.(type) {
 	case nil:
 		return ""
 	case string:
 		return value
-	case bool:
-		return map[bool]string{true: "true"}[value]
 	case []any:
 		return strings.Join(elements(value), ", ")
 	case object:
 		return renderObject(value)
 	}
-	text, _ := json.Marshal(value) // a number
+	text, _ := json.Marshal(value) // a number or a boolean
 	return string(text)
 }
 
@@ -103,7 +101,7 @@ func renderObject(value object) string {
 	}
 	var settings []string
 	for _, key := range keysOf(value, nil) {
-		if text := render(value[key]); text != "" && (!isBlock(value) || key != "name" && key != bundle.LineKey) {
+		if text := render(value[key]); text != "" && value[key] != false && (!isBlock(value) || key != "name" && key != bundle.LineKey) {
 			settings = append(settings, fmt.Sprintf("%s = %s", key, text))
 		}
 	}
