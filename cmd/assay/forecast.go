@@ -99,7 +99,9 @@ func (f *forecastFlags) run(cmd *cobra.Command) error {
 	for _, source := range sources {
 		all.miss(source.Name, withCatalog(cmd.Context(), newJob(cfg, time.Time{}, ui), source, func(db *catalog.Database) {
 			forecast(cmd.Context(), db, newJob(changed, f.on.Time, ui), periods, all)
-			maps.DeleteFunc(unused, func(key, _ string) bool { return db.Facts.Relations[key] != nil && db.Facts.Relations[key].Declared != nil })
+			maps.DeleteFunc(unused, func(key, _ string) bool {
+				return db.Facts.Relations[key] != nil && db.Facts.Relations[key].Declared != nil
+			})
 		})...)
 	}
 	if ui.stop(); len(unused) > 0 && len(all.Unknown) == 0 {

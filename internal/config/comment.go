@@ -69,6 +69,7 @@ type annotation struct {
 
 var (
 	annotationStart = regexp.MustCompile(`(?:^|[\s(\[])@([A-Za-z][A-Za-z_-]*)[:=]?`)
+	endsSentence    = regexp.MustCompile(`^[\pL\pN_]+[.;]\s`)
 	keyAndValue     = regexp.MustCompile(`(?s)^([^\s=]*)\s*=?\s*(.*)$`)
 )
 
@@ -97,7 +98,7 @@ func nearest(name string, settings map[string]field) string {
 		return name
 	}
 	for _, setting := range slices.Sorted(maps.Keys(settings)) {
-		if len(setting) > 4 && levenshtein.Distance(name, setting, nil) == 1 {
+		if len(setting) > 4 && name[0] == setting[0] && levenshtein.Distance(name, setting, nil) == 1 {
 			return setting
 		}
 	}
@@ -134,15 +135,17 @@ func (c *Config) annotate(db *Postgres, table *Table, a annotation) (cause, reme
 		return "has no valid value", "Write the value as in assay.hcl, without quotes, and put any prose before the annotations."
 	case a.setting == "subject" && db.Subjects[a.key] == nil:
 		return "names no declared kind of subject", "Write @subject KIND=COLUMN, and declare that kind in the postgres block."
-	case !agrees(f.value, given) || table.saysFalse(a.setting, f):
+	case !agrees(f.value, given) || table.rulesOut(a.setting, f):
 		return "conflicts with assay.hcl or with another annotation", "Make them agree, or remove one."
 	}
 	f.value.Set(merged(f.value, given))
 	return "", ""
 }
 
-func (t *Table) saysFalse(setting string, f field) bool {
-	return t.body != nil && t.body.Attributes[setting] != nil && f.value.Kind() == reflect.Bool && f.value.IsZero()
+// rulesOut reports whether the block speaks against a setting that it leaves unset: by false, or by giving a class to judge by.
+func (t *Table) rulesOut(setting string, f field) bool {
+	written := func(name string) bool { return t.body != nil && t.body.Attributes[name] != nil }
+	return f.value.IsZero() && (f.value.Kind() == reflect.Bool && written(setting) || setting == "out_of_scope" && written("class"))
 }
 
 func (c *Config) parseAnnotation(a annotation, f field) (reflect.Value, bool) {
@@ -153,8 +156,9 @@ func (c *Config) parseAnnotation(a annotation, f field) (reflect.Value, bool) {
 	if f.value.Type() != reflect.TypeFor[Pattern]() {
 		a.value = strings.TrimRight(a.value, ".,;")
 	}
-	if words := strings.Fields(a.value); len(words) > 0 && f.tag.Get("ref") != "" {
-		a.value = strings.Trim(words[0], `.,;()[]"'`)
+	oneWord := f.tag.Get("ref")+f.tag.Get("oneof") != "" || f.value.Type() == reflect.TypeFor[Zone]()
+	if words := strings.Fields(a.value); len(words) > 0 && (oneWord || a.setting != "out_of_scope" && endsSentence.MatchString(a.value)) {
+		a.value = strings.Trim(words[0], `.,;()[]"'`) // what follows is prose
 	}
 	value := cty.StringVal(a.value)
 	switch {

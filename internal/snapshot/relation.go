@@ -10,6 +10,7 @@ type Relation struct {
 	Kind        string       `json:"kind"` // table, partitioned, matview or foreign
 	Partition   bool         `json:"partition"`
 	Unpopulated bool         `json:"unpopulated,omitempty"` // a materialised view WITH NO DATA
+	Detaching   bool         `json:"detaching,omitempty"`   // DETACH CONCURRENTLY is unfinished, so its parent no longer shows its rows
 	Parents     []string     `json:"parents"`               // what it is a partition of, or inherits from
 	Columns     []Column     `json:"columns"`
 	ForeignKeys []ForeignKey `json:"foreign_keys"`

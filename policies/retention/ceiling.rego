@@ -44,7 +44,10 @@ bounded_columns(table) := {column: name |
 #   Counts the rows past their clock plus max_age and grace, their own deadline or their own period, and the values of columns
 #   with a shorter class. A row with no usable clock fails. Held and exempt rows are counted apart.
 # custom: {population: tables, applies: has_ceilings, needs: [postgres.retention]}
-within_ceiling(table, _) := pg.obstacle(table) if pg.obstacle(table)
+within_ceiling(table, _) := pg.obstacle(table) if {
+	table.declared != {}
+	pg.obstacle(table)
+}
 
 else := pg.settled(table, array.concat(flaws, ceiling_answers(table))) if {
 	flaws := [verdict.more(flawed(table), {"check": "declaration"}) | flawed(table)]

@@ -45,7 +45,7 @@ func TestCatalog(t *testing.T) {
 		server.Setup(t, `CREATE TABLE a (id int, at bigint, ip inet); CREATE TABLE b (at date); CREATE TABLE c (at date); CREATE TABLE d ();
 			COMMENT ON TABLE a IS E'Whisper to ops@example.com.\r\n@Class long.\r\n@deprecated whisper @append_only @exempt id = 1\n AND ip IS NULL';
 			COMMENT ON COLUMN a.at IS 'Whisper @clock @clock_unit ms'; COMMENT ON COLUMN a.ip IS '@class short'; COMMENT ON COLUMN a.id IS '@subject user';
-			COMMENT ON TABLE b IS '@class long @clock at'; COMMENT ON TABLE c IS '@class whisper @clok at'; COMMENT ON TABLE d IS 'Ask @whisper'`)
+			COMMENT ON TABLE b IS '@class long @clock at. Whisper @block @clock_zone UTC, whisper'; COMMENT ON TABLE c IS '@class whisper @clok at'; COMMENT ON TABLE d IS 'Ask @whisper'`)
 		db := open(t, server, `table "public.b" { class = "short" }`)
 		a, b, c := db.Facts.Relations["public.a"], db.Facts.Relations["public.b"], db.Facts.Relations["public.c"]
 		assert.Empty(t, a.Flaws)
@@ -93,6 +93,18 @@ func TestCatalog(t *testing.T) {
 		assert.Equal(t, &snapshot.Governor{Relation: "public.base", Why: snapshot.TieInherits}, relations["public.child"].Governor)
 		assert.Equal(t, "public.events", relations["public.renamed"].Resembles)
 		assert.Nil(t, relations["public.events_tags"].Declared)
+	})
+
+	t.Run("a partition whose detaching was interrupted is still scanned", func(t *testing.T) {
+		server.Setup(t, `CREATE TABLE e (id int) PARTITION BY LIST (id); CREATE TABLE p PARTITION OF e FOR VALUES IN (1); INSERT INTO e VALUES (1)`)
+		_, err := server.Connect(t, "postgres").Exec(t.Context(), "BEGIN; SELECT FROM e")
+		require.NoError(t, err)
+		require.Error(t, server.ExecIn(pgtest.Database, "SET lock_timeout = 100", "ALTER TABLE e DETACH PARTITION p CONCURRENTLY"))
+		db, rows := open(t, server, ""), 0
+		for _, relation := range db.Scannable() {
+			rows += count(t, db, relation, "true")
+		}
+		assert.Equal(t, 1, rows)
 	})
 
 	t.Run("every type of clock agrees on an instant", func(t *testing.T) {

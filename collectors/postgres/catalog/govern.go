@@ -72,10 +72,11 @@ func (db *Database) inherit(child *snapshot.Relation) {
 	}
 }
 
-// assignScan leaves a partition to its parent's scan, unless it has settings of its own or is not stored here.
+// assignScan leaves a partition to its parent's scan, unless it has settings of its own or that scan cannot see all of it.
 func (db *Database) assignScan(partition, parent *snapshot.Relation) {
 	scan := cmp.Or(parent.ScannedWith, KeyOf(parent))
-	if partition.Declared == parent.Declared && len(partition.Flaws) == len(parent.Flaws) && partition.Kind != "foreign" {
+	alike := partition.Declared == parent.Declared && len(partition.Flaws) == len(parent.Flaws)
+	if alike && partition.Kind != "foreign" && !partition.Detaching {
 		partition.ScannedWith = scan
 	} else if !slices.Contains(db.apart[scan], partition) {
 		db.apart[scan] = append(db.apart[scan], partition)

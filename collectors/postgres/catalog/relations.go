@@ -27,6 +27,7 @@ const relationsSQL = `WITH RECURSIVE base(oid, name, is_array) AS (
 )
 SELECT json_build_object('oid', c.oid::int8, 'schema', n.nspname, 'name', c.relname, 'partition', c.relispartition,
   'unpopulated', NOT c.relispopulated, 'columns', columns.list,
+  'detaching', c.relispartition AND EXISTS (SELECT FROM pg_inherits i WHERE i.inhrelid = c.oid AND to_jsonb(i) ->> 'inhdetachpending' = 'true'),
   'kind', CASE c.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned' WHEN 'm' THEN 'matview' ELSE 'foreign' END,
   'parents', (SELECT json_agg(pn.nspname || '.' || p.relname ORDER BY i.inhseqno) FROM pg_inherits i
     JOIN pg_class p ON p.oid = i.inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE i.inhrelid = c.oid),

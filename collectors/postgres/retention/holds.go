@@ -118,7 +118,7 @@ func (reg *register) over(ctx context.Context, r *rules, now string) (string, *s
 	covers, problem := reg.covers(ctx, r)
 	var ways []string
 	for _, way := range covers {
-		ways = append(ways, fmt.Sprintf("EXISTS (SELECT FROM (%s) assay_hold WHERE %s)", reg.scopes(now), way))
+		ways = append(ways, fmt.Sprintf("EXISTS (SELECT FROM (%s) assay_hold WHERE %s)", reg.scopes(reg.active(now)), way))
 	}
 	return or(ways...), problem
 }
@@ -179,10 +179,14 @@ func (reg *register) covers(ctx context.Context, r *rules) (ways []string, probl
 	return append(ways, and(value+" = "+key, inRange)), problem
 }
 
-// scopes is a query for what is held at the instant, each scope once and with the earliest start of its holds.
-func (reg *register) scopes(now string) string {
-	return fmt.Sprintf("SELECT %s::text AS assay_key, %s AS assay_from, %s AS assay_before, min(%s) AS assay_start FROM %s h WHERE %s GROUP BY 1, 2, 3",
-		reg.key(), reg.time("covers_from"), reg.time("covers_before"), reg.start(), reg.query, reg.active(now))
+// scopes is a query for what some holds cover, each scope once and with the earliest start of its holds.
+func (reg *register) scopes(which string) string {
+	from, before := reg.time("covers_from"), reg.time("covers_before")
+	if reg.kind != nil { // a person is held whole
+		from, before = "NULL", "NULL"
+	}
+	return fmt.Sprintf("SELECT %s::text AS assay_key, %s AS assay_from, %s AS assay_before, min(%s) AS assay_start "+
+		"FROM %s h WHERE %s GROUP BY 1, 2, 3", reg.key(), from, before, reg.start(), reg.query, which)
 }
 
 func (reg *register) active(now string) string {

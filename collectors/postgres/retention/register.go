@@ -118,29 +118,46 @@ func (h *holds) compare(ctx context.Context, reg *register, family []*rules, las
 	if problem != nil {
 		return &snapshot.Continuity{Problem: problem, Loss: last.Loss}, last
 	}
-	var compared, lost int64
-	for id, scope := range scopes {
-		if scope.Old {
-			compared, lost = compared+last.Rows[id], lost+max(last.Rows[id]-scope.Earlier, 0)
+	var compared, lost, vanished int64
+	for id, rows := range last.Rows {
+		if scope, listed := scopes[id]; !listed {
+			vanished++
+		} else if scope.Old {
+			compared, lost = compared+rows, lost+max(rows-scope.Earlier, 0)
 		}
+	}
+	for id, scope := range scopes {
 		if scope.Settled > 0 {
 			next.Rows[id] = scope.Settled
 		}
 	}
 	facts := &snapshot.Continuity{}
-	if next.Basis == last.Basis {
+	switch {
+	case next.Basis == last.Basis:
 		facts.Compared, facts.Since, next.Loss = &compared, last.At, grown(last.Loss, lost, next.At)
-	} else if len(scopes) == 0 { // nothing is held, so there is nothing to have counted
+		if vanished > 0 { // as when a deletion cascades to the hold
+			facts.Problem = &snapshot.Problem{
+				Cause:  fmt.Sprintf("holds have left the register without a release (%d), so their rows cannot be followed", vanished),
+				Remedy: "Check that they were meant to end. Keep released holds in the query, with their released_at.",
+			}
+		}
+	case len(next.Rows)+len(last.Rows) == 0: // nothing is held, so there is nothing to have counted
 		facts.Compared = new(int64)
 	}
 	facts.Loss = next.Loss
 	return facts, next
 }
 
-// heldScopes sums the scopes over a family of tables, by their pseudonyms.
+// A scope that is not held now is listed with no rows.
+const heldScopesSQL = `WITH assay_hold AS (SELECT *, %[1]s AS assay_id FROM (%[2]s) scopes)
+SELECT assay_id, bool_or(assay_start <= %[4]s) IS TRUE, count(*) FILTER (WHERE earlier), count(*) FILTER (WHERE settled)
+FROM (SELECT %[1]s AS assay_id FROM (%[3]s) scopes) listed LEFT JOIN assay_hold USING (assay_id)
+LEFT JOIN (%[5]s) held(assay_id, earlier, settled) USING (assay_id)
+WHERE assay_id IS NOT NULL GROUP BY 1`
+
+// heldScopes sums the register's scopes over a family of tables, by their pseudonyms.
 func (h *holds) heldScopes(ctx context.Context, reg *register, family []*rules, last, now time.Time) (map[string]heldScope, *snapshot.Problem) {
-	const none = "SELECT NULL::text, false, false WHERE false"
-	queries, subject := []string{none}, ""
+	queries, subject := []string{"SELECT NULL::text, false, false WHERE false"}, ""
 	for _, r := range family {
 		query, problem := reg.heldRows(ctx, r, last, now)
 		if problem != nil {
@@ -152,16 +169,12 @@ func (h *holds) heldScopes(ctx context.Context, reg *register, family []*rules, 
 	if reg.kind != nil {
 		id = "assay_key"
 	}
-	rows, problem := session.Structs[heldScope](ctx, h.db.Session, heavy("count the rows under the holds of "+reg.name, subject, fmt.Sprintf(
-		"WITH assay_hold AS (SELECT *, %s AS assay_id FROM (%s) scopes)\n"+
-			"SELECT assay_id, assay_start <= %s, count(*) FILTER (WHERE earlier), count(*) FILTER (WHERE settled)\n"+
-			"FROM assay_hold LEFT JOIN (%s) held(assay_id, earlier, settled) USING (assay_id) WHERE assay_id IS NOT NULL GROUP BY 1, 2",
-		id, reg.scopes(catalog.Timestamp(now)), catalog.Timestamp(last), strings.Join(queries, "\nUNION ALL "))))
+	sql := fmt.Sprintf(heldScopesSQL, id, reg.scopes(reg.active(catalog.Timestamp(now))), reg.scopes(always),
+		catalog.Timestamp(last), strings.Join(queries, "\nUNION ALL "))
+	rows, problem := session.Structs[heldScope](ctx, h.db.Session, heavy("count the rows under the holds of "+reg.name, subject, sql))
 	scopes := map[string]heldScope{}
 	for _, scope := range rows {
-		id := h.pseudonym(scope.ID)
-		scope.Earlier, scope.Settled = scope.Earlier+scopes[id].Earlier, scope.Settled+scopes[id].Settled
-		scopes[id] = scope
+		scopes[h.pseudonym(scope.ID)] = scope
 	}
 	return scopes, problem
 }

@@ -1,0 +1,148 @@
+package retention_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/collectors/postgres/catalog"
+	"assay/internal/pgtest"
+	"assay/internal/snapshot"
+)
+
+const aDay = 24 * time.Hour
+
+// lost is the rows that a comparison has found missing so far.
+func lost(t *testing.T, facts *snapshot.Continuity) int64 {
+	t.Helper()
+	require.Nil(t, facts.Problem)
+	if facts.Loss != nil {
+		return facts.Loss.Rows
+	}
+	require.NotNil(t, facts.Compared)
+	return 0
+}
+
+func TestFloors(t *testing.T) {
+	server := pgtest.New(t)
+	const classes, table = `class "c" { min_age = "1y" }`, `table "public.e" { ; class = "c" ; clock = "at" ; `
+
+	t.Run("expiry raises no alarm, and new rows hide no loss", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (at timestamptz);
+			INSERT INTO e SELECT generate_series(timestamptz '2025-05-01', '2026-05-31 23:00', '50 minutes')`, classes, table+"}")
+		assert.Nil(t, a.collect(june).Floors["public.e"].Compared)
+		random, now, want := rand.New(rand.NewPCG(1, 2)), june, int64(0)
+		for range 25 {
+			last := now
+			now = now.Add(time.Duration(random.Int64N(int64(4 * aDay)))).Truncate(time.Millisecond)
+			if random.IntN(2) == 0 { // the youngest, or any that is surely within the floor
+				a.exec(fmt.Sprintf(`DELETE FROM e WHERE at = (SELECT max(at) FROM e WHERE at < %s)`,
+					catalog.Timestamp(last.Add(-time.Duration(random.IntN(2)*random.IntN(320))*aDay))))
+				want++
+			}
+			a.exec(fmt.Sprintf(`DELETE FROM e WHERE at < %[2]s - interval '1 year'; INSERT INTO e SELECT generate_series(%[1]s, %[2]s, '47 minutes')`,
+				catalog.Timestamp(last), catalog.Timestamp(now)))
+			require.Equal(t, want, lost(t, a.collect(now).Floors["public.e"]))
+		}
+		stored, err := json.Marshal(a.memory)
+		require.NoError(t, err)
+		assert.Less(t, len(stored), 20_000)
+
+		now = now.Add(aDay)
+		a.exec(`DELETE FROM e WHERE at < ` + catalog.Timestamp(now) + ` - interval '1 year' + interval '9 hours'`)
+		assert.Greater(t, lost(t, a.collect(now).Floors["public.e"]), want, "a job that is nine hours early")
+	})
+
+	t.Run("with inserted_at a clock may move", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (id int, made date DEFAULT '2026-01-01', at timestamptz);
+			INSERT INTO e (id, at) VALUES (1, '2026-02-01'), (2, '2026-03-01'), (3, NULL)`, classes, table+`inserted_at = "made" ; }`)
+		a.collect(june)
+		a.exec(`UPDATE e SET at = '2026-06-01 12:00' WHERE id <> 2`)
+		assert.Zero(t, lost(t, a.collect(june.Add(aDay)).Floors["public.e"]))
+		a.exec(`DELETE FROM e WHERE id = 2; INSERT INTO e VALUES (4, '2026-06-02', '2026-03-01')`)
+		assert.EqualValues(t, 1, lost(t, a.collect(june.Add(2 * aDay)).Floors["public.e"]))
+	})
+
+	t.Run("detaching and renaming lose nothing, and dropping does", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (at date) PARTITION BY RANGE (at); CREATE TABLE e_2026 PARTITION OF e DEFAULT;
+			INSERT INTO e VALUES ('2026-02-01'), ('2026-03-01'); CREATE TABLE rules AS SELECT 1 AS id; COMMENT ON TABLE rules IS '@class ever'`,
+			classes+` ; class "ever" { keep_forever = true }`, table+"}")
+		a.collect(june)
+		a.exec(`ALTER TABLE e DETACH PARTITION e_2026; ALTER TABLE rules RENAME TO laws`)
+		floors := a.collect(june.Add(aDay)).Floors
+		assert.Zero(t, lost(t, floors["public.e"])+lost(t, floors["public.laws"]))
+		a.exec(`DROP TABLE e_2026, laws`)
+		for range 2 {
+			floors = a.collect(june.Add(2 * aDay)).Floors
+			assert.Equal(t, []int64{2, 1}, []int64{lost(t, floors["public.e"]), lost(t, floors["public.laws"])})
+		}
+	})
+
+	t.Run("a run that cannot read forgets nothing", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT date '2026-02-01' AS at`, classes, table+"}")
+		a.collect(june)
+		a.exec(`REVOKE pg_read_all_data FROM auditor; TRUNCATE e`)
+		assert.NotNil(t, a.collect(june).Floors["public.e"].Problem)
+		a.exec(`GRANT pg_read_all_data TO auditor`)
+		assert.EqualValues(t, 1, lost(t, a.collect(june).Floors["public.e"]))
+	})
+
+	t.Run("runs further apart than the floor show nothing", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT date '2026-02-01' AS at`, classes, table+"}")
+		a.collect(june)
+		assert.ErrorContains(t, a.collect(june.AddDate(2, 0, 0)).Floors["public.e"].Problem, "older than the floor")
+	})
+}
+
+func TestHolds(t *testing.T) {
+	a := newAudit(t, pgtest.New(t), `CREATE TABLE people (id text PRIMARY KEY);
+		CREATE TABLE orders (id int PRIMARY KEY, person text REFERENCES people, tenant uuid, at date DEFAULT '2026-01-01');
+		CREATE TABLE lines (id int REFERENCES orders);
+		CREATE TABLE holds (id int, subject text, key text, reason text DEFAULT 'dispute', requester text DEFAULT 'legal',
+			started_at timestamptz DEFAULT '2026-01-01', released_at timestamptz, reviewed_at timestamptz);
+		INSERT INTO people VALUES ('ann@example.com'), ('bo'), ('cy');
+		INSERT INTO orders VALUES (1, 'ann@example.com', NULL), (2, 'bo', NULL), (3, 'cy', '00000000-0000-0000-0000-00000000000a');
+		INSERT INTO lines VALUES (1), (1), (2);
+		INSERT INTO holds (id, subject, key) VALUES (1, 'ann@example.com', NULL), (2, 'bo', NULL), (3, NULL, NULL),
+			(10, NULL, '00000000-0000-0000-0000-00000000000A');
+		INSERT INTO holds VALUES (4, 'x', NULL, ' ', NULL, '2026-01-01', NULL, NULL), (5, 'x', NULL, 'r', 'l', '2024-01-01', NULL, '2999-01-01'),
+			(6, 'x', NULL, 'r', 'l', '2024-01-01', NULL, '2026-05-01'), (7, 'x', NULL, NULL, NULL, '2020-01-01', '2021-01-01', NULL),
+			(8, 'cy', NULL, 'r', 'l', NULL, NULL, NULL)`, `class "c" { max_age = "30d" }`, `
+		subject "person" { ; key = "public.people.id" ; holds = "SELECT * FROM public.holds WHERE id < 10" ; hold_review = "180d" ; }
+		hold "tenant" { ; query = "SELECT * FROM public.holds WHERE id >= 10" ; match = { "public.orders" = "tenant" } ; }
+		table "public.orders" { ; class = "c" ; clock = "at" ; }`)
+
+	facts := a.collect(june)
+	people := facts.Holds["subject.person"]
+	require.Nil(t, people.Problem)
+	assert.Equal(t, []int{1, 2, 3, 4, 5, 6}, a.listed(people.Active))
+	assert.Equal(t, []int{3, 8}, a.listed(people.Void))
+	assert.Equal(t, []int{4}, a.listed(people.NoReason))
+	assert.Equal(t, []int{4}, a.listed(people.NoRequester))
+	assert.Equal(t, []int{5}, a.listed(people.ReviewOverdue))
+	assert.Equal(t, []int{1, 2, 3}, a.listed(facts.Tables["public.orders"].Ceiling.Held))
+	assert.Equal(t, &snapshot.Continuity{}, people.Tables["public.orders"], "the first run has nothing to compare with")
+
+	a.exec(`UPDATE holds SET released_at = '2026-06-01 06:00' WHERE id = 2; DELETE FROM lines WHERE id = 2; DELETE FROM orders WHERE id = 2`)
+	people = a.collect(june.Add(aDay)).Holds["subject.person"]
+	assert.Zero(t, lost(t, people.Tables["public.orders"])+lost(t, people.Tables["public.lines"]), "catching up after a release")
+	assert.EqualValues(t, 2, *people.Tables["public.lines"].Compared)
+
+	a.exec(`DROP TABLE lines; DELETE FROM orders; INSERT INTO orders VALUES (4, 'ann@example.com', NULL, '2026-06-02')`)
+	for range 2 {
+		facts = a.collect(june.Add(2*aDay + time.Hour))
+		assert.EqualValues(t, 1, lost(t, facts.Holds["subject.person"].Tables["public.orders"]))
+		assert.EqualValues(t, 2, lost(t, facts.Holds["subject.person"].Tables["public.lines"]))
+		assert.EqualValues(t, 1, lost(t, facts.Holds["hold.tenant"].Tables["public.orders"]))
+	}
+	a.exec(`DELETE FROM holds WHERE id = 1`)
+	assert.ErrorContains(t, a.collect(june.Add(3 * aDay)).Holds["subject.person"].Tables["public.orders"].Problem, "without a release")
+	recorded, err := json.Marshal([]any{facts, a.memory})
+	require.NoError(t, err)
+	assert.NotContains(t, string(recorded), "ann@")
+}

@@ -1,0 +1,257 @@
+package retention_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/collectors"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/retention"
+	"assay/internal/config"
+	"assay/internal/pgtest"
+	"assay/internal/snapshot"
+)
+
+var june = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+
+// audit is a database that is swept run after run.
+type audit struct {
+	testing.TB
+	server *pgtest.Server
+	config *config.Config
+	memory snapshot.PostgresMemory
+}
+
+// newAudit takes the classes and the inside of the postgres block as HCL in which " ; " ends a line.
+func newAudit(t testing.TB, server *pgtest.Server, schema, classes, block string) *audit {
+	t.Helper()
+	server.Setup(t, schema)
+	a := &audit{TB: t, server: server}
+	a.declare(classes, block)
+	return a
+}
+
+func (a *audit) declare(classes, block string) {
+	a.Helper()
+	text := fmt.Sprintf("system \"test\" {}\n%s\npostgres \"main\" {\ndsn = %q\n%s\n}", classes, a.server.DSN("auditor"), block)
+	var err error
+	a.config, err = config.Parse([]byte(strings.ReplaceAll(text, " ; ", "\n")), "assay.hcl")
+	require.NoError(a, err)
+}
+
+func (a *audit) open(now time.Time) *catalog.Database {
+	a.Helper()
+	job := &collectors.Job{Config: a.config, Now: now, Progress: func(string, ...any) {}, PseudonymKey: []byte("key")}
+	db, problem := catalog.Open(a.Context(), job, a.config.Postgres["main"], &a.memory)
+	require.Nil(a, problem)
+	return db
+}
+
+// collect passes the memory through JSON, as a bundle does.
+func (a *audit) collect(now time.Time) *snapshot.Retention {
+	a.Helper()
+	db := a.open(now)
+	defer db.Close()
+	facts := retention.Collect(a.Context(), db)
+	_, err := json.Marshal(facts)
+	require.NoError(a, err)
+	stored, err := json.Marshal(a.memory)
+	require.NoError(a, err)
+	a.memory = snapshot.PostgresMemory{}
+	require.NoError(a, json.Unmarshal(stored, &a.memory))
+	return facts
+}
+
+func (a *audit) sweep(now time.Time, table string) *snapshot.Sweep {
+	a.Helper()
+	sweep := a.collect(now).Tables[table]
+	require.Nil(a, sweep.Problem)
+	return sweep
+}
+
+func (a *audit) expiries(now time.Time) []retention.Expiry {
+	db := a.open(now)
+	defer db.Close()
+	return retention.Expiries(a.Context(), db, catalog.Timestamp(now), 3)
+}
+
+// expire runs the expiry SQL in a session with an awkward zone.
+func (a *audit) expire(now time.Time) {
+	a.Helper()
+	for _, step := range a.expiries(now) {
+		require.Nil(a, step.Problem)
+		require.NoError(a, a.server.ExecIn(pgtest.Database, "SET TimeZone = 'Pacific/Chatham'", step.SQL), step.SQL)
+	}
+}
+
+func (a *audit) exec(sql string) {
+	a.Helper()
+	require.NoError(a, a.server.Exec(sql))
+}
+
+// ids gives the ids of a query's rows, in order.
+func (a *audit) ids(query string) (ids []int) {
+	a.Helper()
+	conn := a.server.Connect(a, "postgres")
+	defer conn.Close(a.Context())
+	_, err := conn.Exec(a.Context(), "SET TimeZone = 'Pacific/Chatham'")
+	require.NoError(a, err)
+	require.NoError(a, conn.QueryRow(a.Context(), "SELECT array_agg(id ORDER BY id) FROM ("+query+") q").Scan(&ids), query)
+	return ids
+}
+
+// listed checks a tally's count against the rows that its SQL lists, and returns those.
+func (a *audit) listed(tally *snapshot.Tally) (ids []int) {
+	a.Helper()
+	if *tally.Rows > 0 {
+		ids = a.ids(tally.SQL)
+	}
+	require.Len(a, ids, int(*tally.Rows), tally.SQL)
+	return ids
+}
+
+const seemLarge = `UPDATE pg_class SET reltuples = 1e6 WHERE relkind = 'r' AND oid >= 16384`
+
+func TestSweep(t *testing.T) {
+	server := pgtest.New(t)
+
+	t.Run("a period for each row, with a freeze, share links and soft deletion", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE boxes (id int PRIMARY KEY, days int, unlimited bool);
+			CREATE TABLE files (id int PRIMARY KEY, box int REFERENCES boxes, created timestamptz, used timestamptz,
+				bytes int DEFAULT 10, hold text, deleted timestamptz, by_user bool);
+			CREATE TABLE links (file int REFERENCES files ON DELETE CASCADE, ends timestamptz);
+			INSERT INTO boxes VALUES (1, NULL, false), (2, 5, false), (3, NULL, true);
+			INSERT INTO files (id, box, created, used, hold, deleted, by_user) VALUES
+				(1, 1, '2020-01-01', '2026-01-01', NULL, NULL, NULL), (2, 1, '2020-01-01', '2025-01-01', NULL, NULL, NULL),
+				(3, 2, '2026-05-10', '2026-05-10', NULL, NULL, NULL), (4, 2, '2020-01-01', '2026-05-10', NULL, NULL, NULL),
+				(5, 3, '2020-01-01', '2020-01-01', NULL, NULL, NULL), (6, 1, '2020-01-01', '2020-01-01', 'audit', NULL, NULL),
+				(7, 1, '2020-01-01', '2020-01-01', NULL, NULL, NULL), (8, 1, '2020-01-01', '2026-03-01', NULL, '2026-04-01', false),
+				(9, 3, '2020-01-01', '2026-03-01', NULL, '2026-04-01', true), (10, 2, '2020-01-01', '2026-05-10', NULL, '2026-05-16', false);
+			INSERT INTO links VALUES (7, '2026-05-30')`, `class "files" { grace = "32d" }`, `
+			hold "files" { ; query = "SELECT id AS key, created AS started_at, NULL AS released_at FROM public.files WHERE hold IS NOT NULL"
+			  match = { "public.files" = "id" } ; }
+			table "public.files" { ; class = "files" ; clock = "used" ; size = "bytes"
+			  period = "coalesce((SELECT b.days FROM public.boxes b WHERE b.id = t.box), 180)"
+			  exempt = "(SELECT b.unlimited FROM public.boxes b WHERE b.id = t.box)"
+			  keep_until = ["t.created + interval '30 days'", "(SELECT max(l.ends) + interval '7 days' FROM public.links l WHERE l.file = t.id)"]
+			  deleted_at = "deleted" ; purge_after = "30d" ; delete_early = "by_user" ; }`)
+		for range 2 {
+			sweep := a.sweep(june, "public.files")
+			assert.Equal(t, []int{2}, a.listed(sweep.Ceiling.Overdue))
+			assert.InDelta(t, 10, *sweep.Ceiling.Overdue.Bytes, 0)
+			assert.Equal(t, []int{6}, a.listed(sweep.Ceiling.Held))
+			assert.Equal(t, []int{5, 7}, a.listed(sweep.Ceiling.Exempt))
+			assert.Equal(t, []int{2, 4}, a.listed(sweep.Unmarked))
+			assert.Equal(t, []int{8}, a.listed(sweep.Early))
+			assert.Equal(t, []int{8, 9}, a.listed(sweep.Unpurged))
+			a.exec(seemLarge)
+		}
+		a.expire(june)
+		assert.Equal(t, []int{1, 3, 4, 5, 6, 7, 8, 10}, a.ids("TABLE files"), "the one that was marked by mistake stays")
+		assert.Equal(t, []int{4, 8, 10}, a.ids("SELECT id FROM files WHERE deleted IS NOT NULL"))
+	})
+
+	t.Run("a deadline in each row, against a floor", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE tokens (id int, at timestamptz DEFAULT '2026-01-01', ends timestamptz);
+			INSERT INTO tokens (id, ends) VALUES (1, '2026-05-31'), (2, '2028-01-01'), (3, NULL), (4, 'infinity'), (5, '2999-01-01'), (6, '2026-01-02')`,
+			`class "c" { min_age = "30d" }`, `table "public.tokens" { ; class = "c" ; clock = "at" ; expires_at = "ends" ; }`)
+		sweep := a.sweep(june, "public.tokens")
+		assert.Equal(t, []int{1, 6}, a.listed(sweep.Ceiling.Overdue))
+		assert.Equal(t, []int{3, 4}, a.listed(sweep.Ceiling.NoClock))
+		assert.Equal(t, []int{5}, a.listed(sweep.Ceiling.Future))
+		assert.Equal(t, []int{6}, a.listed(sweep.BelowFloor))
+		a.expire(time.Date(2026, 1, 10, 0, 0, 0, 0, time.UTC))
+		assert.Len(t, a.ids("TABLE tokens"), 6, "the floor beats the row's deadline")
+	})
+
+	t.Run("a large table has an estimated total, and its oldest row by index", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (at timestamptz); INSERT INTO e VALUES ('2026-05-22'), ('2026-05-30'); CREATE INDEX ON e (at);`+seemLarge,
+			`class "c" { max_age = "30d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; }`)
+		sweep := a.sweep(june, "public.e")
+		assert.True(t, sweep.Estimated)
+		assert.InDelta(t, 10, *sweep.OldestDays, 1e-6)
+	})
+
+	t.Run("foreign keys pin rows, and expiry reaches nothing that has to stay", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE people (id int PRIMARY KEY); CREATE TABLE holds (who int, since date, until date);
+			CREATE TABLE orders (id int PRIMARY KEY, at date DEFAULT '2020-01-01');
+			CREATE TABLE notes (id int REFERENCES orders); CREATE TABLE lines (id int PRIMARY KEY REFERENCES orders ON DELETE CASCADE);
+			CREATE TABLE remarks (id int REFERENCES lines ON DELETE CASCADE, author int REFERENCES people);
+			CREATE TABLE invoices (id int REFERENCES orders ON DELETE CASCADE, at date);
+			INSERT INTO people VALUES (1), (2), (3); INSERT INTO holds VALUES (1, '2026-01-01', NULL), (3, NULL, NULL);
+			INSERT INTO orders SELECT generate_series(1, 6); INSERT INTO notes VALUES (1); INSERT INTO lines VALUES (2), (3), (6);
+			INSERT INTO remarks VALUES (2, 1), (3, 2), (6, 3); INSERT INTO invoices VALUES (4, '2026-05-30'), (5, '2020-01-01')`,
+			`class "c" { max_age = "30d" }`, `table "public.orders" { ; class = "c" ; clock = "at" ; }
+			table "public.invoices" { ; class = "c" ; clock = "at" ; }
+			subject "person" { ; key = "public.people.id"
+			  holds = "SELECT who AS subject, since AS started_at, until AS released_at FROM public.holds" ; }`)
+		assert.Equal(t, []snapshot.Pin{{Name: "notes_id_fkey", Table: "public.notes", Rows: 1}}, a.sweep(june, "public.orders").Pins)
+		a.expire(june)
+		assert.Equal(t, []int{1, 2, 4, 6}, a.ids("TABLE orders"))
+	})
+
+	t.Run("expiry refuses what it cannot be sure of", func(t *testing.T) {
+		const schema = `CREATE TABLE e (id int, at bigint, ip inet NOT NULL); INSERT INTO e VALUES (1, 1780000000, '192.0.2.1')`
+		const classes, table = `class "c" { max_age = "30d" } ; class "d" { max_age = "1d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; `
+		a := newAudit(t, server, schema, classes, table+`clock_unit = "ms" ; }`)
+		a.expire(june)
+		assert.Len(t, a.ids("TABLE e"), 1, "seconds that are read as milliseconds look overdue")
+		for block, cause := range map[string]string{
+			`proposed = true ; }`:        "proposed",
+			`columns = { ip = "d" } ; }`: "NOT NULL",
+			`} ; hold "h" { ; query = "SELECT 1 AS key" ; match = { "public.e" = "id" } ; }`:                                           "no column started_at",
+			`} ; hold "h" { ; query = "SELECT 1 AS key, now() AS started_at, NULL AS released_at" ; match = { "public.E" = "id" } ; }`: "does not exist",
+		} {
+			a.declare(classes, table+`clock_unit = "s" ; `+block)
+			steps := a.expiries(june)
+			assert.Empty(t, steps[len(steps)-1].SQL)
+			assert.ErrorContains(t, steps[len(steps)-1].Problem, cause)
+		}
+	})
+
+	t.Run("a partition is remembered after it was detached and renamed", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (id int, at date) PARTITION BY RANGE (at); CREATE TABLE e_old PARTITION OF e DEFAULT;
+			INSERT INTO e VALUES (1, '2020-01-01')`, `class "c" { max_age = "30d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; }`)
+		a.collect(june)
+		a.exec(`ALTER TABLE e DETACH PARTITION e_old; ALTER TABLE e_old RENAME TO attic; ALTER TABLE e ADD note text`)
+		for range 2 {
+			assert.Equal(t, []int{1}, a.listed(a.sweep(june, "public.attic").Ceiling.Overdue))
+		}
+	})
+
+	t.Run("a tombstone counts as cleared", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (id int, at date DEFAULT '2020-01-01', ip inet); INSERT INTO e (id, ip) VALUES (1, '0.0.0.0'), (2, '10.0.0.0')`,
+			`class "c" { max_age = "30d" }`, `table "public.e" { ; columns = { ip = "c" } ; clock = "at" ; tombstone = "^0[.]0[.]0[.]0$" ; }`)
+		assert.Equal(t, []int{2}, a.listed(a.sweep(june, "public.e").Columns["ip"].Overdue))
+	})
+
+	t.Run("the application's periods are read, but no name of its own", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE p (name text, days int); INSERT INTO p VALUES ('logs', 30), ('logs', 60), ('logs', NULL), ('private', 1)`,
+			`class "c" {}`, `policy_table "app" { ; query = "TABLE public.p" ; classes = { logs = "c" } ; }`)
+		assert.Equal(t, &snapshot.PolicyTable{
+			Undeclared: new(int64(1)),
+			Periods:    map[string]*snapshot.PolicyPeriod{"logs": {Unlimited: new(int64(1)), Shortest: new(30.0), Longest: new(60.0)}},
+		}, a.collect(june).Policies["app"])
+	})
+
+	t.Run("what holds back vacuum", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (at date) WITH (autovacuum_enabled = false); INSERT INTO e SELECT NULL FROM generate_series(1, 12000)`,
+			`class "c" { max_age = "30d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; }`)
+		_, err := server.Connect(t, "app").Exec(t.Context(), "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+		require.NoError(t, err)
+		a.exec("DELETE FROM e")
+		require.Eventually(t, func() bool { return *a.sweep(june, "public.e").Dead.Dead == 12000 }, time.Minute, 100*time.Millisecond)
+		cleanup := a.collect(june).Cleanup
+		require.Len(t, cleanup.Blockers, 1)
+		assert.Positive(t, *cleanup.Blockers[0].Seconds)
+		assert.Zero(t, *cleanup.Hidden)
+		a.exec("REVOKE pg_read_all_stats FROM auditor")
+		assert.Positive(t, *a.collect(june).Cleanup.Hidden)
+	})
+}
