@@ -47,7 +47,7 @@ func (f *auditFlags) prepare() (*config.Config, *judge.Judge, error) {
 func (f *auditFlags) order(ctx context.Context, cfg *config.Config, j *judge.Judge, ui *progress) (job *collectors.Job, err error) {
 	job = newJob(cfg, f.asOf.Time, ui)
 	job.Exact = f.exact
-	job.Plan, err = j.Plan(ctx, cfg, job.Now)
+	job.Plan, err = j.Plan(ctx, &snapshot.Snapshot{Config: cfg, Now: job.Now})
 	return job, err
 }
 

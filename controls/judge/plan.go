@@ -5,31 +5,33 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"assay/controls/pack"
-	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
 // Plan gathers what the steps want collected, so that judging needs no I/O.
-func (j *Judge) Plan(ctx context.Context, cfg *config.Config, now time.Time) (snapshot.Plan, error) {
+// Of the snapshot it needs only the configuration and the time, unless TerraformFirst says otherwise.
+func (j *Judge) Plan(ctx context.Context, snap *snapshot.Snapshot) (snapshot.Plan, error) {
 	var plan snapshot.Plan
 	controls, err := j.Pack.Select(j.Only)
 	if err != nil {
 		return plan, err
 	}
-	input, err := NewInput(&snapshot.Snapshot{Config: cfg, Now: now})
+	input, err := NewInput(snap)
 	if err != nil {
 		return plan, err
 	}
 	e := newEvaluator(j.Pack, input)
 	for _, control := range controls {
 		for _, call := range control.Calls {
-			if cfg.Disabled[control.ID] != nil || !j.covers(call) {
+			if snap.Config.Disabled[control.ID] != nil || !j.covers(call) {
 				continue
 			}
 			plan.Needs = append(plan.Needs, call.Rule.Needs...)
+			if needs := call.Rule.Needs; slices.Contains(needs, "terraform") && slices.Contains(needs, "postgres.answers") {
+				plan.TerraformFirst = true
+			}
 			if err := e.addAsks(ctx, call, &plan); err != nil {
 				return plan, fmt.Errorf("control %s, step %q: %s: %w", control.ID, call.Text, call.Rule.Asks.Path, err)
 			}

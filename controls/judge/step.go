@@ -52,7 +52,9 @@ func (t *trial) answers(ctx context.Context, control string, call *pack.Call) ma
 	}
 	t.withhold(ctx, call, answers)
 	for source, unread := range gaps {
-		answers[source] = append(answers[source], unread...)
+		if !slices.ContainsFunc(answers[source], scopedOut) {
+			answers[source] = append(answers[source], unread...)
+		}
 	}
 	for _, said := range answers {
 		if worst(said) != verdict.Excluded {
@@ -67,6 +69,12 @@ func (t *trial) answers(ctx context.Context, control string, call *pack.Call) ma
 	return answers
 }
 
+// sourceCheck marks an answer that is about a source as a whole.
+const sourceCheck = "source"
+
+// scopedOut is how a rule says that the user took a source out of its scope, so that it need not be readable.
+func scopedOut(a answer) bool { return a.Status == verdict.Excluded && a.Check == sourceCheck }
+
 // gaps says, by source, what the step needs and was not read. No rule has to remember to.
 func (t *trial) gaps(call *pack.Call) map[string][]answer {
 	gaps := map[string][]answer{}
@@ -80,7 +88,7 @@ func (t *trial) gaps(call *pack.Call) map[string][]answer {
 			for _, problem := range problemsOf(t.sources[kind+"/"+name]) {
 				if problem.Topic == "" || (&snapshot.Plan{Needs: call.Rule.Needs}).Wants(kind+"."+problem.Topic) {
 					gap := unknown(problem.Cause, problem.Remedy)
-					gap.Part, gap.File, gap.Line, gap.Check = problem.Part, problem.File, problem.Line, "source"
+					gap.Part, gap.File, gap.Line, gap.Check = problem.Part, problem.File, problem.Line, sourceCheck
 					gaps[name] = append(gaps[name], gap)
 				}
 			}

@@ -13,6 +13,7 @@ type Job struct {
 	Every       Duration `hcl:"every,required" json:"every"`
 	Grace       Duration `hcl:"grace" json:"grace,omitzero"`
 	ScheduledAs string   `hcl:"scheduled_as" json:"scheduled_as,omitempty"`
+	ScheduledBy string   `hcl:"scheduled_by" json:"scheduled_by,omitempty"` // a scheduler outside Terraform
 	Source      string   `hcl:"source" json:"source,omitempty"`
 	LastSuccess string   `hcl:"last_success" json:"last_success,omitempty"` // SQL that gives a time
 }

@@ -11,6 +11,8 @@ type Plan struct {
 	Queries   []QueryAsk    `json:"queries"`
 	Resources []ResourceAsk `json:"resources"`
 	Files     []FileAsk     `json:"files"`
+	// TerraformFirst says that some query is made from a Terraform value: read Terraform, and then plan again.
+	TerraformFirst bool `json:"-"`
 }
 
 // Wants reports whether a step needs the topic, or any topic of a kind of source.

@@ -20,3 +20,6 @@ more(answer, detail) := object.union(answer, detail)
 counted(n, noun) := sprintf("1 %s", [noun]) if n == 1
 
 else := sprintf("%v %ss", [n, noun])
+
+# The answer, placed at a block of assay.hcl.
+declared_at(block, answer) := more(answer, {"file": input.config.file, "line": block.line})

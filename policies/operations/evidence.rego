@@ -2,6 +2,7 @@
 package assay.operations
 
 import data.assay.period
+import data.assay.steps
 import data.assay.verdict
 
 documents := {concat("/", ["evidence", name]): document | some name, document in input.config.evidence}
@@ -17,25 +18,17 @@ document_files := {"files": [{"path": document.file} | some document in document
 #   population: documents
 #   applies: has_documents
 #   asks: document_files
-document_current(document, _) := verdict.more(_document(document, input.files[document.file]), {
+document_current(document, _) := verdict.more(verdict.declared_at(document, _document(document, input.files[document.file])), {
 	"attested": true,
-	"file": input.config.file,
-	"line": document.line,
 	"labels": {"owner": document.owner, "date": document.date, "expires": document.expires},
 })
 
-_document(document, file) := verdict.fail("a file that is not empty", sprintf("%s is missing or empty", [document.file]), "Add the file, or correct its path.") if {
-	_lacking(file)
-} else := verdict.unread(file.problem) if {
-	file.problem
-} else := verdict.fail("current evidence", sprintf("it expired on %s", [document.expires]), sprintf("Ask %s to renew it.", [document.owner])) if {
+_document(document, file) := steps.not_on_file(document.file) if steps.not_on_file(document.file)
+
+else := verdict.fail("current evidence", sprintf("it expired on %s", [document.expires]), sprintf("Ask %s to renew it.", [document.owner])) if {
 	period.end_of(document.expires) <= period.now
 } else := verdict.fail("a date that has come", sprintf("it is dated %s", [document.date]), "Correct its date.") if {
 	period.end_of(document.date) - period.day > period.now
 } else := verdict.pass(sprintf("%s vouches for %s (SHA-256 %s) until %s", [document.owner, document.file, file.sha256, document.expires])) if {
 	file.bytes > 0
 }
-
-_lacking(file) if file.missing
-
-_lacking(file) if file.bytes == 0

@@ -1,0 +1,195 @@
+# Steps about Terraform resources. An attribute is a dotted path through nested blocks, such as
+# versioning.enabled. It may end in env[NAME], which is the value of the env block with that name.
+package assay.steps
+
+import data.assay.tf
+import data.assay.verdict
+
+of_type(type) := {concat("/", [source, id]): resource |
+	some source, facts in input.terraform
+	some id, resource in facts.resources[type]
+}
+
+resources(params) := of_type(params.type)
+
+ask_type(params) := {"resources": [{"type": params.type, "attributes": []}]}
+
+ask_attribute(params) := _ask_of(params.type, params.attribute)
+
+_ask_of(type, attribute) := {"resources": [{"type": type, "attributes": [regex.replace(attribute, `\]$`, "].value")]}]}
+
+# All the values at the attribute. A block whose name is unknown may be the one, and counts as an unknown value.
+_values(resource, attribute) := [value | some block in tf.list(resource.values, path); some value in _if_named(block, name)] if {
+	[[_, path, name]] := regex.find_all_string_submatch_n(`^(.+)\[(.+)\]$`, attribute, 1)
+} else := tf.list(resource.values, attribute)
+
+_if_named(block, name) := [tf.value(block, "name")] if tf.unknown(tf.value(block, "name"))
+
+else := tf.list(block, "value") if tf.value(block, "name") == name
+
+else := []
+
+_placed(resource, found) := verdict.more(found, object.filter(resource, ["file", "line"]))
+
+_undecided(cause) := verdict.unknown(cause, "Give assay the value, with var_files or vars, or name a plan or a state file.")
+
+# A value that does not fit fails, even beside one that is unknown.
+_each_fits(resource, params, expected) := _placed(resource, _fitting(_values(resource, params.attribute), params, expected))
+
+_fitting(values, params, expected) := verdict.fail(expected, sprintf("%s is not set", [params.attribute]), "") if values == []
+
+else := verdict.fail(expected, sprintf("%s is %v", [params.attribute, misfit]), "") if {
+	misfit := [value | some value in values; not tf.doubt(value); not _fits(value, params)][0]
+} else := _undecided(tf.doubt(values)["$unknown"])
+
+else := verdict.pass(expected)
+
+_fits(value, params) if _is(value, params.value)
+
+_fits(value, params) if {
+	object.keys(params) & {"low", "high"} != set()
+	in_bounds(tf.number(value), params)
+}
+
+_fits(value, params) if {
+	object.keys(params) == {"type", "attribute"}
+	value != ""
+}
+
+_is(value, text) if value == text
+
+_is(value, text) if {
+	not is_string(value)
+	json.marshal(value) == text
+}
+
+# METADATA
+# title: every {type} has {attribute} set to {value}
+# description: Where the attribute has several values, each must match. A provider's default does not count.
+# custom:
+#   params: {type: text, attribute: text, value: text}
+#   population: resources
+#   needs: [terraform]
+#   asks: ask_attribute
+#   example: Then every "google_storage_bucket" has "public_access_prevention" set to "enforced"
+attribute_is(resource, params) := _each_fits(resource, params, sprintf("%s is %s", [params.attribute, params.value]))
+
+# METADATA
+# title: every {type} has {attribute} from {low} to {high}
+# description: The attribute is a number, and both bounds are allowed.
+# custom:
+#   params: {type: text, attribute: text, low: number, high: number}
+#   population: resources
+#   needs: [terraform]
+#   asks: ask_attribute
+#   example: Then every "aws_db_instance" has "backup_retention_period" from 7 to 35
+attribute_between(resource, params) := _each_fits(resource, params, sprintf("%s is from %v to %v", [params.attribute, params.low, params.high]))
+
+# METADATA
+# title: every {type} has {attribute} set
+# description: Any value that is not empty will do, and so will a reference to another resource. The value is recorded.
+# custom:
+#   params: {type: text, attribute: text}
+#   population: resources
+#   needs: [terraform]
+#   asks: ask_attribute
+#   example: Then every "google_monitoring_alert_policy" has "notification_channels" set
+attribute_set(resource, params) := _placed(resource, _fitting(values, params, sprintf("%s is set", [params.attribute]))) if {
+	values := [_reference_or(value) | some value in _values(resource, params.attribute)]
+}
+
+_reference_or(value) := value["$ref"]
+
+else := value
+
+named_type(params) := {concat("/", ["terraform", params.type]): params.type}
+
+# METADATA
+# title: there is at least one {type}
+# description: Terraform declares a resource of the type.
+# custom:
+#   params: {type: text}
+#   population: named_type
+#   needs: [terraform]
+#   asks: ask_type
+#   example: Then there is at least one "google_billing_budget"
+type_exists(type, _) := verdict.pass(verdict.counted(n, type)) if {
+	n := count([1 | some resource in of_type(type); not resource.uncertain])
+	n > 0
+} else := _undecided([resource.uncertain | some resource in of_type(type)][0])
+
+else := verdict.fail(concat(" ", ["at least one", type]), "there is none", "") if all_read
+
+# Only then does the absence of a resource mean anything.
+all_read if {
+	count(input.terraform) > 0
+	every name, _ in input.config.terraform {
+		input.terraform[name].source.status == "complete"
+	}
+}
+
+# The type in an address such as module.api.google_cloud_run_v2_service.this["eu"].
+_type_of(address) := array.reverse(split(regex.replace(address, `\[[^\]]*\]`, ""), "."))[1]
+
+addressed(params) := {subject: resource |
+	some subject, resource in of_type(_type_of(params.resource))
+	strings.any_suffix_match(subject, {concat("", ["/", params.resource]), concat("", [":", params.resource])})
+}
+
+# The one known value of the attribute, as text.
+_setting(resource, params) := _text(values[0]) if {
+	values := _values(resource, params.attribute)
+	count(values) == 1
+	not tf.doubt(values)
+}
+
+_text(value) := value if is_string(value)
+
+else := json.marshal(value)
+
+_no_setting(resource, params) := _placed(resource, _undecided(sprintf("%s does not have one known value", [params.attribute]))) if {
+	not _setting(resource, params)
+}
+
+_with_value(resource, params) := replace(params.query, "$value", literal(_setting(resource, params)))
+
+ask_agreement(params) := object.union(_ask_of(_type_of(params.resource), params.attribute), {"queries": [query |
+	some resource in addressed(params)
+	query := ask(params.database, "rows", _with_value(resource, params)).queries[0]
+]})
+
+# METADATA
+# title: "with $value as {attribute} of {resource}, in {database} this query returns no rows:"
+# description: Holds a value in Terraform against the database. $value becomes a quoted SQL literal.
+# custom:
+#   params: {attribute: text, resource: text, database: text, query: docstring}
+#   population: addressed
+#   needs: [terraform, postgres.answers]
+#   asks: ask_agreement
+#   example: |
+#     Then with $value as "template.containers.env[CALLER]" of "google_cloud_run_v2_service.api", in "main" this query returns no rows:
+#       """
+#       SELECT 1 FROM public.audit_log WHERE created_at > now() - interval '1 day' AND caller <> $value
+#       """
+value_agrees(resource, params) := verdict.unknown("the query does not use $value", "Correct the step.") if {
+	not contains(params.query, "$value")
+} else := _no_setting(resource, params)
+
+else := _placed(resource, none_found(params.database, _with_value(resource, params)))
+
+ask_condition(params) := object.union(_ask_of(_type_of(params.resource), params.attribute), ask_pattern(params))
+
+# METADATA
+# title: once {attribute} of {resource} is {value}, the file {path} lacks {pattern}
+# description: For code that has to go when a setting is switched.
+# custom:
+#   params: {attribute: text, resource: text, value: text, path: text, pattern: text}
+#   population: addressed
+#   needs: [terraform]
+#   asks: ask_condition
+#   example: Then once "template.containers.env[CALLER]" of "google_cloud_run_v2_service.api" is "emitter", the file "src/sweep.ts" lacks "writeAuditRow"
+lacks_once_set(resource, params) := _no_setting(resource, params) if _no_setting(resource, params)
+
+else := matched(params, false) if _setting(resource, params) == params.value
+
+else := verdict.pass(sprintf("%s is still %s", [params.attribute, _setting(resource, params)]))
