@@ -2,86 +2,191 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
-	"runtime/debug"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/spf13/cobra"
 
-	"assay/collectors"
-	"assay/collectors/egress"
-	"assay/collectors/files"
-	"assay/collectors/postgres"
-	"assay/collectors/terraform"
-	"assay/internal/config"
+	"assay/controls/judge"
+	"assay/controls/pack"
+	"assay/evidence/bundle"
+	"assay/evidence/chain"
+	"assay/evidence/keys"
+	"assay/evidence/shard"
+	"assay/evidence/store"
+	"assay/internal/newfile"
 	"assay/internal/snapshot"
 )
 
-// sourcesAtOnce bounds the load on a server that holds many of the databases.
-const sourcesAtOnce = 8
-
-// gathering reads sources side by side into one snapshot.
-type gathering struct {
-	ctx     context.Context
-	job     *collectors.Job
-	chosen  func(kind, name string) bool
-	group   errgroup.Group
-	results []func() // each stores one source's facts, once all have been read
+type collectFlags struct {
+	audit          auditFlags
+	sources, trust []string
+	shard          string
+	evidence, key  string
 }
 
-// collect reads the chosen sources that the plan needs, and brings memory up to date.
-func collect(ctx context.Context, job *collectors.Job, memory *snapshot.Memory, chosen func(kind, name string) bool) *snapshot.Snapshot {
-	snap := &snapshot.Snapshot{Version: snapshot.Version, Now: job.Now, AsOf: job.AsOf, Config: job.Config}
-	if memory.Postgres == nil {
-		memory.Postgres = map[string]*snapshot.PostgresMemory{}
+func collectCommand() *cobra.Command {
+	var f collectFlags
+	cmd := &cobra.Command{
+		Use:     "collect FILE",
+		Short:   "Read some of the sources into a signed shard, for `assay run --shards`",
+		Example: "  assay collect shards/2.shard --shard 2/4\n  assay collect shards/eu.shard --source 'tenant-eu-*'",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
-	for name := range job.Config.Postgres {
-		if memory.Postgres[name] == nil {
-			memory.Postgres[name] = &snapshot.PostgresMemory{}
-		}
-	}
-	g := &gathering{ctx: ctx, job: job, chosen: chosen}
-	g.group.SetLimit(sourcesAtOnce)
-	gather(g, "terraform", job.Config.Terraform, &snap.Terraform, terraform.Collect)
-	gather(g, "egress", job.Config.Egress, &snap.Egress, egress.Collect)
-	gather(g, "postgres", job.Config.Postgres, &snap.Postgres, func(ctx context.Context, job *collectors.Job, db *config.Postgres) *snapshot.Postgres {
-		return postgres.Collect(ctx, job, db, memory.Postgres[db.Name])
-	})
-	snap.Files = files.Collect(job)
-	_ = g.group.Wait() // collectors return no errors
-	for _, store := range g.results {
-		store()
-	}
-	return snap
+	f.audit.register(cmd)
+	cmd.Flags().StringSliceVar(&f.sources, "source", nil, "read the sources with these `names`, in which * matches anything")
+	cmd.Flags().StringVar(&f.shard, "shard", "", "read share `I/N` of the live sources, counting from 1")
+	cmd.Flags().StringVar(&f.evidence, "out", "assay-evidence", "the `place` of the earlier bundles, as for run; it is only read")
+	cmd.Flags().StringVar(&f.key, "key", "", signingKeyUsage)
+	cmd.Flags().StringArrayVar(&f.trust, "trust", nil, "the public key `file` that signs the bundles, if it is not this one (repeatable)")
+	cmd.MarkFlagsOneRequired("source", "shard")
+	return cmd
 }
 
-func everySource(_, _ string) bool { return true }
+func (f *collectFlags) run(cmd *cobra.Command, path string) error {
+	a, err := f.audit.start(cmd)
+	if err != nil {
+		return err
+	}
+	defer a.ui.stop()
+	chosen, err := f.choose(a)
+	if err != nil {
+		return err
+	}
+	key, tip, err := f.recall(cmd.Context(), a)
+	if err != nil {
+		return err
+	}
+	snap, err := a.collect(cmd.Context(), tip.Memory, key.Derive("pseudonyms"), chosen)
+	if err != nil {
+		return err
+	}
+	snap.History = tip.History
+	// A shard holds no more than its own sources' memory.
+	maps.DeleteFunc(tip.Memory.Postgres, func(name string, _ *snapshot.PostgresMemory) bool { return snap.Postgres[name] == nil })
+	setup, err := a.setupDigest()
+	if err != nil {
+		return err
+	}
+	envelope, err := (&shard.Shard{Setup: setup, Snapshot: snap, Memory: tip.Memory}).Sign(key)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), newfile.Write(path, 0o644, envelope)); err != nil {
+		return err
+	}
+	a.ui.notify("Wrote %s, with %d sources. What could not be read is judged by the run.", path, len(snap.Sources()))
+	return nil
+}
 
-func gather[C, F any](g *gathering, kind string, sources map[string]*C, into *map[string]*F, read func(context.Context, *collectors.Job, *C) *F) {
-	*into = map[string]*F{}
-	for name, source := range sources {
-		if !g.job.Plan.Wants(kind) || !g.chosen(kind, name) {
-			continue
+// recall finds the key, and what the last run left. It takes no lock, since shards are collected side by side.
+func (f *collectFlags) recall(ctx context.Context, a *audit) (*keys.Private, *chain.Tip, error) {
+	trusted, err := keys.ReadRing(f.trust...)
+	if err != nil {
+		return nil, nil, err
+	}
+	evidence, err := store.Open(f.evidence)
+	if err != nil {
+		return nil, nil, err
+	}
+	key, err := signingKey(f.key, evidence, a.ui.notify)
+	if err != nil {
+		return nil, nil, err
+	}
+	tip, err := chain.FindTip(ctx, evidence, a.cfg.System().Name, append(trusted, key.Public))
+	return key, tip, err
+}
+
+// choose takes the named sources, or else the live ones, and of those every nth.
+func (f *collectFlags) choose(a *audit) (choice, error) {
+	index, count := 1, 1
+	if f.shard != "" {
+		if _, err := fmt.Sscanf(f.shard+"\n", "%d/%d\n", &index, &count); err != nil || index < 1 || index > count {
+			return nil, fmt.Errorf("--shard %s: write I/N, with I from 1 to N", f.shard)
 		}
-		var facts *F
-		g.results = append(g.results, func() {
-			if facts != nil {
-				(*into)[name] = facts
+	}
+	input, err := judge.NewInput(&snapshot.Snapshot{Config: a.cfg})
+	if err != nil {
+		return nil, err
+	}
+	chosen, unmatched, seen := map[[2]string]bool{}, slices.Clone(f.sources), 0
+	for _, kind := range snapshot.Kinds() {
+		for _, name := range input.Configured(kind) {
+			names := func(pattern string) bool { ok, _ := filepath.Match(pattern, name); return ok }
+			if slices.ContainsFunc(f.sources, names) || len(f.sources) == 0 && !slices.Contains(checkedOut(), kind) {
+				chosen[[2]string{kind, name}], unmatched = seen%count == index-1, slices.DeleteFunc(unmatched, names)
+				seen++
 			}
-		})
-		g.group.Go(func() error {
-			defer g.survive(kind, name)
-			g.job.Progress("reading %s %q", kind, name)
-			facts = read(g.ctx, g.job, source)
-			return nil
-		})
+		}
 	}
+	if len(unmatched) > 0 {
+		return nil, fmt.Errorf("--source %s: %s declares no such source", unmatched[0], a.cfg.File)
+	}
+	return func(kind, name string) bool { return chosen[[2]string{kind, name}] }, nil
 }
 
-// survive keeps a fault in one collector from costing the run its other sources and its bundle.
-// The source is then missing from the snapshot, which the judge calls unknown.
-func (g *gathering) survive(kind, name string) {
-	if recover() != nil { // the panic's value may hold data
-		fmt.Fprintf(os.Stderr, "assay: a bug stopped the reading of %s %q; please report this:\n%s", kind, name, debug.Stack())
+// setupDigest is the same for a run and its shards.
+func (a *audit) setupDigest() (string, error) {
+	text, err := json.Marshal([]any{a.cfg, bundle.DigestsOf(pack.Flatten(a.judge.Pack.Folders)), a.only, a.asOf.Time})
+	return bundle.Digest(text), err
+}
+
+// shardFlags make `run` take its live sources from shards.
+type shardFlags struct {
+	dir      string
+	keyFiles []string
+	maxAge   time.Duration
+	trusted  keys.Ring
+}
+
+func (f *shardFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.dir, "shards", "", "take the live sources from the shards in this `folder`, and connect to none")
+	cmd.Flags().StringArrayVar(&f.keyFiles, "shard-key", nil, "a public key `file` that may sign shards, besides the run's own (repeatable)")
+	cmd.Flags().DurationVar(&f.maxAge, "max-shard-age", 6*time.Hour, "the age at which a shard is stale")
+}
+
+func (f *shardFlags) prepare() (err error) {
+	f.trusted, err = keys.ReadRing(f.keyFiles...)
+	return err
+}
+
+func (f *shardFlags) readHere(kind, _ string) bool {
+	return f.dir == "" || slices.Contains(checkedOut(), kind)
+}
+
+// join adds the shards. A folder or file that cannot be read stops nothing: its sources are then missing.
+func (f *shardFlags) join(a *audit, own keys.Public, snap *snapshot.Snapshot, memory *snapshot.Memory) error {
+	if f.dir == "" {
+		return nil
 	}
+	setup, err := a.setupDigest()
+	if err != nil {
+		return err
+	}
+	files := map[string][]byte{}
+	if err := fs.WalkDir(os.DirFS(f.dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
+			files[name], err = os.ReadFile(filepath.Join(f.dir, name))
+		}
+		return err
+	}); err != nil {
+		a.ui.notify("Reading the shards in %s: %v", f.dir, err)
+	}
+	terms := shard.Terms{Trusted: append(f.trusted, own), Setup: setup, MaxAge: f.maxAge}
+	for _, problem := range terms.Join(files, snap, memory) {
+		a.ui.notify("%v", &problem)
+		for _, source := range snap.Sources() { // any of them may be what that shard was about
+			source.Miss(problem)
+		}
+	}
+	return nil
 }

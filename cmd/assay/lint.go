@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/controls/example"
+	"assay/controls/pack"
 )
 
 func lintCommand() *cobra.Command {
@@ -97,5 +99,18 @@ func completeControls(cfg *configFlag) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveError
 		}
 		return slices.Sorted(maps.Keys(p.Controls)), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of the snapshot, which is Rego's input",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			encoder := json.NewEncoder(cmd.OutOrStdout())
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(pack.Schema())
+		},
 	}
 }

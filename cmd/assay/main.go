@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
-	"slices"
 	"syscall"
 	"time"
 
@@ -65,7 +65,24 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), replayCommand(), lintCommand(), testCommand())
-	root.AddCommand(slices.Concat(evidenceCommands(), setupCommands(), retentionCommands(), erasureCommands())...)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Set up:", setupCommands()},
+		{"Audit:", []*cobra.Command{runCommand(), checkCommand(), collectCommand(), explainCommand()}},
+		{"Look into the data:", append(retentionCommands(), erasureCommands()...)},
+		{"Work with evidence:", append(evidenceCommands(), replayCommand())},
+		{"Write controls:", []*cobra.Command{newCommand(), stepsCommand(), lintCommand(), testCommand(), judgeCommand(), schemaCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(cmd *cobra.Command, _ []string) {
+		cmd.Printf("assay %s (%s, %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	}})
 	return root
 }

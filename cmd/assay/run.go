@@ -7,54 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/collectors"
 	"assay/controls/judge"
 	"assay/controls/pack"
 	"assay/evidence/bundle"
 	"assay/evidence/report"
-	"assay/internal/config"
 	"assay/internal/snapshot"
-	"assay/internal/verdict"
 )
-
-// auditFlags are shared by the commands that collect.
-type auditFlags struct {
-	config configFlag
-	only   []string
-	asOf   instantFlag
-	exact  bool
-}
-
-func (f *auditFlags) register(cmd *cobra.Command) {
-	f.config.register(cmd)
-	cmd.Flags().StringSliceVar(&f.only, "only", nil, "run only the controls with these `ids`")
-	cmd.Flags().Var(&f.asOf, "as-of", "judge as if it were this `time` (RFC 3339)")
-	cmd.Flags().BoolVar(&f.exact, "exact", false, "count each table's rows, even where that costs a scan")
-	_ = cmd.RegisterFlagCompletionFunc("only", completeControls(&f.config))
-}
-
-// prepare loads the configuration and the packs, and returns the judge that they make.
-func (f *auditFlags) prepare() (*config.Config, *judge.Judge, error) {
-	cfg, p, err := f.config.loadWithPack()
-	if err != nil {
-		return nil, nil, err
-	}
-	_, err = p.Select(f.only)
-	return cfg, &judge.Judge{Pack: p, Only: f.only}, err
-}
-
-// order asks the steps what they need collected.
-func (f *auditFlags) order(ctx context.Context, cfg *config.Config, j *judge.Judge, ui *progress) (job *collectors.Job, err error) {
-	job = newJob(cfg, f.asOf.Time, ui)
-	job.Exact = f.exact
-	job.Plan, err = j.Plan(ctx, &snapshot.Snapshot{Config: cfg, Now: job.Now})
-	return job, err
-}
 
 type runFlags struct {
 	audit  auditFlags
 	attest attestFlags
 	output outputFlags
+	shards shardFlags
 }
 
 func runCommand() *cobra.Command {
@@ -72,69 +36,64 @@ could run, and 3 if nothing failed but something is unknown or no control applie
 	flags.audit.register(cmd)
 	flags.attest.register(cmd)
 	flags.output.register(cmd)
+	flags.shards.register(cmd)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command) error {
-	ctx := cmd.Context()
-	cfg, j, err := f.audit.prepare()
+	a, err := f.audit.start(cmd)
 	if err != nil {
 		return err
 	}
-	if err := f.output.prepare(); err != nil {
+	defer a.ui.stop()
+	if err := errors.Join(f.output.prepare(), f.shards.prepare()); err != nil {
 		return err
 	}
-	ui := startProgress(cmd.ErrOrStderr())
-	defer ui.stop()
-	attester, err := f.attest.open(ctx, cfg.System().Name, ui.notify)
+	attester, err := f.attest.open(cmd.Context(), a.cfg.System().Name, a.ui.notify)
 	if err != nil {
 		return err
 	}
 	defer attester.close()
-	job, err := f.audit.order(ctx, cfg, j, ui)
+	snap, err := f.observe(cmd.Context(), a, attester)
 	if err != nil {
 		return err
 	}
-	job.PseudonymKey = attester.pseudonymKey
-	memory := attester.memory
-	if job.AsOf { // what is seen at a pretended time is not handed on
-		memory = &snapshot.Memory{}
-		if err := pack.DecodeStrictly(attester.memory, memory); err != nil {
-			return err
-		}
-	}
-	snap := collect(ctx, job, memory, everySource)
-	snap.History = attester.history
-
-	ctx = context.WithoutCancel(ctx) // an interrupted run leaves its bundle too
-	ui.working("judging")
-	input, results, err := decide(ctx, j, snap)
+	ctx := context.WithoutCancel(cmd.Context()) // an interrupted run leaves its bundle too
+	input, results, err := a.decide(ctx, snap)
 	if err != nil {
 		return err
 	}
-	ui.working("signing")
+	a.ui.working("signing")
 	run := describeRun(results, snap)
-	run.Signer, run.Sequence = attester.key.Public.Fingerprint(), snap.History.Sequence+len(snap.History.Rejected)+1
-	files, err := evidenceFiles(j.Pack, input, run)
+	run.Signer, run.Sequence = attester.key.Public.Fingerprint(), attester.tip.Next()
+	files, err := evidenceFiles(a.judge.Pack, input, run)
 	if err != nil {
 		return err
 	}
 	location, unsaved := attester.attest(ctx, results, files)
-	ui.stop()
+	a.ui.stop()
 	if err := errors.Join(f.output.write(cmd, run), unsaved); err != nil {
 		return err
 	}
-	ui.notify("Evidence: %s", location)
+	a.ui.notify("Evidence: %s", location)
 	return exitFor(results.Status)
 }
 
-func decide(ctx context.Context, j *judge.Judge, snap *snapshot.Snapshot) (*judge.Input, *verdict.Results, error) {
-	input, err := judge.NewInput(snap)
-	if err != nil {
-		return nil, nil, err
+// observe makes the snapshot, from the sources or from shards, and updates the attester's memory.
+func (f *runFlags) observe(ctx context.Context, a *audit, attester *attester) (*snapshot.Snapshot, error) {
+	memory := attester.memory
+	if !a.asOf.IsZero() { // what is seen at a pretended time is not handed on
+		memory = &snapshot.Memory{}
+		if err := pack.DecodeStrictly(attester.memory, memory); err != nil {
+			return nil, err
+		}
 	}
-	results, err := j.Decide(ctx, input)
-	return input, results, err
+	snap, err := a.collect(ctx, memory, attester.pseudonymKey, f.shards.readHere)
+	if err != nil {
+		return nil, err
+	}
+	snap.History = attester.history
+	return snap, f.shards.join(a, attester.key.Public, snap, memory)
 }
 
 // evidenceFiles is everything that goes into a bundle, but for the memory and the signature.
@@ -151,14 +110,4 @@ func evidenceFiles(p *pack.Pack, input *judge.Input, run report.Run) (map[string
 		files[bundle.PackFolder+name] = text
 	}
 	return files, nil
-}
-
-func exitFor(status verdict.Status) error {
-	switch status {
-	case verdict.Pass, verdict.Waived:
-		return nil
-	case verdict.Fail:
-		return exitFailed
-	}
-	return exitUnknown
 }

@@ -20,9 +20,22 @@ type terminal struct {
 	color bool
 }
 
+func newTerminal(out io.Writer) terminal {
+	return terminal{bufio.NewWriter(out), terminalWidth(out) > 0 && os.Getenv("NO_COLOR") == ""}
+}
+
+func printFindings(out io.Writer, control string, findings []verdict.Finding) error {
+	t := newTerminal(out)
+	for _, finding := range findings {
+		t.finding(verdict.Control{ID: control}, finding)
+		t.field("id", finding.ID)
+	}
+	return t.Flush()
+}
+
 func printResults(out io.Writer, run report.Run) error {
 	results := run.Results
-	t := terminal{bufio.NewWriter(out), terminalWidth(out) > 0 && os.Getenv("NO_COLOR") == ""}
+	t := newTerminal(out)
 	counts := map[verdict.Status]int{}
 	for _, control := range results.Controls {
 		counts[control.Status]++
@@ -70,19 +83,23 @@ func (t terminal) findings(control verdict.Control, told map[string]bool) {
 		}
 	}
 	for _, finding := range fresh[:min(len(fresh), findingsShown)] {
-		fmt.Fprintf(t, "\n%s %s: %s\n", t.badge(finding.Effective()), control.ID, printable(finding.Subject))
-		if finding.File != "" {
-			t.field("at", strings.TrimSuffix(fmt.Sprintf("%s:%d", finding.File, finding.Line), ":0"))
-		}
-		t.field("expected", finding.Expected)
-		t.field("seen", finding.Seen)
-		t.field("waiver", finding.Waiver)
-		t.field("to do", cmp.Or(finding.Remedy, control.Remedy))
-		t.field("sql", finding.SQL)
+		t.finding(control, finding)
 	}
 	if more := len(fresh) - findingsShown; more > 0 {
-		fmt.Fprintf(t, "\n        %s has %d more findings; the report and --format json list them all.\n", control.ID, more)
+		fmt.Fprintf(t, "\n        %d more: `assay explain %s` and the report list them all.\n", more, control.ID)
 	}
+}
+
+func (t terminal) finding(control verdict.Control, finding verdict.Finding) {
+	fmt.Fprintf(t, "\n%s %s: %s\n", t.badge(finding.Effective()), control.ID, printable(finding.Subject))
+	if finding.File != "" {
+		t.field("at", strings.TrimSuffix(fmt.Sprintf("%s:%d", finding.File, finding.Line), ":0"))
+	}
+	t.field("expected", finding.Expected)
+	t.field("seen", finding.Seen)
+	t.field("waiver", finding.Waiver)
+	t.field("to do", cmp.Or(finding.Remedy, control.Remedy))
+	t.field("sql", finding.SQL)
 }
 
 func (t terminal) field(name, text string) {

@@ -68,8 +68,8 @@ func dropNulls(tree any) {
 	}
 }
 
-// configured lists the sources of one kind that assay.hcl declares.
-func (in *Input) configured(kind string) []string {
+// Configured lists the sources of one kind that assay.hcl declares.
+func (in *Input) Configured(kind string) []string {
 	found, _ := in.value.Find(ast.Ref{ast.StringTerm("config"), ast.StringTerm(kind)}) // none is no error
 	blocks, ok := found.(ast.Object)
 	if !ok {

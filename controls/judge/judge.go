@@ -63,7 +63,7 @@ func (j *Judge) Decide(ctx context.Context, input *Input) (*verdict.Results, err
 func (j *Judge) newTrial(input *Input) (*trial, error) {
 	t := &trial{Judge: j, facts: newEvaluator(j.Pack, input), sources: map[string]snapshot.Source{}}
 	for _, source := range input.Snapshot.Sources() {
-		t.sources[source.Kind+"/"+source.Name] = source.Source
+		t.sources[source.Kind+"/"+source.Name] = *source.Source
 	}
 	if snap := input.Snapshot.Revealed(); snap != nil {
 		revealed, err := NewInput(snap)

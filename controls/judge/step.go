@@ -80,7 +80,7 @@ func (t *trial) gaps(call *pack.Call) map[string][]answer {
 	gaps := map[string][]answer{}
 	found := false
 	for _, kind := range call.Kinds() {
-		for _, name := range t.facts.input.configured(kind) {
+		for _, name := range t.facts.input.Configured(kind) {
 			if call.Source != "" && call.Source != name {
 				continue
 			}
@@ -109,7 +109,7 @@ func problemsOf(source snapshot.Source) []snapshot.Problem {
 		problems[i].Topic = "" // of a source that failed, no topic was read
 	}
 	if len(problems) == 0 {
-		problems = []snapshot.Problem{{Cause: "the source was not collected", Remedy: "Run again with every source."}}
+		problems = []snapshot.Problem{{Cause: "the source was not collected", Remedy: "Run again; with --shards, see that one of them holds this source."}}
 	}
 	return problems
 }

@@ -20,9 +20,13 @@ type Rule struct {
 	Description string
 	Example     string
 	Needs       []string
+	user        bool
 	*Sentence
 	Population, Applies, Asks Ref // Applies and Asks may be empty
 }
+
+// General reports whether the step is meant for use in any feature, as opposed to one built-in control's.
+func (r *Rule) General() bool { return r.Example != "" || r.user }
 
 // Ref is a rule that a step's METADATA names.
 type Ref struct {
@@ -52,6 +56,7 @@ func (p *Pack) findRules(modules map[string]*ast.Module, mistakes *config.Mistak
 					mistakes.Add(config.Line(name, annotations.Location.Row), "Invalid step", "In this METADATA, %v.", err)
 					continue
 				}
+				rule.user = !IsBuiltin(name)
 				p.Rules = append(p.Rules, rule)
 			}
 		}

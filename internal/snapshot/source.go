@@ -1,13 +1,6 @@
 package snapshot
 
-import (
-	"cmp"
-	"maps"
-	"reflect"
-	"slices"
-	"strings"
-	"time"
-)
+import "time"
 
 // Completeness says how much of a source was read.
 type Completeness string
@@ -75,43 +68,3 @@ func (s *Source) Fail(problem Problem) {
 
 // End notes the time at which the reading ended.
 func (s *Source) End() { s.Finished = time.Now().UTC() }
-
-// NamedSource is a source with its place in the snapshot.
-type NamedSource struct {
-	Kind string // the snapshot's key: postgres, terraform, ...
-	Name string
-	Source
-}
-
-// kindFields finds the kinds of source by their shape, a map of structs with a Source field,
-// so that a new kind cannot be left out of the judge's guards or of the reports.
-func kindFields() map[string][]int {
-	kinds := map[string][]int{}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[Snapshot]()) {
-		if field.Type.Kind() != reflect.Map || field.Type.Elem().Kind() != reflect.Pointer {
-			continue
-		}
-		if _, isSource := field.Type.Elem().Elem().FieldByName("Source"); isSource {
-			kind, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			kinds[kind] = field.Index
-		}
-	}
-	return kinds
-}
-
-// Kinds lists the kinds of source.
-func Kinds() []string { return slices.Sorted(maps.Keys(kindFields())) }
-
-// Sources lists every collected source, by kind and name.
-func (s *Snapshot) Sources() []NamedSource {
-	var all []NamedSource
-	for kind, index := range kindFields() {
-		for name, facts := range reflect.ValueOf(s).Elem().FieldByIndex(index).Seq2() {
-			if !facts.IsNil() {
-				all = append(all, NamedSource{kind, name.String(), facts.Elem().FieldByName("Source").Interface().(Source)})
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b NamedSource) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
-	return all
-}

@@ -73,7 +73,7 @@ ask_limits(params) := ask(params.source, "rows", _limits_sql(params))
 #   example: Then in "main" the column "phase" of "public.audit_log" has a CHECK that allows only "pre-0, 0, 1"
 column_limited(_, params) := _no_column(params) if _no_column(params)
 
-else := verdict.unread(answer(params.source, "rows", _limits_sql(params)).problem)
+else := verdict.unread(answer(params.source, "rows", _limits_sql(params)).problem) if true
 
 else := decided(found > 0, expected, sprintf("%s has %s", [params.column, verdict.counted(found, "such constraint")])) if {
 	found := answer(params.source, "rows", _limits_sql(params)).rows

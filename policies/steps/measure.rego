@@ -36,7 +36,7 @@ ask_extension(params) := object.union(ask_time(params), {"files": [{"path": para
 #       """
 extended_measure_ended(source, params) := verdict.fail(concat(" ", ["an extension of at most", params.limit.text]), params.extension.text, "") if {
 	period.after(_term_end(params), params.extension) > period.after(_term_end(params), params.limit)
-} else := not_on_file(params.document)
+} else := not_on_file(params.document) if true
 
 else := _used_before(source, params, period.after(_term_end(params), params.extension)) if input.files[params.document].bytes > 0
 

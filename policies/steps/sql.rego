@@ -127,7 +127,7 @@ ask_numbers(params) := {"queries": _queries(params)}
 #       | SELECT sum(amount) FROM public.ledger  |
 numbers_agree(_, params) := verdict.unknown(`the table needs a column "query" and two rows`, "Correct the step.") if {
 	count(_queries(params)) < 2
-} else := [_no_number(answer(query.source, "number", query.sql)) | some query in _queries(params)][0]
+} else := [_no_number(answer(query.source, "number", query.sql)) | some query in _queries(params)][0] if true
 
 else := decided(min(numbers) == max(numbers), "the same number", concat(", ", [shown(n) | some n in numbers])) if {
 	numbers := [answer(query.source, "number", query.sql).number | some query in _queries(params)]

@@ -40,7 +40,7 @@ _fitting(values, params, expected) := verdict.fail(expected, sprintf("%s is not 
 
 else := verdict.fail(expected, sprintf("%s is %v", [params.attribute, misfit]), "") if {
 	misfit := [value | some value in values; not tf.doubt(value); not _fits(value, params)][0]
-} else := _undecided(tf.doubt(values)["$unknown"])
+} else := _undecided(tf.doubt(values)["$unknown"]) if true
 
 else := verdict.pass(expected)
 
@@ -116,7 +116,7 @@ named_type(params) := {concat("/", ["terraform", params.type]): params.type}
 type_exists(type, _) := verdict.pass(verdict.counted(n, type)) if {
 	n := count([1 | some resource in of_type(type); not resource.uncertain])
 	n > 0
-} else := _undecided([resource.uncertain | some resource in of_type(type)][0])
+} else := _undecided([resource.uncertain | some resource in of_type(type)][0]) if true
 
 else := verdict.fail(concat(" ", ["at least one", type]), "there is none", "") if all_read
 
@@ -173,7 +173,7 @@ ask_agreement(params) := object.union(_ask_of(_type_of(params.resource), params.
 #       """
 value_agrees(resource, params) := verdict.unknown("the query does not use $value", "Correct the step.") if {
 	not contains(params.query, "$value")
-} else := _no_setting(resource, params)
+} else := _no_setting(resource, params) if true
 
 else := _placed(resource, none_found(params.database, _with_value(resource, params)))
 

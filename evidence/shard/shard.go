@@ -1,0 +1,113 @@
+// Package shard is a signed part of a snapshot. It lets collection stay inside each region, or spread over
+// machines, while one run judges the whole and signs one bundle.
+package shard
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/evidence/keys"
+	"assay/internal/snapshot"
+)
+
+const payloadType = "application/vnd.assay.shard.v1+json"
+
+// Shard is some sources, with what their collectors want remembered.
+type Shard struct {
+	Setup    string             `json:"setup"` // the digest of the configuration, packs and options that it was collected with
+	Snapshot *snapshot.Snapshot `json:"snapshot"`
+	Memory   *snapshot.Memory   `json:"memory"`
+}
+
+// Sign gives the shard as a DSSE envelope.
+func (s *Shard) Sign(key *keys.Private) ([]byte, error) {
+	payload, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	return key.Sign(payloadType, payload)
+}
+
+// Terms are what a run asks of its shards.
+type Terms struct {
+	Trusted keys.Ring
+	Setup   string
+	MaxAge  time.Duration
+}
+
+// Join adds the sources of the shards, given by file name, to the snapshot and the memory. What a shard that is
+// stale, doubled or foreign holds is not used, and its sources are marked as failed.
+// It returns the problems of files that cannot be trusted even to say which sources they concern.
+func (t Terms) Join(files map[string][]byte, snap *snapshot.Snapshot, memory *snapshot.Memory) []snapshot.Problem {
+	var untrusted []snapshot.Problem
+	type claim struct {
+		file  string
+		shard *Shard
+	}
+	claims := map[[2]string][]claim{}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		shard, err := t.open(files[file])
+		if err != nil {
+			untrusted = append(untrusted, snapshot.Problem{
+				Cause:  fmt.Sprintf("the shard %s was not used: %v", file, err),
+				Remedy: "Remove it; or collect it again with the same assay.hcl, packs and options, and pass its signer's key with --shard-key.",
+			})
+			continue
+		}
+		for _, source := range shard.Snapshot.Sources() {
+			key := [2]string{source.Kind, source.Name}
+			claims[key] = append(claims[key], claim{file, shard})
+		}
+	}
+	for key, all := range claims {
+		kind, name, first := key[0], key[1], all[0]
+		cause := t.staleness(first.shard.Snapshot, snap)
+		if len(all) > 1 {
+			cause = "and " + all[1].file + " both hold this source"
+		}
+		if cause != "" {
+			snap.FailSource(kind, name, snapshot.Problem{Cause: "the shard " + first.file + " " + cause, Remedy: "Empty the folder of shards, and collect each source once."})
+			continue
+		}
+		snap.TakeSource(kind, name, first.shard.Snapshot)
+		if remembered := first.shard.Memory.Postgres[name]; kind == "postgres" && remembered != nil {
+			memory.Postgres[name] = remembered
+		}
+	}
+	return untrusted
+}
+
+func (t Terms) open(envelope []byte) (*Shard, error) {
+	payload, _, err := t.Trusted.Open(payloadType, envelope)
+	if err != nil {
+		return nil, err
+	}
+	var shard Shard
+	if err := json.Unmarshal(payload, &shard); err != nil {
+		return nil, err
+	}
+	if shard.Setup != t.Setup || shard.Snapshot == nil || shard.Memory == nil {
+		return nil, errors.New("it was collected for another system, configuration, pack or selection")
+	}
+	return &shard, nil
+}
+
+// clockSkew is how far a collecting machine's clock may be ahead.
+const clockSkew = 5 * time.Minute
+
+func (t Terms) staleness(part, whole *snapshot.Snapshot) string {
+	for _, source := range part.Sources() {
+		if age := time.Since(source.Started); age > t.MaxAge || age < -clockSkew {
+			return fmt.Sprintf("was collected at %s, which is not within the last %s", source.Started.Format(time.RFC3339), t.MaxAge)
+		}
+	}
+	// Its seals and counts were checked against that bundle's, so it can serve only the very next run.
+	if part.History.Sequence != whole.History.Sequence || !part.History.At.Equal(whole.History.At) {
+		return fmt.Sprintf("builds on bundle %d, and this run on bundle %d", part.History.Sequence, whole.History.Sequence)
+	}
+	return ""
+}
