@@ -163,7 +163,7 @@ fresh(last, periods) := verdict.unknown(sprintf("%s lies in the future", [period
 	last > period.now + (3600 * period.second)
 } else := decided(_deadline(last, periods) >= period.now, _once_in(periods), sprintf("last on %s", [period.text(last)]))
 
-_deadline(last, periods) := period.after(period.after(last, periods[0]), periods[1])
+_deadline(last, periods) := period.after(period.after(last, periods[0]), periods[1]) if count(periods) == 2
 
 else := period.after(last, periods[0])
 

@@ -98,7 +98,7 @@ attribute_set(resource, params) := _placed(resource, _fitting(values, params, sp
 	values := [_reference_or(value) | some value in _values(resource, params.attribute)]
 }
 
-_reference_or(value) := value["$ref"]
+_reference_or(value) := value["$ref"] if value["$ref"]
 
 else := value
 

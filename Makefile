@@ -1,0 +1,57 @@
+SYSTEM  ?= shop
+PREFIX  ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+TEST  := go test -timeout 45m
+
+# Each prefix runs a command with what it needs, and installs that first if it is missing.
+WITH_POSTGRES := .ci/with-postgres
+WITH_TOOLS    := .ci/with-postgres .ci/with-tools
+
+.PHONY: build install demo test test-all lint bench docs dist clean
+
+build:
+	$(BUILD) -o bin/assay ./cmd/assay
+
+install: build
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/assay '$(DESTDIR)$(PREFIX)/bin/assay'
+
+demo: build
+	rm -rf 'bin/demo/$(SYSTEM)'
+	$(WITH_POSTGRES) go run ./fixtures/demo bin/assay '$(SYSTEM)' 'bin/demo/$(SYSTEM)'
+
+test:
+	$(WITH_POSTGRES) $(TEST) ./...
+
+# Adds the tests that need other servers and programs, and the race detector.
+test-all:
+	$(WITH_TOOLS) $(TEST) -tags external -race ./...
+
+lint: build
+	go vet -tags external ./...
+	.ci/with-tools golangci-lint run --build-tags external ./...
+	.ci/with-tools actionlint docs/ci/github-*.yml
+	bin/assay lint
+
+bench: build
+	$(WITH_TOOLS) go test -tags external -timeout 3h -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./...
+
+docs:
+	go test ./cmd/assay -run TestReferenceIsCurrent -update
+
+dist:
+	rm -rf dist
+	set -e; for target in $(TARGETS); do \
+		os=$${target%/*}; name=assay-$(VERSION)-$$os-$${target#*/}; mkdir -p dist/$$name; \
+		GOOS=$$os GOARCH=$${target#*/} $(BUILD) -o dist/$$name/ ./cmd/assay; \
+		cp -R LICENSE README.md CHANGELOG.md docs dist/$$name; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) assay-* > SHA256SUMS
+
+clean:
+	rm -rf bin dist
