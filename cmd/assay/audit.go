@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/collectors"
 	"assay/controls/judge"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -34,7 +33,6 @@ type audit struct {
 	cfg   *config.Config
 	judge *judge.Judge
 	ui    *progress
-	job   *collectors.Job
 }
 
 // start finds every mistake in what the user wrote. The caller stops a.ui.
@@ -51,38 +49,35 @@ func (f *auditFlags) start(cmd *cobra.Command) (*audit, error) {
 
 // collect asks the steps what they need, reads it from the chosen sources, and brings memory up to date.
 func (a *audit) collect(ctx context.Context, memory *snapshot.Memory, pseudonymKey []byte, chosen choice) (*snapshot.Snapshot, error) {
-	a.job = newJob(a.cfg, a.asOf.Time, a.ui)
-	a.job.Exact, a.job.PseudonymKey = a.exact, pseudonymKey
-	snap := &snapshot.Snapshot{Version: snapshot.Version, Now: a.job.Now, AsOf: a.job.AsOf, Config: a.cfg}
+	job := newJob(a.cfg, a.asOf.Time, a.ui)
+	job.Exact, job.PseudonymKey = a.exact, pseudonymKey
 	var err error
-	if a.job.Plan, err = a.judge.Plan(ctx, snap); err != nil {
+	if job.Plan, err = a.judge.Plan(ctx, a.cfg, job.Now); err != nil {
 		return nil, err
 	}
-	if !a.job.Plan.TerraformFirst {
-		gatherSources(ctx, a.job, memory, snap, chosen)
-		return snap, nil
+	defer a.ui.working("judging")
+	if !job.Plan.TerraformFirst {
+		return collect(ctx, job, memory, chosen), nil
 	}
-	early := *snap
-	gatherSources(ctx, a.job, memory, &early, func(kind, _ string) bool { return kind == "terraform" })
-	if a.job.Plan, err = a.judge.Plan(context.WithoutCancel(ctx), &early); err != nil {
+	early := collect(ctx, job, memory, func(kind, _ string) bool { return kind == "terraform" })
+	if job.Plan, err = a.judge.PlanFrom(context.WithoutCancel(ctx), early); err != nil {
 		return nil, err
 	}
-	gatherSources(ctx, a.job, memory, snap, func(kind, name string) bool { return kind != "terraform" && chosen(kind, name) })
+	snap := collect(ctx, job, memory, func(kind, name string) bool { return kind != "terraform" && chosen(kind, name) })
 	for name := range early.Terraform {
 		if chosen("terraform", name) {
-			snap.TakeSource("terraform", name, &early)
+			snap.TakeSource("terraform", name, early)
 		}
 	}
 	return snap, nil
 }
 
-func (a *audit) decide(ctx context.Context, snap *snapshot.Snapshot) (*judge.Input, *verdict.Results, error) {
-	a.ui.working("judging")
+func decide(ctx context.Context, j *judge.Judge, snap *snapshot.Snapshot) (*judge.Input, *verdict.Results, error) {
 	input, err := judge.NewInput(snap)
 	if err != nil {
 		return nil, nil, err
 	}
-	results, err := a.judge.Decide(ctx, input)
+	results, err := j.Decide(ctx, input)
 	return input, results, err
 }
 

@@ -32,11 +32,11 @@ func checkCommand() *cobra.Command {
 				return err
 			}
 			a.judge.Kinds = checkedOut() // so the plan needs no other source
-			snap, err := a.collect(cmd.Context(), &snapshot.Memory{}, nil, func(_, _ string) bool { return true })
+			snap, err := a.collect(cmd.Context(), &snapshot.Memory{}, nil, everySource)
 			if err != nil {
 				return err
 			}
-			_, results, err := a.decide(cmd.Context(), snap)
+			_, results, err := decide(cmd.Context(), a.judge, snap)
 			if err != nil {
 				return err
 			}

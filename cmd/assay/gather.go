@@ -23,6 +23,8 @@ const sourcesAtOnce = 8
 // choice selects sources.
 type choice func(kind, name string) bool
 
+func everySource(_, _ string) bool { return true }
+
 // checkedOut are the kinds of source that are files beside assay.hcl, and need no credentials.
 func checkedOut() []string { return []string{"terraform", "egress", "directories"} }
 
@@ -35,8 +37,9 @@ type gathering struct {
 	results []func() // each stores one source's facts, once all have been read
 }
 
-// gatherSources reads the chosen sources that the plan needs.
-func gatherSources(ctx context.Context, job *collectors.Job, memory *snapshot.Memory, snap *snapshot.Snapshot, chosen choice) {
+// collect reads the chosen sources that the plan needs, and brings memory up to date.
+func collect(ctx context.Context, job *collectors.Job, memory *snapshot.Memory, chosen choice) *snapshot.Snapshot {
+	snap := &snapshot.Snapshot{Version: snapshot.Version, Now: job.Now, AsOf: job.AsOf, Config: job.Config}
 	if memory.Postgres == nil {
 		memory.Postgres = map[string]*snapshot.PostgresMemory{}
 	}
@@ -57,6 +60,7 @@ func gatherSources(ctx context.Context, job *collectors.Job, memory *snapshot.Me
 	for _, store := range g.results {
 		store()
 	}
+	return snap
 }
 
 func gather[C, F any](g *gathering, kind string, sources map[string]*C, into *map[string]*F, read func(context.Context, *collectors.Job, *C) *F) {

@@ -59,7 +59,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	ctx := context.WithoutCancel(cmd.Context()) // an interrupted run leaves its bundle too
-	input, results, err := a.decide(ctx, snap)
+	input, results, err := decide(ctx, a.judge, snap)
 	if err != nil {
 		return err
 	}

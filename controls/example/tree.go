@@ -32,7 +32,7 @@ func (f *File) Tree(ctx context.Context, p *pack.Pack, control *pack.Control, ex
 	if err != nil || example.Answers == nil {
 		return tree, err
 	}
-	plan, err := (&judge.Judge{Pack: p, Only: []string{control.ID}}).Plan(ctx, snap)
+	plan, err := (&judge.Judge{Pack: p, Only: []string{control.ID}}).PlanFrom(ctx, snap)
 	if err == nil {
 		err = answer(tree, plan.Queries, example.Answers)
 	}

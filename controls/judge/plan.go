@@ -5,14 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"assay/controls/pack"
+	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
 // Plan gathers what the steps want collected, so that judging needs no I/O.
-// Of the snapshot it needs only the configuration and the time, unless TerraformFirst says otherwise.
-func (j *Judge) Plan(ctx context.Context, snap *snapshot.Snapshot) (snapshot.Plan, error) {
+func (j *Judge) Plan(ctx context.Context, cfg *config.Config, now time.Time) (snapshot.Plan, error) {
+	return j.PlanFrom(ctx, &snapshot.Snapshot{Config: cfg, Now: now})
+}
+
+// PlanFrom is Plan when something has been collected already.
+func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot.Plan, error) {
 	var plan snapshot.Plan
 	controls, err := j.Pack.Select(j.Only)
 	if err != nil {
