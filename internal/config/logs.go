@@ -1,12 +1,82 @@
 package config
 
 // PostgresLogs holds a database's audit-log and access settings.
-type PostgresLogs struct{}
+type PostgresLogs struct {
+	Pairs  map[string]*Pair `hcl:"pair" json:"pairs"`
+	Access *Access          `hcl:"access" json:"access"`
+}
 
-// TableLog holds an audit log's settings.
-type TableLog struct{}
+// TableLog holds an audit log's settings, and says how changes to any table are audited.
+type TableLog struct {
+	SealAfter     Duration `hcl:"seal_after" json:"seal_after,omitzero"`
+	SealFor       Duration `hcl:"seal_for" json:"seal_for,omitzero"`
+	SealExcept    List     `hcl:"seal_except" json:"seal_except"`
+	RecheckWithin Duration `hcl:"recheck_within" json:"recheck_within,omitzero"`
+	MaxSilence    Duration `hcl:"max_silence" json:"max_silence,omitzero"`
+	SilenceWindow Duration `hcl:"silence_window" json:"silence_window,omitzero"`
+	Chain         *Chain   `hcl:"chain" json:"chain"`
+	Audited       *Audited `hcl:"audited" json:"audited"`
+}
 
-// Directories holds the exports of identity providers.
-type Directories struct{}
+// Chain is the application's own hash chain. Each setting is a column or SQL in which t is the row.
+type Chain struct {
+	Block
+	Hash       string `hcl:"hash,required" json:"hash"`
+	Expression string `hcl:"expression,required" json:"expression"` // chain.previous is the hash of the row before
+	Order      List   `hcl:"order,required" json:"order"`
+	Previous   string `hcl:"previous" json:"previous,omitempty"` // where a row keeps that hash, if it does
+	Per        List   `hcl:"per" json:"per"`                     // one chain for each value
+}
 
-func checkLogs(*Config, *Mistakes) {}
+// Span is the recent past that a check of completeness covers.
+type Span struct {
+	Window    Duration `hcl:"window" json:"window,omitzero"`
+	Tolerance Duration `hcl:"tolerance" json:"tolerance,omitzero"` // how far apart in time two matching rows may be
+	Delay     Duration `hcl:"delay" json:"delay,omitzero"`         // rows younger than this may still lack their match
+}
+
+// Pair is two queries, each giving key and at, whose rows must match one to one.
+type Pair struct {
+	Block
+	Records string `hcl:"records,required" json:"records"`
+	Events  string `hcl:"events,required" json:"events"`
+	Span
+}
+
+// Audited says where to find the audit event for each change to a table.
+type Audited struct {
+	Block
+	Key       string `hcl:"key,required" json:"key"`
+	ChangedAt string `hcl:"changed_at,required" json:"changed_at"`
+	Events    string `hcl:"events,required" json:"events"` // gives actor, action, target and at
+	Span
+}
+
+func checkLogs(cfg *Config, mistakes *Mistakes) {
+	for _, db := range cfg.Postgres {
+		for _, pair := range db.Pairs {
+			pair.check(&pair.Block, mistakes)
+		}
+		for _, table := range db.Tables {
+			checkPositive(&table.Block, "seal_for", table.SealFor, mistakes)
+			checkPositive(&table.Block, "silence_window", table.SilenceWindow, mistakes)
+			if table.Audited != nil {
+				table.Audited.check(&table.Audited.Block, mistakes)
+			}
+			if table.Chain != nil && table.Chain.Order != nil && len(table.Chain.Order) == 0 {
+				mistakes.Add(table.Chain.At("order"), "Invalid order", `Name the columns that put the rows in order: order = "id".`)
+			}
+		}
+	}
+	checkDirectories(cfg, mistakes)
+}
+
+func (s Span) check(block *Block, mistakes *Mistakes) {
+	checkPositive(block, "window", s.Window, mistakes)
+}
+
+func checkPositive(block *Block, setting string, period Duration, mistakes *Mistakes) {
+	if !period.IsZero() && period.Or(0) == 0 {
+		mistakes.Add(block.At(setting), "Invalid "+setting, "A period of zero would leave nothing to check; write a longer one.")
+	}
+}

@@ -1,12 +1,63 @@
-// Package auditlog reads what protects an audit log, and seals its days.
+// Package auditlog reads what protects an audit log, seals its days, and counts what it lacks.
 package auditlog
 
 import (
 	"context"
+	"maps"
+	"slices"
 
+	"assay/collectors/postgres/auditlog/protection"
+	"assay/collectors/postgres/auditlog/seal"
 	"assay/collectors/postgres/catalog"
+	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
-// Collect reads the topic.
-func Collect(context.Context, *catalog.Database) *snapshot.Logs { return nil }
+// Collect reads the parts of the topic that the plan wants.
+func Collect(ctx context.Context, db *catalog.Database) *snapshot.Logs {
+	facts, wants := &snapshot.Logs{}, db.Job.Plan.Wants
+	logs := declaring(db, func(t *config.Table) bool { return t.AppendOnly })
+	if wants("postgres.logs.protection") && len(logs) > 0 {
+		var problem *snapshot.Problem
+		if facts.Protection, problem = protection.Read(ctx, db, logs); problem != nil {
+			problem.Topic = "logs.protection"
+			db.Facts.Source.Miss(*problem)
+		}
+	}
+	if wants("postgres.logs.seals") {
+		facts.Seals = seal.Check(ctx, db, logs)
+	}
+	if wants("postgres.logs.chains") {
+		facts.Chains = each(ctx, db, func(t *config.Table) bool { return t.Chain != nil }, checkChain)
+	}
+	if wants("postgres.logs.completeness") {
+		facts.Audited = each(ctx, db, func(t *config.Table) bool { return t.Audited != nil }, checkAudited)
+		facts.Silences = each(ctx, db, func(t *config.Table) bool { return !t.MaxSilence.IsZero() }, checkSilence)
+		facts.Pairs = map[string]*snapshot.PairCheck{}
+		for _, name := range slices.Sorted(maps.Keys(db.Config.Pairs)) {
+			facts.Pairs[name] = checkPair(ctx, db, db.Config.Pairs[name])
+		}
+	}
+	return facts
+}
+
+// declaring lists the tables in scope that have a setting, but not their partitions and children, which are read with them.
+func declaring(db *catalog.Database, has func(*config.Table) bool) []string {
+	declares := func(key string) bool {
+		relation := db.Facts.Relations[key]
+		return relation != nil && relation.Declared != nil && relation.Declared.OutOfScope == "" && has(relation.Declared)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(db.Facts.Relations)), func(key string) bool {
+		return !declares(key) || slices.ContainsFunc(db.Facts.Relations[key].Parents, declares)
+	})
+}
+
+func each[T any](ctx context.Context, db *catalog.Database, has func(*config.Table) bool,
+	check func(context.Context, *catalog.Database, *snapshot.Relation) *T,
+) map[string]*T {
+	checks := map[string]*T{}
+	for _, key := range declaring(db, has) {
+		checks[key] = check(ctx, db, db.Facts.Relations[key])
+	}
+	return checks
+}

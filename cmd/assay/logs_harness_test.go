@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/collectors"
+	"assay/controls/judge"
+	"assay/controls/pack"
+	"assay/internal/config"
+	"assay/internal/pgtest"
+	"assay/internal/snapshot"
+	"assay/internal/verdict"
+)
+
+// logAudit collects and judges one server again and again, without bundles, keeping its memory between runs.
+type logAudit struct {
+	*pgtest.Server
+	pack   *pack.Pack
+	memory snapshot.Memory
+	runs   int
+	key    string
+	now    time.Time // the real time if zero
+	asOf   bool
+	last   *judge.Input
+}
+
+func newLogAudit(t testing.TB) *logAudit {
+	builtin, err := pack.Load(pack.Builtin())
+	require.NoError(t, err)
+	return &logAudit{Server: pgtest.New(t), pack: builtin}
+}
+
+// start resets the database and forgets earlier runs.
+func (a *logAudit) start(t testing.TB, script string) {
+	a.Setup(t, script)
+	*a = logAudit{Server: a.Server, pack: a.pack, key: "first"}
+}
+
+// decide runs one control. settings go inside the postgres block, and blocks beside it.
+func (a *logAudit) decide(t testing.TB, control, settings string, blocks ...string) verdict.Control {
+	t.Helper()
+	text := fmt.Sprintf("system \"test\" {}\n%s\npostgres \"main\" {\ndsn = %q\n%s\n}\n", strings.Join(blocks, "\n"), a.DSN("auditor"), settings)
+	cfg, err := config.Parse([]byte(text), "assay.hcl")
+	require.NoError(t, err)
+	job := &collectors.Job{Config: cfg, Now: a.now, AsOf: a.asOf, PseudonymKey: []byte(a.key), Progress: func(string, ...any) {}}
+	if job.Now.IsZero() {
+		job.Now = time.Now().UTC()
+	}
+	j := &judge.Judge{Pack: a.pack, Only: []string{control}}
+	job.Plan, err = j.Plan(t.Context(), cfg, job.Now)
+	require.NoError(t, err)
+	snap := collect(t.Context(), job, &a.memory, everySource)
+	snap.History.Sequence = a.runs
+	a.runs++
+	a.last, err = judge.NewInput(snap)
+	require.NoError(t, err)
+	results, err := j.Decide(t.Context(), a.last)
+	require.NoError(t, err)
+	return results.Controls[0]
+}
+
+func messagesOf(control verdict.Control) string {
+	var lines []string
+	for _, finding := range control.Findings {
+		lines = append(lines, finding.Subject+": "+finding.Message)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,105 @@
+package auditlog
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+const (
+	defaultWindow        = 7 * 24 * time.Hour
+	defaultSilenceWindow = 30 * 24 * time.Hour
+	pairTolerance        = 24 * time.Hour
+	auditTolerance       = 5 * time.Minute
+)
+
+// windowOf gives the times of the rows that must have their match by now.
+func windowOf(db *catalog.Database, span config.Span) (since, until time.Time) {
+	until = db.Job.Now.Add(-span.Delay.Or(0))
+	if span.Window.IsZero() {
+		return until.Add(-defaultWindow), until
+	}
+	return span.Window.Before(until), until
+}
+
+// A key counts if any of its rows lies in the window. Its match may lie outside, by the tolerance.
+const pairSQL = `WITH side AS (
+  SELECT true AS record, r.key::text, r.at::timestamptz FROM %s r UNION ALL SELECT false, e.key::text, e.at::timestamptz FROM %s e
+), keys AS (
+  SELECT key, count(*) FILTER (WHERE record) AS records, count(*) FILTER (WHERE NOT record) AS events,
+    count(*) FILTER (WHERE at BETWEEN %[3]s AND %[4]s) AS due, count(*) FILTER (WHERE at IS NULL OR at = 'infinity') AS timeless
+  FROM side WHERE at >= %[5]s OR at IS NULL GROUP BY key
+)
+SELECT json_build_object('since', %[3]s, 'keyless', coalesce(sum(due) FILTER (WHERE key IS NULL), 0), 'timeless', coalesce(sum(timeless), 0),
+  'matched', count(key) FILTER (WHERE due > 0 AND records = 1 AND events = 1),
+  'missing', count(key) FILTER (WHERE due > 0 AND events = 0), 'orphaned', count(key) FILTER (WHERE due > 0 AND records = 0),
+  'doubled', count(key) FILTER (WHERE due > 0 AND records * events > 1))
+FROM keys`
+
+func checkPair(ctx context.Context, db *catalog.Database, pair *config.Pair) *snapshot.PairCheck {
+	since, until := windowOf(db, pair.Span)
+	sql := fmt.Sprintf(pairSQL, session.Enclose(pair.Records), session.Enclose(pair.Events),
+		catalog.Timestamp(since), catalog.Timestamp(until), catalog.Timestamp(since.Add(-pair.Tolerance.Or(pairTolerance))))
+	check := &snapshot.PairCheck{}
+	check.Counts, check.Problem = measure[snapshot.PairCounts](ctx, db, "match the pair "+pair.Name, "", sql)
+	return check
+}
+
+const auditedSQL = `WITH changes AS (
+  SELECT row_number() OVER () AS n, %[1]s::text AS key, %[2]s AS at FROM %[3]s t WHERE %[4]s AND %[5]s OR %[6]s IS NULL
+), matched AS (
+  SELECT c.at IS NULL AS timeless, count(e.target) AS events, bool_or(trim(e.actor::text) <> '' AND trim(e.action::text) <> '') AS whole
+  FROM changes c LEFT JOIN %[7]s e ON e.target::text = c.key AND e.at >= %[8]s - %[9]s AND e.at BETWEEN c.at - %[9]s AND c.at + %[9]s
+  GROUP BY c.n, 1
+)
+SELECT json_build_object('since', %[8]s, 'changed', count(*) FILTER (WHERE NOT timeless), 'timeless', count(*) FILTER (WHERE timeless),
+  'unaudited', count(*) FILTER (WHERE NOT timeless AND events = 0), 'incomplete', count(*) FILTER (WHERE events > 0 AND whole IS NOT TRUE))
+FROM matched`
+
+func checkAudited(ctx context.Context, db *catalog.Database, relation *snapshot.Relation) *snapshot.AuditCheck {
+	audited := relation.Declared.Audited
+	clock, problem := db.Time(ctx, relation, "changed_at", audited.ChangedAt)
+	if problem != nil {
+		return &snapshot.AuditCheck{Problem: problem}
+	}
+	since, until := windowOf(db, audited.Span)
+	sql := fmt.Sprintf(auditedSQL, catalog.Expression(relation, audited.Key), clock.Instant(), catalog.Quoted(relation),
+		clock.Since(since), clock.Before(until), clock.SQL, session.Enclose(audited.Events), catalog.Timestamp(since),
+		fmt.Sprintf("interval '%.0f seconds'", audited.Tolerance.Or(auditTolerance).Seconds()))
+	check := &snapshot.AuditCheck{}
+	check.Counts, check.Problem = measure[snapshot.AuditCounts](ctx, db, "match changes with audit events", catalog.KeyOf(relation), sql)
+	return check
+}
+
+// Only the first and last row of each minute can border a long silence, so the rest are never sorted. The window's
+// start counts as a row, unless the log began after it; with a row before it, the silence is counted from that row.
+const silenceSQL = `WITH minutes(first, last) AS (
+  SELECT min(%[1]s), max(%[1]s) FROM %[2]s t WHERE %[3]s AND %[4]s GROUP BY floor(date_part('epoch', %[1]s) / %[8]d)
+), edges(first, last) AS (
+  SELECT * FROM minutes UNION ALL SELECT %[6]s, %[6]s
+  UNION ALL SELECT at, at FROM (SELECT coalesce((SELECT %[7]s FROM %[2]s t WHERE NOT %[3]s AND %[1]s > '-infinity'),
+    (SELECT min(first) FROM minutes), %[5]s)) start(at)
+)
+SELECT json_build_object('since', %[5]s, 'start', date_trunc('hour', before), 'seconds', date_part('epoch', first - before))
+FROM (SELECT first, lag(last) OVER (ORDER BY first, last) AS before FROM edges) gaps
+WHERE before IS NOT NULL ORDER BY first - before DESC, before LIMIT 1`
+
+func checkSilence(ctx context.Context, db *catalog.Database, relation *snapshot.Relation) *snapshot.SilenceCheck {
+	clock, problem := db.Clock(ctx, relation)
+	if problem != nil {
+		return &snapshot.SilenceCheck{Problem: problem}
+	}
+	now, limit := db.Job.Now, relation.Declared.MaxSilence.Or(0)
+	// A window no longer than the limit could not show an empty log to be silent.
+	since := now.Add(-max(relation.Declared.SilenceWindow.Or(defaultSilenceWindow), 2*limit))
+	sql := fmt.Sprintf(silenceSQL, clock.Instant(), catalog.Quoted(relation), clock.Since(since), clock.Before(now),
+		catalog.Timestamp(since), catalog.Timestamp(now), clock.InstantOf("max("+clock.SQL+")"), min(60, max(1, limit/time.Second)))
+	check := &snapshot.SilenceCheck{}
+	check.Longest, check.Problem = measure[snapshot.Stretch](ctx, db, "find the longest silence", catalog.KeyOf(relation), sql)
+	return check
+}

@@ -1,0 +1,114 @@
+package protection
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/collectors/postgres/access"
+	"assay/collectors/postgres/auditlog/sqltext"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// The compiled functions of extensions and types are trusted like the built-in ones, unless they are definers.
+const functionsSQL = `SELECT p.oid, p.oid::regprocedure::text, proname, CASE prokind WHEN 'a' THEN 'sql' ELSE lanname END,
+  CASE WHEN prokind = 'a' THEN '' WHEN prosrc = '' THEN %s ELSE prosrc END, prosrc = '', prorettype = 'trigger'::regtype, coalesce(proconfig, '{}'),
+  json_build_object('schema', nspname, 'owner', pg_get_userbyid(proowner), 'definer', prosecdef, 'execute', %s,
+    'unconfined', NOT lanpltrusted AND prokind <> 'a' AND NOT compiled,
+    'on_event', p.oid IN (SELECT evtfoid FROM pg_event_trigger WHERE evtenabled <> 'D'),
+    'indirect', EXISTS (SELECT FROM pg_depend WHERE refclassid = p.tableoid AND refobjid = p.oid AND classid <> 'pg_trigger'::regclass),
+    'uses', json_build_object('functions', ARRAY(
+      SELECT refobjid::regprocedure::text FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND refclassid = p.tableoid)))
+FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace JOIN pg_language l ON l.oid = prolang,
+  LATERAL (SELECT lanname IN ('c', 'internal') AND EXISTS (
+    SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype IN ('e', 'i'))) e(compiled)
+WHERE p.oid >= 16384 AND nspname !~ '^pg_temp_' AND (prosecdef OR NOT compiled)`
+
+// Operators run functions that no text names.
+const operatorsSQL = `SELECT oprname::text, oprcode::oid::regprocedure::text FROM pg_operator WHERE oprcode::oid >= 16384 ORDER BY 1, 2`
+
+type functionRow struct {
+	OID                       uint32
+	Signature, Name, Language string
+	Body                      string
+	Bound                     bool // its names were resolved when it was created
+	Trigger                   bool
+	Settings                  []string
+	Facts                     *snapshot.Routine
+}
+
+type operatorRow struct{ Name, Function string }
+
+func (r *reading) readFunctions(ctx context.Context) *snapshot.Problem {
+	sql := fmt.Sprintf(functionsSQL, r.since(14, "coalesce(pg_get_function_sqlbody(p.oid), '')", "''"),
+		access.Holders("coalesce(proacl, acldefault('f', proowner))", "EXECUTE"))
+	rows, problem := session.Structs[functionRow](ctx, r.db.Session, session.Statement{Purpose: "read the functions", SQL: sql})
+	if problem != nil {
+		return problem
+	}
+	operators, problem := session.Structs[operatorRow](ctx, r.db.Session, session.Statement{Purpose: "list the operators", SQL: operatorsSQL})
+	r.Functions = map[string]*snapshot.Routine{}
+	for _, row := range rows {
+		r.Functions[row.Signature] = row.Facts
+		r.functions.add(row.Facts.Schema, row.Name, row.Signature)
+	}
+	for _, row := range rows {
+		row.Facts.Keepers = r.keepers[object{"pg_proc", row.OID}]
+		for _, operator := range operators {
+			if r.Functions[operator.Function] != nil && !row.Bound && strings.Contains(row.Body, operator.Name) {
+				row.Facts.Uses.Functions = append(row.Facts.Uses.Functions, operator.Function)
+			}
+		}
+		r.analyse(row)
+	}
+	return problem
+}
+
+// analyse turns a function's text into facts. The text itself goes no further.
+func (r *reading) analyse(row functionRow) {
+	facts := row.Facts
+	for _, setting := range row.Settings {
+		switch name, value, _ := strings.Cut(setting, "="); strings.ToLower(name) {
+		case "search_path":
+			facts.SearchPath = sqltext.List(value)
+		case "session_replication_role":
+			facts.Replica = strings.EqualFold(value, "replica")
+		}
+	}
+	if row.Language != "sql" && row.Language != "plpgsql" {
+		facts.Opaque = "it is written in " + row.Language
+		return
+	}
+	effects := sqltext.Scan(row.Body)
+	facts.Opaque, facts.Replica = effects.Opaque, facts.Replica || effects.Replica
+	facts.Writes = r.writes(effects.Writes, facts.SearchPath)
+	facts.Uses.Relations = r.relations.resolveAll(effects.Mentions, facts.SearchPath, nil)
+	facts.Uses.Functions = r.functions.resolveAll(effects.Calls, facts.SearchPath, facts.Uses.Functions)
+	if !row.Bound {
+		facts.Bare = r.bare(effects)
+	}
+	if row.Trigger && row.Language == "plpgsql" {
+		facts.Refuses = map[string]string{}
+		for _, operation := range []string{"UPDATE", "DELETE", "TRUNCATE"} {
+			if refusal, compares := sqltext.Refusal(row.Body, operation); refusal != "" {
+				facts.Refuses[operation], facts.Compares = refusal, facts.Compares || compares
+			}
+		}
+	}
+}
+
+func (r *reading) bare(effects sqltext.Effects) []string {
+	var kinds []string
+	if effects.BareCall {
+		kinds = append(kinds, "function")
+	}
+	if slices.ContainsFunc(effects.BareTables, func(name string) bool { return r.relations[name] != nil || strings.HasPrefix(name, "pg_") }) {
+		kinds = append(kinds, "table")
+	}
+	if effects.BareType {
+		kinds = append(kinds, "type")
+	}
+	return kinds
+}

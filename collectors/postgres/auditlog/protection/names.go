@@ -1,0 +1,51 @@
+package protection
+
+import (
+	"cmp"
+	"slices"
+
+	"assay/collectors/postgres/auditlog/sqltext"
+	"assay/internal/snapshot"
+)
+
+// index finds the objects that a name in some text may mean.
+type index map[string][]entry
+
+type entry struct{ schema, key string }
+
+func (x index) add(schema, name, key string) { x[name] = append(x[name], entry{schema, key}) }
+
+// resolve gives every object of that name in the schemas of the search path, or in any if there is no path.
+func (x index) resolve(name sqltext.Name, path []string) []string {
+	if name.Schema != "" {
+		path = []string{name.Schema}
+	}
+	var keys []string
+	for _, candidate := range x[name.Name] {
+		if path == nil || slices.Contains(path, candidate.schema) || slices.Contains(path, "$user") {
+			keys = append(keys, candidate.key)
+		}
+	}
+	return keys
+}
+
+func (x index) resolveAll(names []sqltext.Name, path, known []string) []string {
+	for _, name := range names {
+		known = append(known, x.resolve(name, path)...)
+	}
+	slices.Sort(known)
+	return slices.Compact(known)
+}
+
+func (r *reading) writes(written []sqltext.Write, path []string) []snapshot.Write {
+	var all []snapshot.Write
+	for _, write := range written {
+		for _, key := range r.relations.resolve(write.Name, path) {
+			all = append(all, snapshot.Write{Relation: key, Operation: write.Operation})
+		}
+	}
+	slices.SortFunc(all, func(a, b snapshot.Write) int {
+		return cmp.Or(cmp.Compare(a.Relation, b.Relation), cmp.Compare(a.Operation, b.Operation))
+	})
+	return slices.Compact(all)
+}

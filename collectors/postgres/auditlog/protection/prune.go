@@ -1,0 +1,151 @@
+package protection
+
+import (
+	"maps"
+	"slices"
+
+	"assay/internal/snapshot"
+)
+
+// node is a relation or a function.
+type node struct {
+	function bool
+	key      string
+}
+
+// link says that using one node may use another, as the role in as if that is set.
+type link struct {
+	to node
+	as string
+}
+
+// prune leaves out whatever has no chain of links to a log, or to a place where one role's code may run as another.
+func (r *reading) prune(logs []string) {
+	links := r.links()
+	callers := map[node][]node{}
+	for from, all := range links {
+		for _, l := range all {
+			callers[l.to] = append(callers[l.to], from)
+		}
+	}
+	pending := r.exposed(links)
+	for _, key := range logs {
+		if log := r.Relations[key]; log != nil {
+			pending = append(pending, nodes(false, slices.Concat(log.Descendants, []string{key}))...)
+		}
+	}
+	kept := map[node]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if n := pending[0]; !kept[n] {
+			kept[n] = true
+			pending = append(pending, callers[n]...)
+		}
+	}
+	maps.DeleteFunc(r.Relations, func(key string, _ *snapshot.Guarded) bool { return !kept[node{key: key}] })
+	for _, relation := range r.Relations {
+		for _, trigger := range relation.Triggers { // any may be a guard
+			kept[node{true, trigger.Function}] = true
+		}
+	}
+	maps.DeleteFunc(r.Functions, func(key string, _ *snapshot.Routine) bool { return !kept[node{true, key}] })
+}
+
+func nodes(function bool, keys []string) []node {
+	var all []node
+	for _, key := range keys {
+		all = append(all, node{function, key})
+	}
+	return all
+}
+
+func (r *reading) links() map[node][]link {
+	links := map[node][]link{}
+	add := func(from node, as string, uses snapshot.Uses, writes ...snapshot.Write) {
+		targets := slices.Concat(nodes(false, uses.Relations), nodes(true, uses.Functions))
+		for _, write := range writes {
+			targets = append(targets, node{key: write.Relation})
+		}
+		for _, to := range targets {
+			links[from] = append(links[from], link{to, as})
+		}
+	}
+	for key, relation := range r.Relations {
+		from := node{key: key}
+		add(from, "", relation.Uses) // a view's base and the targets of rules are among them
+		add(from, "", snapshot.Uses{Relations: relation.Descendants})
+		for _, trigger := range relation.Triggers {
+			add(from, "", snapshot.Uses{Functions: []string{trigger.Function}})
+		}
+		for _, cascade := range relation.Cascades {
+			add(from, r.Relations[cascade.Relation].Owner, snapshot.Uses{}, cascade.Write)
+		}
+	}
+	for key, function := range r.Functions {
+		add(node{true, key}, definer(function), function.Uses, function.Writes...)
+	}
+	return links
+}
+
+func definer(function *snapshot.Routine) string {
+	if function.Definer {
+		return function.Owner
+	}
+	return ""
+}
+
+// visit is a node that is used as a role other than the caller's own.
+type visit struct {
+	node
+	as string
+}
+
+// exposed lists the nodes whose effect is open, or open to others, where they may run as someone other than the caller.
+func (r *reading) exposed(links map[node][]link) []node {
+	var found []node
+	var pending []visit
+	for from, all := range links {
+		for _, l := range all {
+			if l.as != "" && !from.function {
+				pending = append(pending, visit{l.to, l.as})
+			}
+		}
+	}
+	for key, function := range r.Functions {
+		if function.Definer {
+			pending = append(pending, visit{node{true, key}, function.Owner})
+		}
+		if function.Unconfined {
+			found = append(found, node{true, key})
+		}
+	}
+	seen := map[visit]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		v := pending[0]
+		if seen[v] {
+			continue
+		}
+		seen[v] = true
+		if r.isOpen(v) {
+			found = append(found, v.node)
+		}
+		for _, l := range links[v.node] {
+			if l.as == "" {
+				pending = append(pending, visit{l.to, v.as})
+			} else if v.function {
+				pending = append(pending, visit{l.to, l.as})
+			}
+		}
+	}
+	return found
+}
+
+func (r *reading) isOpen(v visit) bool {
+	other := func(role string) bool { return role != v.as && (r.Roles[role] == nil || !r.Roles[role].Superuser) }
+	keeps := func(keeper snapshot.Power) bool { return other(keeper.Role) }
+	if function := r.Functions[v.key]; v.function {
+		return function != nil &&
+			(function.Opaque != "" || function.Replica || function.Bare != nil || slices.ContainsFunc(function.Keepers, keeps))
+	}
+	relation := r.Relations[v.key]
+	return relation != nil && (slices.ContainsFunc(relation.Keepers, keeps) || slices.ContainsFunc(relation.Grants["TRIGGER"], other))
+}

@@ -1,0 +1,155 @@
+package protection
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"assay/collectors/postgres/access"
+	"assay/collectors/postgres/auditlog/sqltext"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// A foreign key acts only through the constraints that have triggers on the referenced table, not through their
+// copies on the partitions of the referring one.
+const relationsSQL = `WITH named AS (
+  SELECT c.oid, nspname || '.' || relname AS key FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't'
+), part(classid, objid, relid) AS (
+  SELECT tableoid, oid, ev_class FROM pg_rewrite WHERE oid >= 16384
+  UNION ALL SELECT tableoid, oid, adrelid FROM pg_attrdef
+  UNION ALL SELECT tableoid, oid, polrelid FROM pg_policy
+  UNION ALL SELECT tableoid, oid, conrelid FROM pg_constraint WHERE contype = 'c'
+  UNION ALL SELECT k.tableoid, k.oid, attrelid FROM pg_constraint k JOIN pg_attribute ON atttypid = contypid WHERE k.oid >= 16384 AND contypid <> 0
+  UNION ALL SELECT tableoid, oid, tgrelid FROM pg_trigger WHERE tgqual IS NOT NULL
+  UNION ALL SELECT 'pg_class'::regclass, indexrelid, indrelid FROM pg_index WHERE indexprs IS NOT NULL OR indpred IS NOT NULL
+), uses AS (
+  SELECT relid, json_build_object('relations', array_agg(DISTINCT key) FILTER (WHERE key IS NOT NULL AND refobjid <> relid),
+    'functions', array_agg(DISTINCT refobjid::regprocedure::text) FILTER (WHERE refclassid = 'pg_proc'::regclass)) AS list
+  FROM part JOIN pg_depend USING (classid, objid) LEFT JOIN named ON refclassid = 'pg_class'::regclass AND named.oid = refobjid GROUP BY 1
+), cascades AS (
+  SELECT confrelid, json_agg(json_build_object('constraint', quote_ident(conname), 'relation', key, 'event', event,
+    'operation', CASE action WHEN 'c' THEN event ELSE 'UPDATE' END,
+    'updaters', ARRAY(SELECT DISTINCT %[1]s FROM (SELECT coalesce(relacl, acldefault('r', relowner)) FROM pg_class WHERE oid = confrelid
+      UNION ALL SELECT attacl FROM pg_attribute WHERE attrelid = confrelid AND (attnum = ANY (confkey)
+        OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey) AND attgenerated <> ''))
+      ) acl(list), aclexplode(list) a WHERE a.privilege_type = 'UPDATE' AND event = 'UPDATE' ORDER BY 1)
+  ) ORDER BY key, conname, event) AS list
+  FROM pg_constraint k JOIN named ON named.oid = conrelid, LATERAL (VALUES ('DELETE', confdeltype), ('UPDATE', confupdtype)) e(event, action)
+  WHERE contype = 'f' AND action IN ('c', 'n', 'd') AND EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgrelid = confrelid)
+  GROUP BY 1
+), parents AS (SELECT inhrelid, array_agg(key) AS list FROM pg_inherits JOIN named ON named.oid = inhparent GROUP BY 1)
+SELECT c.oid, c.relname, json_build_object('quoted', format('%%I.%%I', nspname, relname), 'schema', nspname, 'owner', pg_get_userbyid(relowner),
+  'kind', CASE relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned' WHEN 'v' THEN 'view' WHEN 'm' THEN 'matview' ELSE 'foreign' END,
+  'grants', %[2]s, 'grantable', %[3]s,
+  'row_security', relrowsecurity, 'forced', relforcerowsecurity, 'partition', relispartition,
+  'ancestors', parents.list, 'cascades', cascades.list, 'uses', uses.list,
+  'view', CASE relkind WHEN 'v' THEN json_build_object('invoker',
+    (SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker')) END,
+  'triggers', (SELECT json_agg(json_build_object('name', tgname, 'function', tgfoid::regprocedure::text, 'row', tgtype & 1 > 0,
+      'fires', CASE tgenabled WHEN 'O' THEN 'origin' WHEN 'R' THEN 'replica' ELSE 'always' END,
+      'timing', CASE WHEN tgtype & 2 > 0 THEN 'before' WHEN tgtype & 64 > 0 THEN 'instead' ELSE 'after' END,
+      'events', ARRAY(SELECT event FROM (VALUES (4, 'INSERT'), (16, 'UPDATE'), (8, 'DELETE'), (32, 'TRUNCATE')) e(bit, event) WHERE tgtype & bit > 0),
+      'conditional', tgqual IS NOT NULL, 'cloned', tgparentid <> 0,
+      'some_columns', cardinality(tgattr::int2[]) > 0 AND EXISTS (
+        SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attnum <> ALL (tgattr::int2[]))
+    ) ORDER BY tgname) FROM pg_trigger WHERE tgrelid = c.oid AND tgenabled <> 'D' AND tgfoid >= 16384)),
+  (SELECT json_agg(json_build_object('oid', oid::int8, 'name', polname, 'restrictive', NOT polpermissive,
+      'command', CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
+      'roles', ARRAY(SELECT %[1]s FROM unnest(polroles) a(grantee)), 'using', %[4]s, 'check', %[5]s
+    ) ORDER BY polname) FROM pg_policy WHERE polrelid = c.oid AND polcmd <> 'r'),
+  (SELECT json_agg(json_build_object('oid', oid::int8, 'name', rulename, 'instead', is_instead, 'conditional', ev_qual::text <> '<>',
+      'fires', CASE ev_enabled WHEN 'O' THEN 'origin' WHEN 'R' THEN 'replica' ELSE 'always' END,
+      'event', CASE ev_type WHEN '2' THEN 'UPDATE' WHEN '3' THEN 'INSERT' ELSE 'DELETE' END, 'definition', pg_get_ruledef(oid)
+    ) ORDER BY rulename) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1' AND ev_enabled <> 'D'),
+  CASE relkind WHEN 'v' THEN pg_relation_is_updatable(c.oid, true) ELSE 0 END,
+  CASE relkind WHEN 'v' THEN pg_get_viewdef(c.oid) ELSE '' END
+FROM named JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace
+  LEFT JOIN parents ON inhrelid = c.oid LEFT JOIN cascades ON confrelid = c.oid LEFT JOIN uses ON relid = c.oid
+ORDER BY key`
+
+// conditionSQL tells the constant false from any other condition of a policy.
+func conditionSQL(tree string) string {
+	return fmt.Sprintf(`CASE WHEN %[1]s IS NULL THEN NULL WHEN %[1]s::text NOT LIKE '{CONST %%' THEN 'other'
+        WHEN pg_get_expr(%[1]s, 0) = 'true' THEN 'other' ELSE 'false' END`, tree)
+}
+
+type relationRow struct {
+	OID      uint32
+	Name     string
+	Facts    *snapshot.Guarded
+	Policies []struct {
+		OID uint32
+		snapshot.Policy
+	}
+	Rules []struct {
+		OID        uint32
+		Definition string
+		snapshot.RewriteRule
+	}
+	Updatable  int // a mask of operations
+	Definition string
+}
+
+func (r *reading) readRelations(ctx context.Context) *snapshot.Problem {
+	const relevant = "a.privilege_type NOT IN ('REFERENCES', 'MAINTAIN')"
+	sql := fmt.Sprintf(relationsSQL, access.Grantee, access.Grants(relevant), access.Grants(relevant+" AND a.is_grantable"),
+		conditionSQL("polqual"), conditionSQL("coalesce(polwithcheck, polqual)"))
+	rows, problem := session.Structs[relationRow](ctx, r.db.Session, session.Statement{Purpose: "list what governs each write", SQL: sql})
+	r.Relations = map[string]*snapshot.Guarded{}
+	for _, row := range rows {
+		key := catalog.Key(row.Facts.Schema, row.Name)
+		if r.Relations[key] != nil {
+			return &snapshot.Problem{Cause: "two relations are both spelled " + key, Remedy: "Rename one of them."}
+		}
+		r.Relations[key] = row.Facts
+		r.relations.add(row.Facts.Schema, row.Name, key)
+	}
+	for _, row := range rows {
+		r.describe(row)
+	}
+	for _, row := range rows {
+		r.relate(catalog.Key(row.Facts.Schema, row.Name))
+	}
+	return problem
+}
+
+func (r *reading) describe(row relationRow) {
+	facts := row.Facts
+	facts.Keepers = r.keepers[object{"pg_class", row.OID}]
+	for _, policy := range row.Policies {
+		if policy.Restrictive {
+			policy.Keepers = r.keepers[object{"pg_policy", policy.OID}]
+		}
+		facts.Policies = append(facts.Policies, policy.Policy)
+	}
+	for _, rule := range row.Rules {
+		rule.Keepers, rule.Writes = r.keepers[object{"pg_rewrite", rule.OID}], r.writes(sqltext.ScanRule(rule.Definition), nil)
+		facts.Rules = append(facts.Rules, rule.RewriteRule)
+	}
+	if base, found := sqltext.Base(row.Definition); found {
+		var forwarded []sqltext.Write
+		for bit, operation := range map[int]string{4: "UPDATE", 8: "INSERT", 16: "DELETE"} {
+			if row.Updatable&bit != 0 {
+				forwarded = append(forwarded, sqltext.Write{Name: base, Operation: operation})
+			}
+		}
+		facts.View.Writes = r.writes(forwarded, nil)
+	}
+}
+
+// relate extends a relation's parents to all its ancestors, and lists it among their descendants.
+func (r *reading) relate(key string) {
+	facts := r.Relations[key]
+	for i := 0; i < len(facts.Ancestors); i++ {
+		ancestor := r.Relations[facts.Ancestors[i]]
+		ancestor.Descendants = append(ancestor.Descendants, key)
+		for _, further := range ancestor.Ancestors {
+			if !slices.Contains(facts.Ancestors, further) {
+				facts.Ancestors = append(facts.Ancestors, further)
+			}
+		}
+	}
+}

@@ -1,0 +1,192 @@
+// Package sqltext finds out what the text of a function, a rule or a view may do. It is no parser: it errs towards
+// seeing a write that is not there, and says so where it cannot tell.
+package sqltext
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type kind int
+
+const (
+	end     kind = iota
+	word         // unquoted, in lower case
+	quoted       // an identifier in double quotes
+	literal      // a string
+	symbol
+	unreadable // an identifier with Unicode escapes, or text that never closes
+)
+
+type token struct {
+	kind kind
+	text string
+}
+
+// is reports whether the token is one of these keywords or symbols.
+func (t token) is(texts ...string) bool {
+	return (t.kind == word || t.kind == symbol) && slices.Contains(texts, t.text)
+}
+
+func (t token) isName() bool { return t.kind == word || t.kind == quoted }
+
+type tokens []token
+
+// at gives the end token outside the text.
+func (ts tokens) at(i int) token {
+	if i < 0 || i >= len(ts) {
+		return token{}
+	}
+	return ts[i]
+}
+
+// Name is an object's name as the text gives it. Schema is "" if the search path decides.
+type Name struct{ Schema, Name string }
+
+// name reads a dotted name, and gives the position after it.
+func (ts tokens) name(i int) (Name, int) {
+	name := Name{Name: ts.at(i).text}
+	for i++; ts.at(i).is(".") && ts.at(i+1).isName(); i += 2 {
+		name = Name{Schema: name.Name, Name: ts[i+1].text}
+	}
+	return name, i
+}
+
+// skip gives the first position from i on that holds none of the texts.
+func (ts tokens) skip(i int, texts ...string) int {
+	for ts.at(i).is(texts...) {
+		i++
+	}
+	return i
+}
+
+// find gives the first position from i on that holds one of the texts outside brackets, or else the end.
+func (ts tokens) find(i int, texts ...string) int {
+	for depth := 0; i < len(ts); i++ {
+		switch {
+		case depth == 0 && ts[i].is(texts...):
+			return i
+		case ts[i].is("("):
+			depth++
+		case ts[i].is(")"):
+			depth--
+		}
+	}
+	return len(ts)
+}
+
+var (
+	dollarTag    = regexp.MustCompile(`^\$([A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
+	continuation = regexp.MustCompile(`^[ \t\f]*(--[^\n\r]*)?[\n\r](\s|--[^\n\r]*[\n\r])*'`)
+)
+
+func split(text string) tokens {
+	var all tokens
+	for text != "" {
+		t, length := next(text)
+		if t.kind != end {
+			all = append(all, t)
+		}
+		text = text[length:]
+	}
+	return all
+}
+
+// next reads one token. Space and comments give the end token.
+func next(text string) (token, int) {
+	switch c := text[0]; {
+	case c <= ' ':
+		return token{}, 1
+	case strings.HasPrefix(text, "--"):
+		if length := strings.IndexAny(text, "\r\n"); length >= 0 {
+			return token{}, length
+		}
+		return token{}, len(text)
+	case strings.HasPrefix(text, "/*"):
+		return token{}, commentLength(text)
+	case c == '\'':
+		return enclosed(text, 0, literal)
+	case c == '"':
+		return enclosed(text, 0, quoted)
+	case c|0x20 == 'e' && strings.HasPrefix(text[1:], "'"):
+		return enclosed(text, 1, literal)
+	case c|0x20 == 'u' && strings.HasPrefix(text[1:], `&"`):
+		return token{kind: unreadable}, 2
+	case c == '$' && dollarTag.MatchString(text):
+		tag := dollarTag.FindString(text)
+		body, _, closed := strings.Cut(text[len(tag):], tag)
+		if !closed {
+			return token{kind: unreadable}, len(text)
+		}
+		return token{literal, body}, len(body) + 2*len(tag)
+	case isLetter(c):
+		length := 1
+		for length < len(text) && (isLetter(text[length]) || text[length] == '$' || '0' <= text[length] && text[length] <= '9') {
+			length++
+		}
+		return token{word, clip(strings.Map(lowerASCII, text[:length]))}, length
+	case strings.HasPrefix(text, "::"), strings.HasPrefix(text, ":="), strings.HasPrefix(text, "<>"), strings.HasPrefix(text, "!="):
+		return token{symbol, text[:2]}, 2
+	}
+	return token{symbol, text[:1]}, 1
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c >= 0x80 }
+
+func lowerASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r | 0x20
+	}
+	return r
+}
+
+// clip shortens a name as the server does.
+func clip(name string) string { return strings.ToValidUTF8(name[:min(len(name), 63)], "") }
+
+func commentLength(text string) int {
+	depth := 0
+	for i := 0; i+1 < len(text); i++ {
+		switch text[i : i+2] {
+		case "/*":
+			depth, i = depth+1, i+1
+		case "*/":
+			if depth, i = depth-1, i+1; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(text)
+}
+
+// enclosed reads quoted text. After a prefix, which is E, a backslash escapes.
+func enclosed(text string, prefix int, kind kind) (token, int) {
+	var body []byte
+	for i, quote := prefix+1, text[prefix]; i < len(text); i++ {
+		switch {
+		case text[i] == '\\' && prefix > 0, text[i] == quote && i+1 < len(text) && text[i+1] == quote:
+			i++
+			body = append(body, text[i-1])
+		case text[i] != quote:
+			body = append(body, text[i])
+		case kind == quoted:
+			return token{kind, clip(string(body))}, i + 1
+		case continuation.MatchString(text[i+1:]):
+			i += len(continuation.FindString(text[i+1:]))
+		default:
+			return token{kind, string(body)}, i + 1
+		}
+	}
+	return token{kind: unreadable}, len(text)
+}
+
+// List splits the value of a setting such as search_path. It is never nil.
+func List(value string) []string {
+	names := []string{}
+	for _, t := range split(value) {
+		if t.isName() && t.text != "" {
+			names = append(names, t.text)
+		}
+	}
+	return names
+}

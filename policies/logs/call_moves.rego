@@ -1,0 +1,77 @@
+# What a function does, and how the application can make it do more.
+package assay.appendonly
+
+_call(context, name) := {"to": {"is": "call", "function": name, "user": context.user, "loose": context.loose}, "say": [name]}
+
+_call_moves(env, call) := union({
+	{_after(sprintf("as %s", [inside.user]), _write(env, inside, inside.user, write), {}) | some write in function.writes},
+	_uses(env, inside, function),
+	_redefined(env, call.user, call.function, function),
+	{move | not inside.user in env.held; some move in _unbounded(env, inside, call.function)},
+	{_doubt(call.function, function.opaque, {"is": "harm", "how": "server"}) | function.unconfined},
+}) if {
+	function := _function(env, call.function)
+	user := {true: function.owner, false: call.user}[object.get(function, "definer", false)]
+	inside := {"user": user, "loose": _loose(env, function, call.loose)}
+}
+
+# Whether a function's search path lets the application shadow names. Without a path it has its caller's.
+_loose(env, function, caller) := caller if {
+	not function.search_path
+} else if {
+	_temporary_first(env, function)
+} else if {
+	_plantable(env, function.search_path)
+} else := false
+
+_unbounded(env, inside, name) := union({
+	{_doubt(name, why, _as(inside.user)) | why := function.opaque},
+	{{"to": {"is": "replica"}, "say": []} | function.replica},
+	{_shadowing(env, inside.user, name) | inside.loose},
+}) if {
+	function := _function(env, name)
+}
+
+_shadowing(env, user, name) := _seizure(user, "an object of its own on the search path", fix) if {
+	_shadowable(env, _function(env, name))
+	fix := sprintf("ALTER ROUTINE %s SET search_path = pg_catalog, pg_temp; -- and qualify its names", [name])
+} else := _doubt(name, "its search path may let the application's own objects stand in for those that it names", _as(user)) if {
+	_perhaps_shadowable(env, _function(env, name))
+}
+
+_shadowable(env, function) if {
+	"table" in function.bare
+	_temporary_first(env, function)
+}
+
+_shadowable(env, function) if {
+	not function.search_path
+	function.bare[_] in {"table", "function"}
+	_creates(env)
+}
+
+_perhaps_shadowable(env, function) if {
+	"type" in function.bare
+	_temporary_first(env, function)
+}
+
+_perhaps_shadowable(env, function) if {
+	function.bare[_]
+	_plantable(env, function.search_path)
+}
+
+_perhaps_shadowable(env, function) if {
+	function.bare[_]
+	not function.search_path
+	_creates(env)
+}
+
+# Whoever owns a function or a relation decides what it does when another role uses it.
+_redefined(env, user, name, thing) := {_takeover(user, name, keeper, thing.owner) |
+	not user in env.held
+	some keeper in _kept(env, thing)
+}
+
+_takeover(user, name, keeper, owner) := _seizure(user, sprintf("%s, which %s can redefine", [keeper.what, owner]), keeper.revoke) if {
+	keeper.role == owner
+} else := _doubt(name, sprintf("it depends on %s, which %s owns", [keeper.what, keeper.role]), _as(user))

@@ -1,0 +1,21 @@
+package assay.logs
+
+import data.assay.pg
+
+# The tables that have a setting. Their partitions and children are judged with them.
+declaring(setting) := {subject: table |
+	some subject, table in pg.relations
+	table.declared[setting]
+	not _parent_declares(table, setting)
+}
+
+_parent_declares(table, setting) if {
+	parent := input.postgres[table.source].relations[table.relation.parents[_]]
+	parent.declared[setting]
+	not parent.declared.out_of_scope
+}
+
+_read(member) := input.postgres[member.source].logs
+
+# "2 missing, 1 doubled", from an object of counts.
+_listed(counts) := concat(", ", [sprintf("%d %s", [n, what]) | some what, n in counts; n > 0])

@@ -1,0 +1,105 @@
+# What can be done by whoever runs any SQL as a role.
+package assay.appendonly
+
+import data.assay.roles
+
+_role_moves(env, role) := {_harm("superuser", role, ["SUPERUSER"], _demotion(env, role))} if {
+	_role(env, role).superuser
+} else := union({
+	_switches(env, role), _over_roles(env, role), _over_server(env, role), _over_objects(env, role),
+	_own_writes(env, role), _own_calls(env, role),
+})
+
+_demotion(env, role) := {"fix": sprintf("ALTER ROLE %s NOSUPERUSER;", [_quoted(env, role)])} if {
+	role in input.config.postgres[env.db].app_roles
+} else := {}
+
+_switches(env, role) := {{"to": _as(m.role), "say": [m.role], "fix": _unjoin(env, m.role, role)} |
+	some m in _role(env, role).member_of
+	m.set
+} | {{"to": _as(m.role), "say": [sprintf("ADMIN OPTION on %s", [m.role])], "fix": _unjoin(env, m.role, member)} |
+	some member in _inherited[env.db][role]
+	some m in _role(env, member).member_of
+	m.admin
+}
+
+_unjoin(env, role, member) := sprintf("REVOKE %s FROM %s;", [_quoted(env, role), _quoted(env, member)])
+
+# The steps from a role, by way of another whose privileges it inherits, to what that one holds.
+_through(role, holder, steps) := steps if role == holder
+
+else := array.concat(["PUBLIC"], steps) if holder == "public"
+
+else := array.concat([holder], steps)
+
+_over_roles(env, role) := {_harm("CREATEROLE", role, ["CREATEROLE, which can grant any role but a superuser"], {"fix": fix}) |
+	_role(env, role).create_role
+	input.postgres[env.db].server.version < 160000
+	fix := sprintf("ALTER ROLE %s NOCREATEROLE;", [_quoted(env, role)])
+}
+
+_file_writers := {"pg_execute_server_program", "pg_write_server_files"}
+
+_over_server(env, role) := {_harm("server", role, _through(role, power.role, [power.what]), {"fix": power.revoke}) |
+	some power in _facts[env.db].database.server
+	power.role in _inherited[env.db][role]
+} | {_harm("server", role, _through(role, m.role, ["the server's files"]), {"fix": _unjoin(env, m.role, member)}) |
+	some member in _pool(env)
+	some m in _role(env, member).member_of
+	m.role in (_file_writers & _inherited[env.db][role])
+}
+
+_over_objects(env, role) := {_harm("ownership", role, _through(role, database.owner, ["owns the database"]), {"fix": fix}) |
+	database := _facts[env.db].database
+	database.owner in _inherited[env.db][role]
+	fix := sprintf("ALTER DATABASE %s OWNER TO CURRENT_USER;", [database.quoted])
+} | {_harm("ownership", role, steps, {"to": {"on": name, "by": keeper.what}, "fix": keeper.revoke}) |
+	some name in _logged[env.db]
+	some keeper in _relation(env, name).keepers
+	keeper.role in _inherited[env.db][role]
+	steps := _through(role, keeper.role, [sprintf("owns %s", [keeper.what])])
+}
+
+_own_writes(env, role) := {object.union(move, {"to": {"direct": true}, "say": _through(role, holder, move.say), "fix": fix}) |
+	some name, relation in _facts[env.db].relations
+	_usable(env, relation.schema)
+	some operation in ["INSERT", "UPDATE", "DELETE", "TRUNCATE"]
+	move := _write(env, {"user": role, "loose": true}, role, {"relation": name, "operation": operation})
+	holder := _nearest(role, _grantees(env, role, operation, name))
+	fix := concat("\n", _revocations(env, operation, name))
+}
+
+_nearest(role, grantees) := min(grantees) if {
+	not role in grantees
+} else := role
+
+_revocations(env, operation, name) := {sprintf("REVOKE %s ON %s FROM %s CASCADE;", [operation, relation.quoted, _quoted(env, grantee)]) |
+	relation := _relation(env, name)
+	some grantee in relation.grants[operation]
+	grantee in _pool(env)
+} | {_unjoin(env, m.role, member) |
+	some member in _pool(env)
+	some m in _role(env, member).member_of
+	m.role in roles.predefined[operation]
+} | {keeper.revoke | some keeper in _kept(env, _relation(env, name))}
+
+_own_calls(env, role) := {object.union(_call({"user": role, "loose": true}, name), _withdrawal(env, name, function)) |
+	some name, function in _facts[env.db].functions
+	_callable(env, role, function)
+}
+
+_callable(_, _, function) if function.on_event
+
+_callable(env, role, function) if {
+	function.execute[_] in _acts_for(env, role)
+	_nameable(env, function)
+}
+
+_nameable(_, function) if function.indirect
+
+_nameable(env, function) if _usable(env, function.schema)
+
+_withdrawal(env, name, function) := {"fix": sprintf("REVOKE EXECUTE ON ROUTINE %s FROM %s CASCADE;", [name, concat(", ", grantees)])} if {
+	grantees := {_quoted(env, grantee) | some grantee in function.execute; grantee in _pool(env)}
+	count(grantees) > 0
+} else := {}
