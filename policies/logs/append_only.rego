@@ -34,8 +34,10 @@ _answers(table) := answers if {
 	answers := _doubts(table)
 	count(answers) > 0
 } else := {_sound(table)} if {
-	count(_search(table.source, true).frontier) == 0
-} else := {verdict.unknown("a path through the catalog is longer than the limit of 64 steps", "Shorten the chain of roles, views or functions.")}
+	_searched(table)
+} else := {verdict.unknown("a path is longer than the limit of 64 steps", "Shorten the chain of roles, views or functions.")} if {
+	count(_search(table.source, true).frontier) > 0
+}
 
 # The trails that harm the log, each with the kind of harm.
 _harms(table, doubting) := {[node.how, trail] |
@@ -88,10 +90,17 @@ _unsettled(table) := union({
 	},
 })
 
-_is_table(source, name) if {
-	relation := _facts[source].relations[name]
-	relation.kind in {"table", "partitioned"}
-	relation.grants
+_is_table(source, name) if _facts[source].relations[name].kind in {"table", "partitioned"}
+
+# The absence of a path means something only if the facts that paths are made of are there.
+_searched(table) if {
+	facts := _facts[table.source]
+	relation := facts.relations[table.name]
+	facts.roles[relation.owner]
+	facts.database.schemas[relation.schema].usage
+	facts.database.owner
+	input.postgres[table.source].server.version
+	count(_search(table.source, true).frontier) == 0
 }
 
 _app_roles(table) := {role | some role in input.config.postgres[table.source].app_roles}

@@ -1,4 +1,5 @@
 -- What the application's role tries on each random set-up. It knows nothing of how assay decides.
+SET check_function_bodies = off;
 CREATE SCHEMA oracle;
 GRANT USAGE ON SCHEMA oracle TO PUBLIC;
 REVOKE CREATE ON SCHEMA public FROM PUBLIC;
