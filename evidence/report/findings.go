@@ -134,6 +134,5 @@ func passResult(steps ...verdict.Step) string {
 	return result
 }
 
-func needsAttention(control *verdict.Control) bool {
-	return control.Status != verdict.Pass && control.Status != verdict.NotApplicable
-}
+// deviates is true of what failed, is unknown or is waived.
+func deviates(status verdict.Status) bool { return verdict.Worst(status, verdict.Pass) != verdict.Pass }

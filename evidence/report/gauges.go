@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -29,19 +30,29 @@ func (g *gauge) scale(value, floor, limit float64) {
 	g.Bar, g.Floor, g.Limit, g.Clipped = max(at(value), 0.5), at(floor), at(limit), value*unit > fullBar
 }
 
-// retentionGauges has each store whose oldest record was measured against a floor or a ceiling.
+// retentionGauges has each store that was measured against a floor or a ceiling: a table by its oldest record, and a
+// cloud store by how long it is set to keep one. A classed store that deviates is there even without a measurement.
 func retentionGauges(rows []entry) []gauge {
 	var gauges []gauge
 	for _, s := range bySubject(rows) {
-		oldest, measured := s.figures["oldest_days"]
-		floor, ceiling := s.figures["floor_days"], s.figures["ceiling_days"]
-		if !measured || floor <= 0 && ceiling <= 0 {
+		g := gauge{Subject: s.subject, Note: s.class, Status: s.status}
+		lead := "oldest "
+		days, measured := s.figures["oldest_days"]
+		if !measured {
+			lead = "keeps up to "
+			days, measured = s.figures["kept_days"]
+		}
+		floor, ceiling := s.figures["floor_days"], cmp.Or(s.figures["ceiling_days"], s.figures["limit_days"])
+		switch {
+		case measured && (floor > 0 || ceiling > 0):
+			g.Reading = joined(" · ", lead+span(days), bound("floor", floor), bound("ceiling", ceiling),
+				s.tally("overdue"), s.tally("held"), s.tally("exempt"))
+			g.scale(days, floor, ceiling)
+		case s.class != "" && deviates(s.status):
+			g.Reading = shortened(s.observed, 160)
+		default:
 			continue
 		}
-		g := gauge{Subject: s.subject, Note: s.class, Status: s.status}
-		g.Reading = joined(" · ", "oldest "+span(oldest), bound("floor", floor), bound("ceiling", ceiling),
-			s.tally("overdue"), s.tally("held"), s.tally("exempt"))
-		g.scale(oldest, floor, ceiling)
 		gauges = append(gauges, g)
 	}
 	return byUrgency(gauges)
@@ -87,6 +98,7 @@ func byUrgency(gauges []gauge) []gauge {
 // store is all that the findings say about one subject under one class, since one control knows its floor and another its ceiling.
 type store struct {
 	subject, class string
+	observed       string // by its gravest finding
 	status         verdict.Status
 	figures        map[string]float64
 }
@@ -97,10 +109,10 @@ func bySubject(rows []entry) []*store {
 	for _, e := range slices.Backward(rows) { // so that the gravest finding's figures stand
 		key := [2]string{e.Subject, e.Labels["class"]}
 		if index[key] == nil {
-			index[key] = &store{key[0], key[1], verdict.NotApplicable, map[string]float64{}}
+			index[key] = &store{key[0], key[1], "", verdict.NotApplicable, map[string]float64{}}
 			stores = append(stores, index[key])
 		}
-		index[key].status = verdict.Worst(index[key].status, e.Effective())
+		index[key].status, index[key].observed = verdict.Worst(index[key].status, e.Effective()), e.Observed()
 		maps.Copy(index[key].figures, e.Figures)
 	}
 	slices.Reverse(stores)

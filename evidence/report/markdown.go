@@ -60,7 +60,7 @@ func (s *summary) printf(format string, args ...any) { fmt.Fprintf(s, format, ar
 func (s *summary) controls(results *verdict.Results) {
 	others, header := map[verdict.Status][]string{}, "\n| Result | Control | Findings |\n| --- | --- | ---: |\n"
 	for _, control := range gravestControlsFirst(results) {
-		if !needsAttention(control) {
+		if !deviates(control.Status) {
 			others[control.Status] = append(others[control.Status], control.ID)
 			continue
 		}

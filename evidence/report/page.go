@@ -72,7 +72,7 @@ type findingCard struct {
 func (r Run) html(views map[view][]entry, recipients []*recipient) ([]byte, error) {
 	t, err := template.New("report.html").Funcs(template.FuncMap{
 		"css": style.CSS, "word": style.Word, "class": style.Class,
-		"controlResult": controlResult, "stepResult": stepResult, "needsAttention": needsAttention,
+		"controlResult": controlResult, "stepResult": stepResult, "deviates": deviates,
 		"counted": counted[int], "rows": func(n int64) string { return counted(n, "row") }, "moment": moment,
 		"grouped": grouped, "number": func(n int) string { return grouped(float64(n)) },
 		"someQueries":  func(all []query) capped[query] { return first(maxGroupQueries, all) },
@@ -119,7 +119,7 @@ func (r Run) page(views map[view][]entry, recipients []*recipient) *page {
 			card.Procedure = append(card.Procedure, stepCard{step, opens, cards(maxExamined, entries(control, step.Examined))})
 		}
 		p.Controls = append(p.Controls, card)
-		if needsAttention(control) {
+		if deviates(control.Status) {
 			p.Attention = append(p.Attention, card)
 		}
 	}

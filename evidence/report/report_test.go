@@ -221,6 +221,27 @@ func TestGaugeScale(t *testing.T) {
 	}
 }
 
+func TestRetentionPictureHidesNoDeviation(t *testing.T) {
+	class := labels{"class": "short"}
+	results := &verdict.Results{Controls: []verdict.Control{control("storage-expiry", "C1.2",
+		finding("queue", verdict.Pass, class, figures{"kept_days": 14, "limit_days": 30}),
+		finding("unmeasured", verdict.Pass, class, nil), finding("bucket", verdict.Fail, class, nil))}}
+	gauges := retentionGauges(viewsOf(results)[retentionView])
+	require.Len(t, gauges, 2)
+	assert.Equal(t, gauge{Subject: "bucket", Note: "short", Status: verdict.Fail, Reading: "what bucket holds"}, gauges[0])
+	assert.Equal(t, "keeps up to 14 days · ceiling 30 days", gauges[1].Reading)
+}
+
+func TestFindingsLeadToTheirQueries(t *testing.T) {
+	queries := sample(t).queries()
+	for subject, want := range (labels{
+		"main/public.sessions": "Q2", "main/public.sessions/ip": "Q2", "main/subject.user/public.sessions": "Q2", "main/public.sessions2": "Q1",
+	}) {
+		assert.Equal(t, want, queries.about(subject).ID(), subject)
+	}
+	assert.Nil(t, queries.about("infra/public.sessions"))
+}
+
 func TestFlowCountsWhatItLeavesOut(t *testing.T) {
 	var findings []verdict.Finding
 	for i := range maxNodes + 3 {

@@ -154,6 +154,11 @@ func (l queryLog) groups() []*queryGroup {
 
 // about finds the queries for a subject, or else for the nearest thing that it is a part of: a column's table, or the source.
 func (l queryLog) about(subject string) *queryGroup {
+	if parts := strings.Split(subject, "/"); len(parts) > 2 && l[parts[0]+"/"+parts[1]] == nil {
+		if group := l[parts[0]+"/"+parts[2]]; group != nil { // SOURCE/KIND/RELATION
+			return group
+		}
+	}
 	for l[subject] == nil {
 		end := strings.LastIndexAny(subject, "/.")
 		if end < 0 {

@@ -23,7 +23,7 @@ const (
 // viewOf is the view that a control's findings join unless their label names another.
 func viewOf(controlID string) view {
 	switch topic, _, _ := strings.Cut(controlID, "-"); {
-	case topic == "hold", topic == "holds":
+	case controlID == "legal-holds":
 		return holdsView
 	case topic == "retention", controlID == "storage-expiry":
 		return retentionView
@@ -33,7 +33,7 @@ func viewOf(controlID string) view {
 		return accessView
 	case topic == "residency":
 		return placementView
-	case topic == "subprocessor", topic == "subprocessors", controlID == "egress-registered":
+	case topic == "subprocessors", controlID == "egress-registered":
 		return subprocessorsView
 	default:
 		return ""
@@ -67,7 +67,7 @@ func (v view) table(rows []entry) *sheet.Table {
 		"class", "column", "clock", "region", "jurisdiction")
 	labels = slices.DeleteFunc(labels, func(key string) bool { return key == "view" })
 	figures := keysOf(rows, func(e entry) map[string]float64 { return e.Figures },
-		"floor_days", "ceiling_days", "oldest_days", "rows", "overdue", "due", "remaining", "held", "exempt", "no_clock",
+		"floor_days", "ceiling_days", "oldest_days", "limit_days", "kept_days", "rows", "overdue", "due", "remaining", "held", "exempt", "no_clock",
 		"p99_hours", "p99_limit_hours", "worst_hours", "worst_limit_hours")
 	t := &sheet.Table{
 		Name: heading(string(v)), Columns: []string{"Subject", "Control", "Result"}, Review: true,
