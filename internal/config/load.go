@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -15,6 +16,9 @@ import (
 )
 
 const maxFileSize = 16 << 20
+
+// insideText matches the syntax errors whose detail quotes a part of a text, which may be a password.
+var insideText = regexp.MustCompile(`template|escape|interpolation`)
 
 // Load reads a configuration file. Mistakes in it come back together, as Mistakes.
 func Load(path string) (*Config, error) {
@@ -32,6 +36,11 @@ func Load(path string) (*Config, error) {
 func Parse(text []byte, path string) (*Config, error) {
 	body, diags := textfile.ParseHCL(text, path)
 	if diags.HasErrors() {
+		for _, diag := range diags {
+			if insideText.MatchString(diag.Summary) {
+				diag.Detail = `Inside quotes, write \\ for a backslash, $${ for ${ and %%{ for %{.`
+			}
+		}
 		return nil, Mistakes(diags)
 	}
 	cfg := &Config{File: filepath.Base(path), Dir: filepath.Dir(path)}

@@ -108,16 +108,19 @@ shown(n) := format_int(n, 10) if n == round(n)
 
 else := json.marshal(n)
 
-_queries(params) := [{"source": object.get(row, "source", params.source), "answer": "number", "sql": row.query} | some row in params.rows]
+_queries(params) := [{"source": object.get(row, "source", params.database), "answer": "number", "sql": row.query} | some row in params.rows]
+
+# The parameter is not named "source", since the step is about the table's databases too.
+first_database(params) := {params.database}
 
 ask_numbers(params) := {"queries": _queries(params)}
 
 # METADATA
-# title: "in {source} these queries return the same number:"
+# title: "in {database} these queries return the same number:"
 # description: The table has a column "query", and a column "source" if the queries go to different databases.
 # custom:
-#   params: {source: text, rows: table}
-#   population: database
+#   params: {database: text, rows: table}
+#   population: first_database
 #   needs: [postgres.answers]
 #   asks: ask_numbers
 #   example: |

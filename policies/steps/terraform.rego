@@ -192,4 +192,4 @@ lacks_once_set(resource, params) := _no_setting(resource, params) if _no_setting
 
 else := matched(params, false) if _setting(resource, params) == params.value
 
-else := verdict.pass(sprintf("%s is still %s", [params.attribute, _setting(resource, params)]))
+else := verdict.pass(sprintf("%s is still %s", [params.attribute, _setting(resource, params)])) if _setting(resource, params) != params.value

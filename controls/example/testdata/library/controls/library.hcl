@@ -1,0 +1,15 @@
+control "queries" {
+  title = "The steps about queries"
+}
+
+control "columns" {
+  title = "The steps about columns"
+}
+
+control "files" {
+  title = "The steps about files"
+}
+
+control "resources" {
+  title = "The steps about resources"
+}

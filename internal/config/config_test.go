@@ -1,0 +1,130 @@
+package config_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"assay/internal/config"
+)
+
+func parse(t *testing.T, text string) *config.Config {
+	t.Helper()
+	cfg, err := config.Parse([]byte(text), "assay.hcl")
+	require.NoError(t, err)
+	return cfg
+}
+
+func TestMistakesComeTogetherWithLineAndRemedy(t *testing.T) {
+	_, err := config.Parse([]byte(`system "shop" {}
+class "short" {
+  max_age = "90 moons"
+  maxage  = "1d"
+}
+postgres "main" {
+  app_roles = "app"
+  table "public.t" {
+    class      = "shrot"
+    clock_unit = "days"
+    clock_zone = "+09"
+    subject    = { user = "id" }
+  }
+  table "public.t" {}
+}
+waiver "w" {
+  control = "x"
+  subject = ""
+  reason  = "r"
+  expires = "2027-02-30"
+}
+clas "long" {}
+`), "dir/assay.hcl")
+	require.Error(t, err)
+	for _, want := range []string{
+		`dir/assay.hcl:3: Invalid max_age. "90 moons" is not a period`,
+		`dir/assay.hcl:4: Unknown setting maxage. Did you mean "max_age"?`,
+		`dir/assay.hcl:7: Invalid app_roles. Write a list`,
+		`dir/assay.hcl:9: Invalid class. No block declares class "shrot". Did you mean "short"?`,
+		`dir/assay.hcl:10: Invalid clock_unit. "days" is not one of: s, ms, us, ns.`,
+		`dir/assay.hcl:11: Invalid clock_zone. "+09" is not a time zone`,
+		`dir/assay.hcl:12: Unknown kind of subject.`,
+		`dir/assay.hcl:14: Duplicate table. "public.t" is also declared on line 8`,
+		`dir/assay.hcl:16: Missing setting approver.`,
+		`dir/assay.hcl:18: Invalid subject. It must not be empty.`,
+		`dir/assay.hcl:20: Invalid expires. "2027-02-30" is not a date`,
+		`dir/assay.hcl:22: Unknown block clas. Did you mean "class"?`,
+	} {
+		assert.Contains(t, err.Error(), want)
+	}
+}
+
+func TestSecretsAndCommentsStayOutOfEvidence(t *testing.T) {
+	cfg := parse(t, `system "shop" {} # was postgres://old:hunter1@db
+postgres "main" {
+  dsn = <<-END
+    password=hunter2
+  END
+  /* hunter3 */ app_roles = ["app"]
+}
+postgres "tenant" {
+  for_each = { a = "postgres://u:hunter4@a/db" }
+  dsn      = each.value
+}
+`)
+	recorded, err := json.Marshal(cfg)
+	require.NoError(t, err)
+	assert.NotContains(t, string(recorded)+string(cfg.Redacted), "hunter")
+	assert.Contains(t, strings.Split(string(cfg.Redacted), "\n")[5], `app_roles = ["app"]`, "lines keep their numbers")
+	dsn, err := cfg.Postgres["tenant-a"].DSN.Text()
+	require.NoError(t, err)
+	assert.Equal(t, "postgres://u:hunter4@a/db", dsn)
+}
+
+func TestAMistakeInASecretDoesNotQuoteIt(t *testing.T) {
+	for _, dsn := range []string{`"postgres://u:${hunter2}@db"`, `"postgres://u:%{hunter2}@db"`, `"password=a\hunter2"`, `"password=a"hunter2"`} {
+		_, err := config.Parse([]byte("system \"s\" {}\npostgres \"main\" {\n dsn = "+dsn+"\n}\n"), "assay.hcl")
+		require.Error(t, err, dsn)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestAnUnsetVariableFailsOnlyItsSource(t *testing.T) {
+	t.Setenv("ASSAY_TEST_DSN", "")
+	cfg := parse(t, "system \"s\" {}\npostgres \"main\" {\n dsn = \"${env(\"ASSAY_TEST_DSN\")} dbname=x\"\n}\n")
+	_, err := cfg.Postgres["main"].DSN.Text()
+	assert.EqualError(t, err, "the environment variable ASSAY_TEST_DSN is not set")
+}
+
+func TestForEachRefusesWhatWouldHideOrLeak(t *testing.T) {
+	for _, values := range []string{`[]`, `{}`, `null`, `"a"`, `["postgres://u:hunter2@db"]`, `[["a"]]`} {
+		_, err := config.Parse([]byte("system \"s\" {}\npostgres \"t\" {\n for_each = "+values+"\n}\n"), "assay.hcl")
+		require.ErrorContains(t, err, "assay.hcl:3: Invalid for_each", values)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
+func TestFilesAsWindowsSavesThem(t *testing.T) {
+	const clean = "system \"café\" {}\n\nclass \"short\" {\n  max_age = \"90D\"\n}\n"
+	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	require.NoError(t, err)
+	for _, text := range []string{clean, crlf, "\ufeff" + crlf, utf16} {
+		path := filepath.Join(t.TempDir(), "assay.hcl")
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+		cfg, err := config.Load(path)
+		require.NoError(t, err)
+		assert.Equal(t, "café", cfg.System().Name)
+		assert.Equal(t, "90d", cfg.Classes["short"].MaxAge.Text)
+	}
+}
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	_, err := config.Parse([]byte("x = "+strings.Repeat("[", 1_000_000)), "assay.hcl")
+	assert.ErrorContains(t, err, "Nested too deeply")
+}
