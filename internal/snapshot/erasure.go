@@ -1,7 +1,130 @@
 package snapshot
 
-// Erasure is what remains of erased subjects.
-type Erasure struct{}
+import "time"
+
+// Erasure is what remains of erased subjects in one database.
+type Erasure struct {
+	Kinds        map[string]*ErasureKind `json:"kinds"` // those that have a ledger, here or elsewhere
+	LargeObjects *int64                  `json:"large_objects"`
+	Cluster      *ClusterHistory         `json:"cluster"`
+	Content      map[string]*Content     `json:"content"` // by relation
+}
+
+// ErasureKind is the facts about one kind of subject.
+type ErasureKind struct {
+	Problem    *Problem            `json:"problem"` // then there is nothing else
+	Ledger     *Ledger             `json:"ledger"`
+	Tables     map[string]*Remains `json:"tables"`
+	Continuity *Continuity         `json:"continuity"` // only in the ledger's own database, as are receipts
+	Receipts   *Receipts           `json:"receipts"`
+}
+
+// Ledger counts the subjects who asked to be erased.
+type Ledger struct {
+	Subjects int64 `json:"subjects"`
+	Due      int64 `json:"due"`
+	Held     int64 `json:"held"`    // past the deadline, but under a hold
+	Invalid  int64 `json:"invalid"` // rows with no usable key, time or hash
+	// HasIdentifiers says whether the ledger has a column for them; Unidentified due subjects have nothing in it.
+	HasIdentifiers bool  `json:"has_identifiers"`
+	Unidentified   int64 `json:"unidentified"`
+}
+
+// Linkage says how a relation is tied to a kind of subject.
+type Linkage string
+
+// A suspected relation has a column that is named like the key. A record is the ledger, the holds or the receipts.
+const (
+	Linked    Linkage = "linked"
+	Suspected Linkage = "suspected"
+	Unlinked  Linkage = "unlinked"
+	Record    Linkage = "record"
+)
+
+// Remains is what one relation holds of the due subjects of one kind.
+type Remains struct {
+	Linkage Linkage `json:"linkage"`
+	// Cleared is the columns that must be empty in a row that stays. If there are some, ByKey counts the rows
+	// in which one is not.
+	Cleared []string `json:"cleared"`
+	ByKey   *Traces  `json:"by_key"`
+	ByValue *Traces  `json:"by_value"`
+	Orphans int64    `json:"orphans"` // rows whose foreign key leads nowhere, so that nobody can tell whose they are
+}
+
+// Traces is the outcome of one search. With a problem, its counts mean nothing.
+type Traces struct {
+	Problem   *Problem `json:"problem"`
+	Rows      int64    `json:"rows"`
+	Subjects  int64    `json:"subjects"`
+	Receipted int64    `json:"receipted"` // subjects, due or not, whose receipt for this copy says done
+	Columns   []string `json:"columns"`   // where they were found
+}
+
+// Continuity compares a ledger with what earlier runs saw of it.
+type Continuity struct {
+	Basis    ContinuityBasis  `json:"basis"`
+	Compared int64            `json:"compared"`
+	Lost     map[string]int64 `json:"lost"` // subjects whose request is gone, by the day on which that was noticed
+}
+
+// ContinuityBasis says what the comparison rests on.
+type ContinuityBasis string
+
+// Pseudonyms made under another signing key cannot be compared, and only the counts by day are left.
+// A ledger in rows that erasure deletes cannot last.
+const (
+	FirstSight ContinuityBasis = "first"
+	Pseudonyms ContinuityBasis = "pseudonyms"
+	CountsOnly ContinuityBasis = "counts"
+	Transient  ContinuityBasis = "transient"
+)
+
+// ClusterHistory is the cluster's identity at this run and the one before, each as "ID timeline N".
+type ClusterHistory struct {
+	Now    string `json:"now"`              // "" where the role may not read it
+	Before string `json:"before,omitempty"` // absent on the first run
+}
+
+// Receipts is what the copies have reported, and how soon.
+type Receipts struct {
+	Missing    map[string]int64 `json:"missing"`  // by copy, the due subjects with no receipt that says done
+	Measured   int64            `json:"measured"` // pairs of a request and a copy
+	P99Hours   float64          `json:"p99_hours"`
+	WorstHours float64          `json:"worst_hours"`
+}
+
+// Content is the personal data that was found in a relation's other columns.
+type Content struct {
+	Problem *Problem     `json:"problem"`
+	Columns int          `json:"columns"` // how many were searched
+	Found   []ContentHit `json:"found"`
+}
+
+// ContentHit counts the rows in which one detector matched one column.
+type ContentHit struct {
+	Column   string `json:"column"`
+	Detector string `json:"detector"`
+	Rows     int64  `json:"rows"`
+}
 
 // ErasureMemory is what earlier runs saw of the erasure ledgers.
-type ErasureMemory struct{}
+type ErasureMemory struct {
+	Cluster string                   `json:"cluster,omitempty"`
+	Ledgers map[string]*LedgerMemory `json:"ledgers,omitempty"`
+}
+
+// LedgerMemory holds a short keyed pseudonym of each subject, under the day of their earliest request.
+type LedgerMemory struct {
+	KeyID []byte      `json:"key_id"` // tells whether the pseudonyms' key has changed
+	Days  []LedgerDay `json:"days"`
+}
+
+// LedgerDay is the requests of one UTC day.
+type LedgerDay struct {
+	Day        time.Time `json:"day"`
+	Pseudonyms []byte    `json:"pseudonyms"`        // of those that are lost too
+	Floor      int64     `json:"floor,omitempty"`   // how many there must be, once lost pseudonyms can no longer be matched
+	Lost       int64     `json:"lost,omitempty"`    // at the last run
+	Noticed    string    `json:"noticed,omitempty"` // the day on which Lost last grew
+}

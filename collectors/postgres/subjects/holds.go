@@ -72,7 +72,7 @@ func (k *Kind) checkHolds(ctx context.Context) *snapshot.Problem {
 			session.Enclose(k.Holds), active(catalog.Timestamp(k.db.Job.Now))),
 	}, &n)
 	if problem != nil {
-		return &snapshot.Problem{Cause: "the holds of subject " + k.Name + " could not be read: " + problem.Cause, Remedy: problem.Remedy}
+		return about("the holds of subject "+k.Name, problem)
 	}
 	k.holdsOK = true
 	return nil

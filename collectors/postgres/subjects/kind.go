@@ -25,7 +25,8 @@ type Kind struct {
 	form     form
 	folding  *Folding
 	keys     map[*snapshot.Relation][]snapshot.ForeignKey
-	distance map[*snapshot.Relation]int // in foreign keys, to a relation that holds the key
+	copied   map[*snapshot.Relation][]string // the columns into which a materialised view copies a key
+	distance map[*snapshot.Relation]int      // in foreign keys, to a relation that holds the key
 	links    map[*snapshot.Relation][]Link
 	holdsOK  bool
 }
@@ -54,6 +55,9 @@ func Open(ctx context.Context, db *catalog.Database, subject *config.Subject) (*
 		k.folding = &folding
 	}
 	k.gatherForeignKeys()
+	if problem := k.traceViews(ctx); problem != nil {
+		return nil, problem
+	}
 	k.measureDistances()
 	return k, nil
 }

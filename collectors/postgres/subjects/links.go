@@ -58,7 +58,7 @@ func (k *Kind) measureDistances() {
 	children := map[*snapshot.Relation][]*snapshot.Relation{}
 	var queue []*snapshot.Relation
 	for _, relation := range k.db.Facts.Relations {
-		if len(k.written(relation)) > 0 {
+		if len(k.written(relation)) > 0 && !relation.Unpopulated {
 			k.distance[relation] = 0
 			queue = append(queue, relation)
 		}
@@ -98,7 +98,7 @@ func (k *Kind) Declared(relation *snapshot.Relation) ([]string, bool) {
 // In the key's own table such a foreign key (invited_by) points at another person, and does not make the row theirs.
 func (k *Kind) written(relation *snapshot.Relation) []string {
 	declared, isDeclared := k.Declared(relation)
-	all := slices.Clone(declared)
+	all := slices.Concat(declared, k.copied[relation])
 	switch {
 	case k.HasKey(relation):
 		all = append(all, k.Column.Name)
@@ -183,7 +183,8 @@ func (k *Kind) Link(ctx context.Context, relation *snapshot.Relation, written st
 	}
 	base, array := strings.CutPrefix(typeName, "_")
 	link := Link{Written: written, value: catalog.Expression(relation, sql), array: array, form: formOf(base)}
-	if base == "json" || base == "jsonb" {
+	// A type that the driver does not know may be an array, and to_jsonb finds that out.
+	if base == "json" || base == "jsonb" || relation.Column(written) == nil && strings.Contains(base, " ") {
 		link.value = "ARRAY(SELECT leaf #>> '{}' FROM jsonb_path_query(to_jsonb(" + link.value + "), 'strict $.**') leaf)"
 		link.array = true
 	}

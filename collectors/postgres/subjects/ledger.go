@@ -1,0 +1,184 @@
+package subjects
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"assay/collectors"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// Ledger is every subject who asked to be erased. Only its counts and Receipts may be recorded.
+type Ledger struct {
+	snapshot.Ledger
+	Requests    []Request
+	Identifiers []Identifier
+	Lengths     uint16 // bit n is set if an identifier may be n tokens long
+	Receipts    *snapshot.Receipts
+	copies      []string
+	form        form
+}
+
+// Request is one subject's earliest request. It is small, since there may be millions.
+type Request struct {
+	Key  string // as PostgreSQL prints the key's type
+	done uint64 // a bit for each copy whose receipt says so
+	at   int64  // Unix seconds
+	day  int32  // since 1970, of the earliest request, withdrawn or not
+	Due  bool   // past the deadline, and neither held nor withdrawn
+}
+
+// At is when the subject asked.
+func (r Request) At() time.Time { return time.Unix(r.at, 0).UTC() }
+
+// Day is the UTC day on which the subject first appears in the ledger.
+func (r Request) Day() time.Time { return time.Unix(int64(r.day)*secondsPerDay, 0).UTC() }
+
+// Identifier is the digest of a value, such as an address, by which a subject is known.
+type Identifier struct {
+	Digest  [DigestSize]byte
+	Request int32 // its place in Requests
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+// DueKeys yields the keys of the subjects who must be gone.
+func (l *Ledger) DueKeys() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, request := range l.Requests {
+			if request.Due && !yield(request.Key) {
+				return
+			}
+		}
+	}
+}
+
+// Receipted reports whether a request's receipt for a copy says done.
+func (l *Ledger) Receipted(request Request, copyName string) bool {
+	i := slices.Index(l.copies, copyName)
+	return i >= 0 && request.done&(1<<i) != 0
+}
+
+// Fetch reads the ledger of a kind of subject in a postgres block, over a connection of its own, for the collectors
+// of other copies. They must not pass while Invalid is above zero: those rows name nobody, but someone asked.
+func Fetch(ctx context.Context, job *collectors.Job, source, kind string) (*Ledger, *snapshot.Problem) {
+	home, subject := job.Config.LedgerOf(source, kind)
+	if subject == nil || subject.Erasures == "" {
+		return nil, &snapshot.Problem{
+			Cause: fmt.Sprintf("postgres %q has no erasure ledger for subject %q", source, kind), Remedy: "Add erasures to that subject.",
+		}
+	}
+	fetch := func() (*Ledger, *snapshot.Problem) {
+		db, problem := catalog.Open(ctx, job, home, &snapshot.PostgresMemory{})
+		if problem != nil {
+			return nil, problem
+		}
+		defer db.Close()
+		if doubts := db.Facts.Source.Problems; len(doubts) > 0 {
+			return nil, &doubts[0]
+		}
+		k, problem := Open(ctx, db, subject)
+		if problem == nil {
+			_, problem = k.Records(ctx) // which refuses a ledger on another server
+		}
+		if problem != nil {
+			return nil, problem
+		}
+		return k.ReadLedger(ctx)
+	}
+	ledger, problem := fetch()
+	if problem != nil {
+		return nil, &snapshot.Problem{Cause: fmt.Sprintf("in postgres %q, %s", home.Name, problem.Cause), Remedy: problem.Remedy}
+	}
+	return ledger, nil
+}
+
+// ledgerRow is one subject, as the ledger's query gives it.
+type ledgerRow struct {
+	key              pgtype.Text
+	first, requested pgtype.Int8 // Unix microseconds; requested is NULL if every request was withdrawn
+	invalid          int64
+	digests          []byte
+	lengths          int32
+	held             bool
+	released         pgtype.Int8
+	done             int64
+	completed        []pgtype.Int8 // by copy
+}
+
+// ReadLedger reads the requests of a kind whose erasures are in this database.
+func (k *Kind) ReadLedger(ctx context.Context) (*Ledger, *snapshot.Problem) {
+	if k.Deadline.IsZero() {
+		return nil, &snapshot.Problem{Cause: "subject " + k.Name + " has no deadline", Remedy: `Add deadline = "30d" to its block.`}
+	}
+	query, problem := k.ledgerQuery(ctx)
+	if problem != nil {
+		return nil, problem
+	}
+	var ledger *Ledger
+	var times convergence
+	cutoff := k.Deadline.Before(k.db.Job.Now).UnixMicro()
+	problem = k.db.Read(ctx, session.Statement{
+		Purpose: "read the erasure ledger of subject " + k.Name, SQL: query.sql(), Settings: map[string]string{"work_mem": "64MB"},
+	}, func(rows pgx.Rows) error {
+		ledger, times = &Ledger{copies: k.Copies, form: k.form}, newConvergence(k.Subject, k.db.Job.Now)
+		ledger.HasIdentifiers = query.plain || query.hashed
+		var r ledgerRow
+		into := []any{&r.key, &r.first, &r.requested, &r.invalid, &r.digests, &r.lengths, &r.held, &r.released, &r.done, &r.completed}
+		_, err := pgx.ForEachRow(rows, into, func() error {
+			ledger.Invalid += r.invalid
+			if r.key.Valid && r.first.Valid {
+				times.add(&r, ledger.add(&r, cutoff))
+			}
+			return nil
+		})
+		return err
+	})
+	if problem != nil {
+		return nil, about("the erasure ledger", problem)
+	}
+	if k.Subject.Receipts != "" {
+		ledger.Receipts = times.facts()
+	}
+	return ledger, nil
+}
+
+func (l *Ledger) add(r *ledgerRow, cutoff int64) (due bool) {
+	late := r.requested.Valid && r.requested.Int64 < cutoff
+	due = late && !r.held
+	l.Subjects++
+	switch {
+	case due && len(r.digests) == 0:
+		l.Unidentified++
+		fallthrough
+	case due:
+		l.Due++
+	case late:
+		l.Held++
+	}
+	l.addIdentifiers(r.digests, r.lengths)
+	l.Requests = append(l.Requests, Request{
+		Key: r.key.String, Due: due, done: uint64(r.done), at: r.requested.Int64 / 1e6, day: int32(r.first.Int64 / 1e6 / secondsPerDay),
+	})
+	return due
+}
+
+// addIdentifiers adds those of the request that comes next.
+func (l *Ledger) addIdentifiers(digests []byte, lengths int32) {
+	l.Lengths |= uint16(lengths)
+	for digest := range slices.Chunk(digests, DigestSize) {
+		l.Identifiers = append(l.Identifiers, Identifier{[DigestSize]byte(digest), int32(len(l.Requests))})
+	}
+}
+
+func about(what string, problem *snapshot.Problem) *snapshot.Problem {
+	return &snapshot.Problem{Cause: what + " could not be read: " + problem.Cause, Remedy: problem.Remedy}
+}

@@ -1,0 +1,149 @@
+package subjects
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// ledgerQuery joins the requests, holds and receipts of a kind into one ledgerRow for each subject.
+type ledgerQuery struct {
+	*Kind
+	subjectForm              form
+	plain, hashed, withdrawn bool // which optional columns the requests have
+	textFolding              Folding
+}
+
+func (k *Kind) ledgerQuery(ctx context.Context) (*ledgerQuery, *snapshot.Problem) {
+	columns, problem := k.describe(ctx, "erasures", k.Erasures, "subject", "requested_at")
+	if problem != nil {
+		return nil, problem
+	}
+	q := &ledgerQuery{Kind: k, subjectForm: formOf(columns["subject"])}
+	for _, name := range slices.Sorted(maps.Keys(columns)) {
+		switch name {
+		case "subject", "requested_at":
+		case "identifier":
+			q.plain = true
+		case "identifier_sha256":
+			q.hashed = true
+		case "withdrawn_at":
+			q.withdrawn = true
+		default:
+			if strings.HasPrefix(strings.ToLower(name), "ident") { // a slip here would end the search by value
+				return nil, &snapshot.Problem{Cause: "erasures gives the column " + name, Remedy: "Call it identifier or identifier_sha256."}
+			}
+		}
+	}
+	if q.plain {
+		q.textFolding, problem = FoldingOf(ctx, k.db)
+	}
+	if problem == nil && k.Holds != "" {
+		problem = k.checkHolds(ctx)
+	}
+	if problem == nil && k.Subject.Receipts != "" {
+		_, problem = k.describe(ctx, "receipts", k.Subject.Receipts, "subject", "copy", "status", "completed_at")
+	}
+	return q, problem
+}
+
+// describe gives the type of each column of a declared query.
+func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...string) (map[string]string, *snapshot.Problem) {
+	columns := map[string]string{}
+	problem := k.db.Read(ctx, session.Statement{
+		Purpose: "list the columns of " + setting, SQL: "SELECT * FROM " + session.Enclose(sql) + " q LIMIT 0",
+	}, func(rows pgx.Rows) error {
+		for _, field := range rows.FieldDescriptions() {
+			columns[field.Name] = ""
+			if known, ok := rows.Conn().TypeMap().TypeForOID(field.DataTypeOID); ok {
+				columns[field.Name] = known.Name
+			}
+		}
+		return nil
+	})
+	if problem != nil {
+		return nil, about(setting, problem)
+	}
+	for _, name := range needed {
+		if _, ok := columns[name]; !ok {
+			return nil, &snapshot.Problem{
+				Cause: setting + " gives no column " + name, Remedy: "Name its columns with AS: " + strings.Join(needed, ", ") + ".",
+			}
+		}
+	}
+	if kind := columns["subject"]; strings.HasPrefix(kind, "_") || strings.HasPrefix(kind, "json") {
+		return nil, &snapshot.Problem{Cause: setting + " gives a subject of the type " + kind, Remedy: "Give one plain key in each row."}
+	}
+	return columns, nil
+}
+
+func micros(instant string) string { return "(date_part('epoch', " + instant + ") * 1e6)::int8" }
+
+func (q *ledgerQuery) sql() string {
+	now := catalog.Timestamp(q.db.Job.Now)
+	held, released, done, completed, joins, group := "false", "NULL::int8", "0::int8", "NULL::int8[]", "", ""
+	match := q.convert("s.key", q.form, q.form)
+	if q.Holds != "" {
+		held, released = "h.held IS TRUE", "h.released"
+		joins = fmt.Sprintf(`
+LEFT JOIN (SELECT %s AS key, bool_or(%s) AS held, %s AS released FROM %s h GROUP BY 1) h ON h.key = %s`,
+			q.convert("h.subject", asText, q.form), active(now),
+			micros("max(h.released_at::timestamptz) FILTER (WHERE h.released_at::timestamptz BETWEEN 'epoch' AND "+now+")"),
+			session.Enclose(q.Holds), match)
+	}
+	if q.Subject.Receipts != "" {
+		var names, times []string
+		for i, name := range q.Copies {
+			names = append(names, session.Literal(name))
+			times = append(times, micros(fmt.Sprintf(
+				"min(r.at) FILTER (WHERE r.copy = %d AND r.at BETWEEN date_trunc('day', s.requested) AND %s)", i, now)))
+		}
+		done, completed = "coalesce(bit_or(1::int8 << r.copy), 0)", "ARRAY["+strings.Join(times, ", ")+"]::int8[]"
+		joins += fmt.Sprintf(`
+LEFT JOIN (SELECT %s AS key, array_position(ARRAY[%s]::text[], r.copy::text) - 1 AS copy, r.completed_at::timestamptz AS at
+  FROM %s r WHERE lower(r.status::text) = 'done') r ON r.key = %s`,
+			q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Subject.Receipts), match)
+		group = "\nGROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
+	}
+	return fmt.Sprintf("SELECT s.key::text, %s, %s, s.invalid, s.digests, s.lengths, %s, %s, %s, %s\nFROM (%s) s%s%s",
+		micros("s.first"), micros("s.requested"), held, released, done, completed, q.subjects(now), joins, group)
+}
+
+// subjects groups the requests. One that lies ahead of both clocks would never fall due, and is invalid.
+func (q *ledgerQuery) subjects(now string) string {
+	key := q.convert("l.subject", q.subjectForm, q.form)
+	if q.form == asText {
+		key = "nullif(" + Trim("l.subject::text") + `, '') COLLATE "C"`
+	}
+	standing, malformed, digests, lengths, joins := "true", "false", "''::bytea", "0", ""
+	if q.withdrawn {
+		standing = "(l.withdrawn_at::timestamptz <= " + now + ") IS NOT TRUE"
+	}
+	if q.plain {
+		digests, lengths = "coalesce(p.digests, '')", "coalesce(p.lengths, 0)"
+		joins = ",\n" + "LATERAL " + plainDigests("l.identifier", q.textFolding) + " p"
+	}
+	if q.hashed {
+		malformed, digests = "x.malformed IS TRUE", digests+" || coalesce(x.digests, '')"
+		lengths += fmt.Sprintf(" | %d", 1<<(cmp.Or(q.IdentifierWords, defaultWords)+1)-2)
+		joins += ",\n" + "LATERAL " + hashedDigests("l.identifier_sha256") + " x"
+	}
+	gathered := "NULL::bytea"
+	if q.plain || q.hashed {
+		gathered = "string_agg(digests, '')"
+	}
+	return fmt.Sprintf(`SELECT key, min(at) AS first, min(at) FILTER (WHERE standing) AS requested,
+  count(*) FILTER (WHERE key IS NULL OR at IS NULL OR malformed) AS invalid, %s AS digests, bit_or(lengths) AS lengths
+FROM (SELECT %s AS key, %s AS standing, %s AS malformed, %s AS digests, %s AS lengths,
+  CASE WHEN l.requested_at::timestamptz BETWEEN 'epoch' AND (SELECT greatest(now(), %s) + '1 day') THEN l.requested_at::timestamptz END AS at
+  FROM %s l%s) request GROUP BY key`, gathered, key, standing, malformed, digests, lengths, now, session.Enclose(q.Erasures), joins)
+}

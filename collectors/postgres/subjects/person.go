@@ -1,0 +1,61 @@
+package subjects
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// KeysOf gives a person's keys in the key's own spelling: those of the given ones that can be a key of this kind,
+// and those of the rows of the key's table in which a text column is one of the identifiers.
+func (k *Kind) KeysOf(ctx context.Context, keys, identifiers []string) ([]string, *snapshot.Problem) {
+	folding, problem := FoldingOf(ctx, k.db)
+	if problem != nil {
+		return nil, problem
+	}
+	texts := []string{"NULL"}
+	for _, column := range k.Table.Columns {
+		if !column.Array && strings.Contains(" text varchar bpchar citext ", " "+column.BaseType+" ") {
+			texts = append(texts, folding.Fold(Trim("t."+session.Ident(column.Name)+"::text")))
+		}
+	}
+	sql := fmt.Sprintf(`SELECT key::text COLLATE "C" FROM (SELECT %s AS key FROM unnest($1::text[]) given) parsed WHERE key IS NOT NULL
+UNION SELECT t.%[2]s::text FROM %[3]s t WHERE cardinality($2::text[]) > 0 AND t.%[2]s IS NOT NULL
+  AND ARRAY[%[4]s] && ARRAY(SELECT %[5]s FROM unnest($2::text[]) given)`,
+		k.form.parse("given"), session.Ident(k.Column.Name), catalog.Quoted(k.Table), strings.Join(texts, ", "), folding.Fold(Trim("given")))
+	rows, problem := session.Structs[struct{ Key string }](ctx, k.db.Session, session.Statement{
+		Purpose: "find a person's keys", SQL: sql, Args: []any{keys, identifiers},
+	})
+	var found []string
+	for _, row := range rows {
+		found = append(found, row.Key)
+	}
+	return found, problem
+}
+
+// ByKeys is a ledger in which the given keys are due, for a search for one person.
+func ByKeys(keys []string) *Ledger {
+	ledger := &Ledger{form: asText}
+	for _, key := range keys {
+		ledger.Requests = append(ledger.Requests, Request{Key: key, Due: true})
+	}
+	return ledger
+}
+
+// ByIdentifiers is a ledger in which one person, who is known by the given values, is due.
+func ByIdentifiers(ctx context.Context, db *catalog.Database, folding Folding, identifiers []string) (*Ledger, *snapshot.Problem) {
+	var digests []byte
+	var lengths int32
+	problem := db.Row(ctx, session.Statement{
+		Purpose: "hash a person's identifiers", Args: []any{identifiers},
+		SQL: "SELECT digests, coalesce(lengths, 0) FROM " + plainDigests("$1::text[]", folding) + " p",
+	}, &digests, &lengths)
+	ledger := &Ledger{}
+	ledger.addIdentifiers(digests, lengths)
+	ledger.Requests = []Request{{Due: true}}
+	return ledger, problem
+}

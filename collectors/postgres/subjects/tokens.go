@@ -1,0 +1,63 @@
+package subjects
+
+import (
+	"fmt"
+
+	"assay/collectors/postgres/session"
+)
+
+// An identifier is known by a digest: the start of the SHA-256 of its lower-case form, since that is all that a
+// ledger may have. So a text is cut into tokens, and each token, and each run of a few, is hashed in turn.
+const (
+	DigestSize = 12
+	// MaxWords is the longest run. A longer identifier is known by its start.
+	MaxWords     = 12
+	defaultWords = 4
+)
+
+// The letters of scripts that put spaces between words, with their full-width forms.
+const (
+	letter = `0-9a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff\uff0d\uff0e\uff10-\uff19\uff20-\uff3a\uff41-\uff5a`
+	word   = `[_` + letter + `]`
+	label  = `[` + letter + `]+`
+	// A token is a word or an address, with the dots and dashes inside it; a run of kana; or one Han or Hangul sign.
+	token = `[+]?` + word + `+(?:(?:[.+-]|'` + word + `)` + word + `+)*(?:@` + label + `(?:[.-]` + label + `)*)?` +
+		`|[\u3041-\u309f]+|[\u3099\u309a\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f]+|[\u3005\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]`
+)
+
+// Words is the array of a text's tokens.
+func Words(text string) string {
+	return fmt.Sprintf("ARRAY(SELECT (regexp_matches(%s, %s, 'g'))[1])", text, session.Literal(token))
+}
+
+// Gaps is the array of what stands before, between and after a text's tokens.
+func Gaps(text string) string {
+	return fmt.Sprintf("regexp_split_to_array(%s, %s)", text, session.Literal(token))
+}
+
+// Trim removes the white space around a text.
+func Trim(text string) string { return "btrim(" + text + `, E' \t\r\n')` }
+
+// Digest is the digest of a text that is in lower case already.
+func Digest(text string) string {
+	return fmt.Sprintf("substr(sha256(convert_to(%s, 'UTF8')), 1, %d)", text, DigestSize)
+}
+
+// plainDigests is a subquery about an identifier, or an array of them: the digests of each as a whole and from its
+// first token to its last, and a bit for the number of its tokens.
+func plainDigests(identifiers string, folding Folding) string {
+	span := fmt.Sprintf(`(SELECT string_agg(CASE WHEN i > 1 THEN gap ELSE '' END || word, '' ORDER BY i)
+      FROM unnest(words, %s) WITH ORDINALITY u(word, gap, i) WHERE word IS NOT NULL)`, Gaps("text"))
+	return fmt.Sprintf(`(SELECT string_agg(%s || coalesce(%s, ''), '') AS digests, bit_or(1 << cardinality(words)) AS lengths
+  FROM (SELECT text, %s AS span, words FROM (SELECT text, (%s)[1:%d] AS words
+    FROM (SELECT %s AS text FROM unnest(ARRAY[%s]) given(value) OFFSET 0) folded WHERE text <> '' OFFSET 0) cut OFFSET 0) spanned)`,
+		Digest("text"), Digest("nullif(span, text)"), span, Words("text"), MaxWords, folding.Fold(Trim("value::text")), identifiers)
+}
+
+// hashedDigests is a subquery about a hash in hex or bytea, or an array of them: the digests, and whether one is malformed.
+func hashedDigests(hashes string) string {
+	return fmt.Sprintf(`(SELECT string_agg(CASE WHEN sound THEN decode(left(hex, %d), 'hex') END, '') AS digests, bool_or(NOT sound) AS malformed
+  FROM (SELECT hex, length(hex) = 64 AND ltrim(hex, '0123456789abcdefABCDEF') = '' AS sound
+    FROM (SELECT btrim(value::text, E' \t\r\n\\x') COLLATE "C" AS hex FROM unnest(ARRAY[%s]) given(value)) trimmed
+    WHERE hex NOT IN ('', encode(sha256(''), 'hex'))) checked)`, 2*DigestSize, hashes)
+}

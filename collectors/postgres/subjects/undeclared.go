@@ -1,0 +1,68 @@
+package subjects
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// A view's stored query names the table and column behind each output that is a plain column.
+const originsSQL = `SELECT n.nspname || '.' || v.relname, own.attname, sn.nspname || '.' || s.relname, a.attname
+FROM pg_class v JOIN pg_namespace n ON n.oid = v.relnamespace JOIN pg_rewrite r ON r.ev_class = v.oid,
+  regexp_matches(r.ev_action::text, ':resname ((?:\\.|\S)+) :ressortgroupref \d+ :resorigtbl (\d+) :resorigcol (\d+)', 'g') m,
+  pg_attribute own, pg_attribute a JOIN pg_class s ON s.oid = a.attrelid JOIN pg_namespace sn ON sn.oid = s.relnamespace
+WHERE v.relkind = 'm' AND own.attrelid = v.oid AND own.attname = regexp_replace(m[1], '\\(.)', '\1', 'g')
+  AND a.attrelid = m[2]::oid AND a.attnum = m[3]::int2`
+
+// traceViews links the materialised views that copy a key, since they can have no foreign key.
+func (k *Kind) traceViews(ctx context.Context) *snapshot.Problem {
+	relations := k.db.Facts.Relations
+	if !slices.ContainsFunc(slices.Collect(maps.Values(relations)), func(r *snapshot.Relation) bool { return r.Kind == "matview" }) {
+		return nil
+	}
+	origins, problem := session.Structs[struct{ View, Column, Source, SourceColumn string }](
+		ctx, k.db.Session, session.Statement{Purpose: "trace the columns of materialised views", SQL: originsSQL})
+	k.copied = map[*snapshot.Relation][]string{}
+	for grown := true; grown; { // a view may copy from another
+		grown = false
+		for _, origin := range origins {
+			view, source := relations[origin.View], relations[origin.Source]
+			if view == nil || source == nil || slices.Contains(k.copied[view], origin.Column) {
+				continue
+			}
+			if _, declared := k.Declared(view); !declared && slices.Contains(k.written(source), origin.SourceColumn) {
+				k.copied[view], grown = append(k.copied[view], origin.Column), true
+			}
+		}
+	}
+	return problem
+}
+
+// Suspects lists the columns of an unlinked relation that look as if they held the key: user_id, or id in users_old.
+func (k *Kind) Suspects(ctx context.Context, relation *snapshot.Relation) (links []Link) {
+	if k.Linked(relation) || relation.Unpopulated || relation.Declared != nil && len(relation.Declared.Subject) > 0 {
+		return nil
+	}
+	plain := func(name string) string {
+		return strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(name, "_", "")), "s")
+	}
+	key := plain(k.Column.Name)
+	names := []string{plain(k.Name) + "id", plain(k.Name) + key, plain(k.Table.Name) + key}
+	foreign := func(c snapshot.Column) bool { return k.Table.Column(c.Name) == nil }
+	if strings.Contains(relation.Name, k.Table.Name) && !slices.ContainsFunc(relation.Columns, foreign) {
+		names = append(names, key)
+	}
+	for _, column := range relation.Columns {
+		refers := slices.ContainsFunc(k.keys[relation], func(fk snapshot.ForeignKey) bool { return slices.Contains(fk.Columns, column.Name) })
+		if !refers && slices.Contains(names, plain(column.Name)) {
+			if link, mismatch := k.Link(ctx, relation, column.Name); mismatch == nil {
+				links = append(links, link)
+			}
+		}
+	}
+	return links
+}
