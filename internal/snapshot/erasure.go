@@ -15,7 +15,7 @@ type ErasureKind struct {
 	Problem    *Problem            `json:"problem"` // then there is nothing else
 	Ledger     *Ledger             `json:"ledger"`
 	Tables     map[string]*Remains `json:"tables"`
-	Continuity *Continuity         `json:"continuity"` // only in the ledger's own database, as are receipts
+	Continuity *LedgerHistory      `json:"continuity"` // only in the ledger's own database, as are receipts
 	Receipts   *Receipts           `json:"receipts"`
 }
 
@@ -59,25 +59,26 @@ type Traces struct {
 	Subjects  int64    `json:"subjects"`
 	Receipted int64    `json:"receipted"` // subjects, due or not, whose receipt for this copy says done
 	Columns   []string `json:"columns"`   // where they were found
+	Binary    []string `json:"binary"`    // columns with values that are not text, and so could not be searched in full
 }
 
-// Continuity compares a ledger with what earlier runs saw of it.
-type Continuity struct {
-	Basis    ContinuityBasis  `json:"basis"`
+// LedgerHistory compares a ledger with what earlier runs saw of it.
+type LedgerHistory struct {
+	Basis    LedgerBasis      `json:"basis"`
 	Compared int64            `json:"compared"`
 	Lost     map[string]int64 `json:"lost"` // subjects whose request is gone, by the day on which that was noticed
 }
 
-// ContinuityBasis says what the comparison rests on.
-type ContinuityBasis string
+// LedgerBasis says what the comparison rests on.
+type LedgerBasis string
 
 // Pseudonyms made under another signing key cannot be compared, and only the counts by day are left.
 // A ledger in rows that erasure deletes cannot last.
 const (
-	FirstSight ContinuityBasis = "first"
-	Pseudonyms ContinuityBasis = "pseudonyms"
-	CountsOnly ContinuityBasis = "counts"
-	Transient  ContinuityBasis = "transient"
+	FirstSight LedgerBasis = "first"
+	Pseudonyms LedgerBasis = "pseudonyms"
+	CountsOnly LedgerBasis = "counts"
+	Transient  LedgerBasis = "transient"
 )
 
 // ClusterHistory is the cluster's identity at this run and the one before, each as "ID timeline N".
@@ -122,9 +123,9 @@ type LedgerMemory struct {
 
 // LedgerDay is the requests of one UTC day.
 type LedgerDay struct {
-	Day        time.Time `json:"day"`
-	Pseudonyms []byte    `json:"pseudonyms"`        // of those that are lost too
-	Floor      int64     `json:"floor,omitempty"`   // how many there must be, once lost pseudonyms can no longer be matched
-	Lost       int64     `json:"lost,omitempty"`    // at the last run
-	Noticed    string    `json:"noticed,omitempty"` // the day on which Lost last grew
+	Day     time.Time `json:"day"`
+	Present []byte    `json:"present,omitempty"`
+	Lost    []byte    `json:"lost,omitempty"`
+	Floor   int       `json:"floor,omitempty"`   // how many there must be, where the lost ones' pseudonyms are of an old key
+	Noticed string    `json:"noticed,omitempty"` // the day on which the latest loss was seen
 }

@@ -1,12 +1,86 @@
-// Package erasure looks for what remains of erased subjects.
+// Package erasure looks for what remains of erased subjects, by key and by value, and for personal data that has
+// strayed into other columns. All matching is done by the server; only counts and the names of columns come back.
 package erasure
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/subjects"
+	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
-// Collect reads the topic.
-func Collect(context.Context, *catalog.Database) *snapshot.Erasure { return nil }
+// Collect reads the parts of the topic that the plan needs: subjects, restores and content.
+func Collect(ctx context.Context, db *catalog.Database) *snapshot.Erasure {
+	facts := &snapshot.Erasure{Kinds: map[string]*snapshot.ErasureKind{}}
+	wants := db.Job.Plan.Wants
+	for _, name := range slices.Sorted(maps.Keys(db.Config.Subjects)) {
+		if subject := db.Config.Subjects[name]; wants("postgres.erasure.subjects") && subject.Erasures+subject.Ledger != "" {
+			facts.Kinds[name] = collectKind(ctx, db, subject)
+		}
+	}
+	if len(facts.Kinds) > 0 {
+		facts.LargeObjects = countLargeObjects(ctx, db)
+		if wants("postgres.erasure.restores") {
+			facts.Cluster = compareCluster(db)
+		}
+	}
+	if wants("postgres.erasure.content") && db.Config.ContentScan != nil {
+		facts.Content = scanContent(ctx, db)
+	}
+	return facts
+}
+
+func collectKind(ctx context.Context, db *catalog.Database, subject *config.Subject) *snapshot.ErasureKind {
+	search, problem := prepare(ctx, db, subject)
+	if problem != nil {
+		return &snapshot.ErasureKind{Problem: problem}
+	}
+	counts := search.Ledger.Ledger // a copy, so that the snapshot does not keep the keys alive
+	facts := &snapshot.ErasureKind{Ledger: &counts, Tables: sweep(ctx, db, search)}
+	if subject.Ledger == "" {
+		facts.Receipts = search.Ledger.Receipts
+		if db.Job.Plan.Wants("postgres.erasure.restores") {
+			facts.Continuity = compareLedger(db, search)
+		}
+	}
+	return facts
+}
+
+func prepare(ctx context.Context, db *catalog.Database, subject *config.Subject) (*subjects.Search, *snapshot.Problem) {
+	kind, problem := subjects.Open(ctx, db, subject)
+	if problem != nil {
+		return nil, problem
+	}
+	search := &subjects.Search{Kind: kind}
+	if subject.Ledger == "" {
+		search.Ledger, problem = kind.ReadLedger(ctx)
+	} else {
+		search.Ledger, problem = subjects.Fetch(ctx, db.Job, db.Config.Name, subject.Name)
+	}
+	if problem == nil {
+		search.Records, problem = kind.Records(ctx)
+	}
+	return search, problem
+}
+
+// countLargeObjects gives nil if it cannot count them. Reading them takes a privilege on each.
+func countLargeObjects(ctx context.Context, db *catalog.Database) *int64 {
+	var n int64
+	if db.Row(ctx, session.Statement{Purpose: "count the large objects", SQL: "SELECT count(*) FROM pg_largeobject_metadata"}, &n) != nil {
+		return nil
+	}
+	return &n
+}
+
+// declared is a relation's settings, which are empty if it has none.
+func declared(relation *snapshot.Relation) *config.Table {
+	if relation.Declared == nil {
+		return &config.Table{}
+	}
+	return relation.Declared
+}

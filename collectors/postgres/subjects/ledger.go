@@ -42,6 +42,9 @@ func (r Request) At() time.Time { return time.Unix(r.at, 0).UTC() }
 // Day is the UTC day on which the subject first appears in the ledger.
 func (r Request) Day() time.Time { return time.Unix(int64(r.day)*secondsPerDay, 0).UTC() }
 
+// HasReceipt reports whether some copy says that it is done.
+func (r Request) HasReceipt() bool { return r.done != 0 }
+
 // Identifier is the digest of a value, such as an address, by which a subject is known.
 type Identifier struct {
 	Digest  [DigestSize]byte

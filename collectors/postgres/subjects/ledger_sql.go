@@ -88,6 +88,7 @@ func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...stri
 
 func micros(instant string) string { return "(date_part('epoch', " + instant + ") * 1e6)::int8" }
 
+// A hold with no start may be a draft, so it defers nothing.
 func (q *ledgerQuery) sql() string {
 	now := catalog.Timestamp(q.db.Job.Now)
 	held, released, done, completed, joins, group := "false", "NULL::int8", "0::int8", "NULL::int8[]", "", ""
@@ -95,7 +96,7 @@ func (q *ledgerQuery) sql() string {
 	if q.Holds != "" {
 		held, released = "h.held IS TRUE", "h.released"
 		joins = fmt.Sprintf(`
-LEFT JOIN (SELECT %s AS key, bool_or(%s) AS held, %s AS released FROM %s h GROUP BY 1) h ON h.key = %s`,
+LEFT JOIN (SELECT %s AS key, bool_or(h.started_at IS NOT NULL AND %s) AS held, %s AS released FROM %s h GROUP BY 1) h ON h.key = %s`,
 			q.convert("h.subject", asText, q.form), active(now),
 			micros("max(h.released_at::timestamptz) FILTER (WHERE h.released_at::timestamptz BETWEEN 'epoch' AND "+now+")"),
 			session.Enclose(q.Holds), match)

@@ -10,6 +10,24 @@ import (
 	"assay/internal/snapshot"
 )
 
+// Person is whom an access request is about.
+type Person struct {
+	Keys        map[Home][]string
+	Identifiers []string
+}
+
+// Home is a kind of subject in the database that issues its keys.
+type Home struct{ Source, Kind string }
+
+// Sighting is a place in a store that holds a person, or that could not be searched.
+type Sighting struct {
+	Place   string            `json:"place"` // SOURCE/THING
+	By      string            `json:"by,omitempty"`
+	Count   int64             `json:"count"` // rows, objects or documents
+	Fields  []string          `json:"fields,omitempty"`
+	Problem *snapshot.Problem `json:"problem,omitempty"`
+}
+
 // KeysOf gives a person's keys in the key's own spelling: those of the given ones that can be a key of this kind,
 // and those of the rows of the key's table in which a text column is one of the identifiers.
 func (k *Kind) KeysOf(ctx context.Context, keys, identifiers []string) ([]string, *snapshot.Problem) {
@@ -47,10 +65,14 @@ func ByKeys(keys []string) *Ledger {
 }
 
 // ByIdentifiers is a ledger in which one person, who is known by the given values, is due.
-func ByIdentifiers(ctx context.Context, db *catalog.Database, folding Folding, identifiers []string) (*Ledger, *snapshot.Problem) {
+func ByIdentifiers(ctx context.Context, db *catalog.Database, identifiers []string) (*Ledger, *snapshot.Problem) {
+	folding, problem := FoldingOf(ctx, db)
+	if problem != nil {
+		return nil, problem
+	}
 	var digests []byte
 	var lengths int32
-	problem := db.Row(ctx, session.Statement{
+	problem = db.Row(ctx, session.Statement{
 		Purpose: "hash a person's identifiers", Args: []any{identifiers},
 		SQL: "SELECT digests, coalesce(lengths, 0) FROM " + plainDigests("$1::text[]", folding) + " p",
 	}, &digests, &lengths)

@@ -1,0 +1,82 @@
+package erasure
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// The types that cannot hold text. Any other is searched, those of extensions and users too.
+var textless = regexp.MustCompile(`^(bool|int[248]|float[48]|numeric|money|date|time(stamp)?(tz)?|interval|uuid|oid|xid8?|pg_lsn|(var)?bit|` +
+	`point|line|lseg|box|path|polygon|circle|geometry|geography|vector|halfvec|(int[48]|num|ts|tstz|date)(multi)?range)$`)
+
+// searchable lists a relation's columns that can hold text, but for those declared as unsearched.
+func searchable(relation *snapshot.Relation) []snapshot.Column {
+	if relation.Unpopulated {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(relation.Columns), func(column snapshot.Column) bool {
+		return textless.MatchString(column.BaseType) || slices.Contains(declared(relation).Unsearched, column.Name)
+	})
+}
+
+// texts is one scan that gives (rel, tid, place, value) for each of the columns in each row that meets the condition.
+// A value with escapes comes twice, as it stands and decoded. So JSON needs no walk, and is found in a text column,
+// or inside other JSON, as well.
+func texts(db *catalog.Database, relation *snapshot.Relation, columns []snapshot.Column, where string) string {
+	var names, values []string
+	for _, column := range columns {
+		names = append(names, session.Literal(column.Name))
+		values = append(values, "("+asText(column, slices.Contains(declared(relation).Encrypted, column.Name))+`) COLLATE "C"`)
+	}
+	return fmt.Sprintf(`SELECT rel, tid, place, unnest(CASE WHEN value ~ '[\\%%\n\r\t]|  ' THEN ARRAY[value, %s] ELSE ARRAY[value] END) AS value
+FROM (SELECT t.tableoid AS rel, t.ctid AS tid, unnest(ARRAY[%s]) AS place, unnest(ARRAY[%s]) AS value FROM %s WHERE %s) stored
+WHERE value <> ''`, decoded("value"), strings.Join(names, ", "), strings.Join(values, ", "), db.From(relation), where)
+}
+
+// binaryMark ends the text of bytes that are not UTF-8, of which only the ASCII can be searched.
+const binaryMark = "\x01binary"
+
+// The bytes of well-formed UTF-8 without NUL, in hex.
+const utf8Hex = `^(0[1-9a-f]|[1-7].|(c[2-9a-f]|d.|e0[ab].|e[1-9abcef][89ab].|ed[89].|(f0[9ab]|f[1-3][89ab]|f48).[89ab].)[89ab].)*$`
+
+func asText(column snapshot.Column, encrypted bool) string {
+	value := "t." + session.Ident(column.Name)
+	switch {
+	case column.BaseType == "bytea" && column.Array:
+		return fmt.Sprintf(`(SELECT string_agg(%s, '"') FROM unnest(%s) e(bytes))`, bytesAsText("e.bytes", encrypted), value)
+	case column.BaseType == "bytea":
+		return bytesAsText(value, encrypted)
+	case !column.Array && slices.Contains([]string{"text", "varchar", "bpchar", "citext", "json", "jsonb"}, column.BaseType):
+		return value + "::text"
+	}
+	return "to_json(" + value + ")::text"
+}
+
+func bytesAsText(bytes string, encrypted bool) string {
+	mark := `"` + binaryMark
+	if encrypted { // ciphertext is meant to be unreadable
+		mark = ""
+	}
+	return fmt.Sprintf(`CASE WHEN encode(%[1]s, 'hex') ~ '%[2]s' THEN convert_from(%[1]s, 'UTF8') COLLATE "C" `+
+		`ELSE regexp_replace(encode(%[1]s, 'escape'), '\\[0-7]{3}|\\\\', ' ', 'g') || %[3]s END`, bytes, utf8Hex, session.Literal(mark))
+}
+
+// decoded undoes the escapes of JSON, however often they were applied, and those of a URL that occur in an address.
+// Only the \u escapes that are sound go through the JSON parser, so that no value can make it fail.
+func decoded(text string) string {
+	replace := func(in, pattern, with string) string {
+		return fmt.Sprintf("regexp_replace(%s, '%s', '%s', 'g')", in, pattern, with)
+	}
+	const hex = `[0-9a-fA-F]`
+	quoted := replace("to_json("+text+")::text", `\\+(u[dD][89abAB]`+hex+`{2})\\+(u[dD][c-fC-F]`+hex+`{2})`, `\\\1\\\2`)
+	quoted = replace(quoted, `\\\\+(u(?!0000|[dD][89a-fA-F])`+hex+`{4})`, `\\\1`)
+	text = fmt.Sprintf(`CASE WHEN strpos(%[1]s, '\u') > 0 THEN (%[2]s::json #>> '{}') COLLATE "C" ELSE %[1]s END`, text, quoted)
+	text = replace(replace(text, `%(25)*40`, "@"), `%(25)*2[bB]`, "+")
+	return "replace(" + replace(text, `(\\+(u0000|[bfnrt])|%`+hex+`{2}|\s)+`, " ") + `, '\', '')`
+}

@@ -1,0 +1,66 @@
+snapshot:
+  config:
+    postgres:
+      main:
+        subjects:
+          user: {key: public.users.id, erasures: SELECT ..., deadline: 30d}
+  postgres:
+    main:
+      relations:
+        public.orders: {}
+      erasure:
+        large_objects: 0
+        cluster: {now: 71 timeline 1}
+        kinds:
+          user:
+            ledger: {subjects: 3, due: 2, held: 1, invalid: 0}
+            continuity: {basis: pseudonyms, compared: 3}
+            tables:
+              public.orders: {linkage: linked, by_key: {rows: 0, subjects: 0}, by_value: {rows: 0, subjects: 0}}
+examples:
+  - {name: nothing remains, expect: pass}
+  - name: the subject has no deadline
+    expect: fail
+    change: {config: {postgres: {main: {subjects: {user: {deadline: null}}}}}}
+  - name: a request has no time
+    expect: unknown
+    change: {postgres: {main: {erasure: {kinds: {user: {ledger: {invalid: 1}}}}}}}
+  - name: the ledger cannot be read
+    expect: unknown
+    change:
+      postgres: {main: {erasure: {kinds: {user: {problem: {cause: denied, remedy: Grant.}, ledger: null, continuity: null, tables: null}}}}}
+  - name: a row remains
+    expect: fail
+    change: {postgres: {main: {erasure: {kinds: {user: {tables: {public.orders: {by_key: {rows: 1, subjects: 1, columns: [user_id]}}}}}}}}}
+  - name: rows are kept with no basis
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders: {declared: {on_erasure: keep}}}}}}
+  - name: a row stays, and no column is declared personal
+    expect: unknown
+    change:
+      postgres:
+        main:
+          relations: {public.orders: {declared: {on_erasure: pseudonymize}}}
+          erasure: {kinds: {user: {tables: {public.orders: {by_key: {rows: 1, subjects: 1}}}}}}
+  - name: the table cannot be read
+    expect: unknown
+    change:
+      postgres:
+        main:
+          erasure:
+            kinds: {user: {tables: {public.orders: {by_key: {problem: {cause: denied, remedy: Grant.}}, by_value: {problem: {cause: denied, remedy: Grant.}}}}}}
+  - name: an address remains in a note
+    expect: fail
+    change: {postgres: {main: {erasure: {kinds: {user: {tables: {public.orders: {by_value: {rows: 1, subjects: 1, columns: [note]}}}}}}}}}
+  - name: there are large objects
+    expect: unknown
+    change: {postgres: {main: {erasure: {large_objects: 4}}}}
+  - name: a request has left the ledger
+    expect: fail
+    change: {postgres: {main: {erasure: {kinds: {user: {continuity: {lost: {"2026-06-01": 1}}}}}}}}
+  - name: the signing key has changed
+    expect: unknown
+    change: {postgres: {main: {erasure: {kinds: {user: {continuity: {basis: counts}}}}}}}
+  - name: the timeline has changed
+    expect: unknown
+    change: {postgres: {main: {erasure: {cluster: {before: 71 timeline 1, now: 71 timeline 2}}}}}

@@ -1,0 +1,15 @@
+Feature: Erased people are gone from every table
+  A subject is due once the deadline after their earliest request has passed, unless a legal hold is in force.
+  Every due subject is checked, not a sample. The scope is live rows: backups and dead rows expire by other controls.
+
+  Scenario: The ledger says who is due
+    Then every erasure request names a subject and a time, and has a deadline
+
+  Scenario: Nothing remains under their key
+    Then every row of a subject who is due is deleted, pseudonymised, unreadable or kept with a basis
+
+  Scenario: Nothing remains under their name or address
+    Then no text, array or JSON value holds an identifier of a subject who is due
+
+  Scenario: No restore has undone a request
+    Then every request that an earlier run saw is still in its ledger, expiry aside, on the same cluster and timeline

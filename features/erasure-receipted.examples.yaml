@@ -1,0 +1,40 @@
+snapshot:
+  config:
+    postgres:
+      main:
+        subjects:
+          user: {key: public.users.id, erasures: SELECT ..., deadline: 30d, receipts: SELECT ..., copies: [main, search], converge_p99: 24h}
+  postgres:
+    main:
+      relations:
+        public.orders: {}
+      erasure:
+        kinds:
+          user:
+            ledger: {subjects: 2, due: 2, held: 0, invalid: 0}
+            receipts: {missing: {main: 0, search: 0}, measured: 4, p99_hours: 24, worst_hours: 720}
+            tables:
+              public.orders: {linkage: linked, by_key: {receipted: 0}}
+examples:
+  - {name: every copy is done in time, expect: pass}
+  - name: the search index gave no receipt
+    expect: fail
+    change: {postgres: {main: {erasure: {kinds: {user: {receipts: {missing: {search: 1}}}}}}}}
+  - name: no copies are declared
+    expect: fail
+    change: {config: {postgres: {main: {subjects: {user: {copies: null}}}}}}
+  - name: a receipt says done and a row remains
+    expect: fail
+    change: {postgres: {main: {erasure: {kinds: {user: {tables: {public.orders: {by_key: {receipted: 1}}}}}}}}}
+  - name: no receipt speaks for the table
+    expect: unknown
+    change: {postgres: {main: {relations: {public.orders: {declared: {copy: lake}}}}}}
+  - name: the 99th percentile is too slow
+    expect: fail
+    change: {postgres: {main: {erasure: {kinds: {user: {receipts: {p99_hours: 24.01}}}}}}}
+  - name: the slowest copy is past the deadline
+    expect: fail
+    change: {postgres: {main: {erasure: {kinds: {user: {receipts: {worst_hours: 720.01}}}}}}}
+  - name: a request names nobody
+    expect: unknown
+    change: {postgres: {main: {erasure: {kinds: {user: {ledger: {invalid: 1}}}}}}}

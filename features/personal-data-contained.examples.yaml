@@ -1,0 +1,20 @@
+snapshot:
+  config:
+    postgres:
+      main:
+        content_scan: {detect: [email]}
+  postgres:
+    main:
+      relations:
+        public.logs: {}
+      erasure:
+        content:
+          public.logs: {columns: 2}
+examples:
+  - {name: nothing is found, expect: pass}
+  - name: an address is in a log line
+    expect: fail
+    change: {postgres: {main: {erasure: {content: {public.logs: {found: [{column: line, detector: email, rows: 3}]}}}}}}
+  - name: the table cannot be read
+    expect: unknown
+    change: {postgres: {main: {erasure: {content: {public.logs: {problem: {cause: denied, remedy: Grant.}}}}}}}

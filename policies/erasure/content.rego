@@ -1,0 +1,38 @@
+package assay.erasure
+
+import data.assay.pg
+import data.assay.verdict
+
+default has_content_scan := false
+
+has_content_scan if input.config.postgres[_].content_scan
+
+scanned[subject] := table if {
+	some subject, table in pg.tables
+	input.config.postgres[table.source].content_scan
+}
+
+# METADATA
+# title: no column whose class is not personal holds an address, a card number, an IP address or a declared pattern
+# description: Reads every text, array and JSON value of those columns, inside the server.
+# custom: {population: scanned, applies: has_content_scan, needs: [postgres.erasure.content]}
+contained(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, _contained(input.postgres[table.source].erasure.content[table.name]))
+
+_contained(content) := [verdict.unread(content.problem)] if {
+	content.problem
+} else := [_strayed(hit) | some hit in content.found] if {
+	count(content.found) > 0
+} else := [verdict.pass("it has no such column that can hold text")] if {
+	content.columns == 0
+} else := [verdict.pass(sprintf("nothing found in %s", [verdict.counted(content.columns, "column")]))]
+
+_strayed(hit) := verdict.more(
+	verdict.fail(
+		"no personal data outside a personal class",
+		sprintf("%s matches %s in %s", [hit.column, hit.detector, verdict.counted(hit.rows, "row")]),
+		"Mask it where it is written and clean the rows, or give the column a personal class.",
+	),
+	{"check": concat(" ", [hit.column, hit.detector]), "figures": {"rows": hit.rows}, "labels": {"column": hit.column}},
+)

@@ -1,0 +1,193 @@
+package assay.erasure
+
+import data.assay.pg
+import data.assay.verdict
+
+# METADATA
+# title: every erasure request names a subject and a time, and has a deadline
+# description: Reads each ledger in full. A row with no usable key, time or hash cannot be checked.
+# custom: {population: kinds, applies: has_kinds, needs: [postgres.erasure.subjects]}
+ledger_usable(kind, _) := _placed(kind, _ledger(kind))
+
+_ledger(kind) := answer if {
+	not kind.home.erasures
+	answer := verdict.fail("a ledger of requests", "the subject has a deadline, but no erasures", "Add erasures to its block.")
+} else := answer if {
+	not kind.home.deadline
+	answer := verdict.fail("a deadline", "no deadline is declared", `Add deadline = "30d" to the subject's block.`)
+} else := verdict.unknown(
+	sprintf("the ledger has %s with no usable key, time or hash", [verdict.counted(kind.facts.ledger.invalid, "row")]),
+	"Give each a subject of the key's type, a requested_at that is not in the future, and 64 hex digits in any identifier_sha256.",
+) if {
+	kind.facts.ledger.invalid > 0
+} else := _figured(verdict.pass(_requests(kind.facts.ledger)), kind, {}) if {
+	kind.facts.ledger.invalid == 0
+	kind.facts.tables
+} else := _unread(kind)
+
+_requests(ledger) := "no occurrences: the ledger is empty" if ledger.subjects == 0
+
+else := sprintf("%s asked: %d due, %d deferred by a hold", [verdict.counted(ledger.subjects, "subject"), ledger.due, ledger.held])
+
+# METADATA
+# title: every row of a subject who is due is deleted, pseudonymised, unreadable or kept with a basis
+# description: Follows the key through declared columns and SQL, foreign keys over any number of hops, and materialised views.
+# custom: {population: tables, applies: has_kinds, needs: [postgres.erasure.subjects]}
+gone_by_key(table, _) := pg.obstacle(table) if pg.obstacle(table)
+
+else := pg.settled(table, [_by_key(table, kinds[subject]) | some subject in _searched[table.source]])
+
+_by_key(table, kind) := _figured(_linked(table, kind, remains), kind, remains.by_key) if {
+	remains := kind.facts.tables[table.name]
+	remains.linkage in {"linked", "suspected"}
+} else := verdict.more(_unlinked(table, kind), {"check": kind.name})
+
+_unlinked(table, kind) := verdict.excluded("it is the record of the requests, holds or receipts") if {
+	kind.facts.tables[table.name].linkage == "record"
+} else := verdict.unknown("on_erasure is declared, but nothing links the table to a subject", `Add subject = { KIND = "COLUMN" }.`) if {
+	table.declared.on_erasure != "keep"
+	every subject in _searched[table.source] {
+		kinds[subject].facts.tables[table.name].linkage == "unlinked"
+	}
+} else := verdict.excluded(concat("", ["no key links it to subject ", kind.name])) if {
+	kind.facts.tables[table.name].linkage == "unlinked"
+} else := _unsearched
+
+_linked(table, kind, remains) := answer if {
+	table.declared.on_erasure == "keep"
+	not _kept(table)
+	answer := verdict.fail("a basis for keeping the rows", "on_erasure is keep, with no basis", `Add basis = "THE LAW OR CONTRACT".`)
+} else := verdict.unread(remains.by_key.problem) if {
+	remains.by_key.problem
+} else := verdict.pass(sprintf("%s kept: %s", [_found(remains.by_key), table.declared.basis])) if {
+	_kept(table)
+} else := _left(table, kind, remains) if {
+	remains.by_key.rows > 0
+} else := verdict.unknown(
+	sprintf("nobody can tell the subject of %s whose foreign key leads nowhere", [verdict.counted(remains.orphans, "row")]),
+	"Delete the rows that refer to nothing, and validate the constraint.",
+) if {
+	remains.orphans > 0
+} else := _nothing_left(table, kind, remains) if {
+	remains.by_key.rows == 0
+}
+
+_left(table, kind, remains) := verdict.unknown(
+	sprintf("%s is not declared, but looks like the key, and would link %s", [_columns(remains.by_key), _found(remains.by_key)]),
+	sprintf(`Declare subject = { %s = "COLUMN" }, or { %s = [] } if it is something else.`, [kind.name, kind.name]),
+) if {
+	remains.linkage == "suspected"
+} else := verdict.fail(
+	"NULL or a tombstone in every personal column",
+	sprintf("personal data remains in %s: %s", [_found(remains.by_key), _columns(remains.by_key)]),
+	"Replace those values, and make the erasure job do so.",
+) if {
+	remains.cleared
+} else := verdict.unknown(
+	sprintf("none of the table's columns has a personal class, so nothing shows that %s became anonymous", [_found(remains.by_key)]),
+	`Give the identifying columns a personal class, or write on_erasure = "keep" with a basis.`,
+) if {
+	table.declared.on_erasure == "pseudonymize"
+} else := _key_destroyed(table, kind) if {
+	table.declared.on_erasure == "destroy_key"
+} else := verdict.fail(
+	"no row of a subject past the deadline",
+	sprintf("it holds %s, through %s", [_found(remains.by_key), _columns(remains.by_key)]),
+	"Delete them and make the erasure job do so, or declare on_erasure for the table.",
+)
+
+_nothing_left(table, kind, remains) := _key_destroyed(table, kind) if {
+	table.declared.on_erasure == "destroy_key"
+} else := verdict.pass("no occurrences: no subject is due") if {
+	kind.facts.ledger.due == 0
+} else := verdict.pass(sprintf("%s hold nothing of a due subject", [concat(", ", remains.cleared)])) if {
+	count(remains.cleared) > 1
+} else := verdict.pass(sprintf("%s holds nothing of a due subject", [remains.cleared[0]])) if {
+	remains.cleared
+} else := verdict.pass(sprintf("no row of the %s", [verdict.counted(kind.facts.ledger.due, "due subject")]))
+
+_key_destroyed(table, kind) := answer if {
+	not _has_keyring(table)
+	answer := verdict.fail("a keyring and the encrypted columns", "destroy_key lacks one of them", `Add keyring = "SCHEMA.TABLE" and encrypted = ["COLUMN"].`)
+} else := answer if {
+	keys := _keyring(table, kind)
+	keys.rows > 0
+	answer := verdict.fail("the keys destroyed", sprintf("%s holds %s", [table.declared.keyring, _found(keys)]), "Destroy those keys.")
+} else := verdict.pass(sprintf("no plaintext remains, and %s has no key of a due subject", [table.declared.keyring])) if {
+	_keyring(table, kind).rows == 0
+} else := verdict.unknown("its keyring was not searched for this kind of subject", "Name a readable table that is linked to the subject.")
+
+_has_keyring(table) if {
+	table.declared.keyring != table.name
+	count(table.declared.encrypted) > 0
+}
+
+_keyring(table, kind) := keyring.by_key if {
+	keyring := kind.facts.tables[table.declared.keyring]
+	keyring.linkage == "linked"
+	not keyring.by_key.problem
+	not pg.tables[concat("/", [table.source, table.declared.keyring])].declared.on_erasure == "destroy_key"
+}
+
+default has_identifiers := false
+
+has_identifiers if _identified[_]
+
+_identified[kind.source] contains subject if {
+	some subject, kind in kinds
+	kind.facts.ledger
+	not kind.facts.ledger.has_identifiers == false
+}
+
+# Large objects lie outside every table.
+texts[subject] := table if {
+	some subject, table in tables
+	_identified[table.source]
+}
+
+texts[concat("/", [source, "large-objects"])] := {"source": source} if {
+	some source, _ in _identified
+	not input.postgres[source].erasure.large_objects == 0
+}
+
+# METADATA
+# title: no text, array or JSON value holds an identifier of a subject who is due
+# description: Searches every relation, declared or not, for whole tokens in any letter case and Unicode form.
+# custom: {population: texts, applies: has_identifiers, needs: [postgres.erasure.subjects]}
+gone_by_value(table, _) := answer if {
+	not table.name
+	answer := verdict.unknown("the database has large objects, which are not searched", "Move them into bytea columns, or waive this finding.")
+} else := pg.obstacle(table) if {
+	pg.obstacle(table)
+} else := pg.settled(table, [_by_value(table, kinds[subject]) | some subject in _identified[table.source]])
+
+_by_value(table, kind) := _figured(_named(table, kind, traces), kind, traces) if {
+	traces := kind.facts.tables[table.name].by_value
+} else := verdict.more(_unlinked(table, kind), {"check": kind.name}) if {
+	kind.facts.tables[table.name].linkage == "record"
+} else := verdict.more(_unsearched, {"check": kind.name})
+
+_named(table, kind, traces) := verdict.unread(traces.problem) if {
+	traces.problem
+} else := verdict.pass(sprintf("%s kept: %s", [_found(traces), table.declared.basis])) if {
+	_kept(table)
+} else := verdict.fail(
+	"no identifier of a subject past the deadline",
+	sprintf("an identifier remains in %s: %s", [_found(traces), _columns(traces)]),
+	"Remove it from those values, and stop it from being copied there.",
+) if {
+	traces.rows > 0
+} else := verdict.unknown(
+	sprintf("%s holds bytes that are not text", [concat(", ", traces.binary)]),
+	`If it cannot name a person, add unsearched = ["COLUMN"] to the table.`,
+) if {
+	traces.binary
+} else := verdict.pass(concat("", array.concat([seen], _limits(table, kind.facts.ledger)))) if {
+	traces.rows == 0
+	seen := sprintf("no identifier of the %s", [verdict.counted(kind.facts.ledger.due, "due subject")])
+}
+
+_limits(table, ledger) := array.concat(
+	[sprintf("; the ledger has none for %d of them", [ledger.unidentified]) | ledger.unidentified > 0],
+	[concat(" ", ["; not searched:", concat(", ", table.declared.unsearched)]) | table.declared.unsearched[0]],
+)
