@@ -130,6 +130,16 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 	}
 }
 
+func TestWhereASubscriptionDeliversIsRedacted(t *testing.T) {
+	source := collect(t, files{"main.tf": `
+		resource "aws_sns_topic_subscription" "s" { endpoint = "` + canary + `@example.com" }
+		resource "google_pubsub_subscription" "s" {
+		  push_config { push_endpoint = "https://example.com/` + canary + `/${var.undeclared}" }
+		}`}.write(t), "", "aws_sns_topic_subscription endpoint", "google_pubsub_subscription push_config")
+	assert.NotContains(t, asJSON(t, source), canary)
+	assert.Equal(t, 2, strings.Count(asJSON(t, source.Revealed), canary))
+}
+
 func TestHarmlessSettingsAreNotRedacted(t *testing.T) {
 	const values = `{"manage_password": true, "password_length": 8, "kms_key_id": "alias/x", "secret_id": "shop",
 		"arn": "arn:aws:secretsmanager:eu-west-1:1:secret:shop", "pair": {"name": "rds.force_ssl", "value": "1"}}`

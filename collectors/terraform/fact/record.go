@@ -44,17 +44,18 @@ func (i Instance) Record(types Selection) Recorded {
 }
 
 func (i Instance) write(selected Selection, reveal bool) (resource *snapshot.Resource, hidden bool) {
-	w := writer{reveal: reveal}
-	i.Resource.Provider = w.object(i.Provider, nil, false)
-	i.Resource.Values = w.object(i.Values, selected, HoldsSecret(i.Type, "value"))
+	w := writer{resourceType: i.Type, reveal: reveal}
+	i.Resource.Provider = w.object(i.Provider, nil)
+	i.Resource.Values = w.object(i.Values, selected)
 	return &i.Resource, w.hidden
 }
 
 // writer turns values into the JSON shapes of snapshot.Values.
 type writer struct {
-	reveal  bool
-	hidden  bool
-	details int
+	resourceType string
+	reveal       bool
+	hidden       bool
+	details      int
 }
 
 func (w *writer) value(v cty.Value, selected Selection) any {
@@ -74,7 +75,7 @@ func (w *writer) value(v cty.Value, selected Selection) any {
 	case plain.Type() == cty.Number:
 		return number(plain)
 	case IsMapping(plain):
-		return w.object(v, selected, false)
+		return w.object(v, selected)
 	}
 	list := make([]any, 0, plain.LengthInt())
 	for _, element := range plain.Elements() {
@@ -96,7 +97,7 @@ func number(v cty.Value) any {
 	return json.Number(n.Text('f', -1))
 }
 
-func (w *writer) object(v cty.Value, selected Selection, secretValue bool) map[string]any {
+func (w *writer) object(v cty.Value, selected Selection) map[string]any {
 	attributes := Plain(v).AsValueMap()
 	object := make(map[string]any, len(attributes))
 	for name, attribute := range attributes {
@@ -106,8 +107,8 @@ func (w *writer) object(v cty.Value, selected Selection, secretValue bool) map[s
 		if looksSecret(name) && !w.reveal {
 			name, attribute = "(redacted)", Sensitive(cty.True)
 		}
-		paired := strings.EqualFold(name, "value") && (secretValue || secretPair(attributes))
-		if attribute.Type() != cty.Bool && (paired || secretName(name)) {
+		paired := strings.EqualFold(name, "value") && secretPair(attributes)
+		if attribute.Type() != cty.Bool && (paired || secretName(name) || HoldsSecret(w.resourceType, name)) {
 			attribute = Sensitive(attribute)
 		}
 		object[name] = w.value(Inherit(attribute, v), selected[name])

@@ -56,9 +56,15 @@ func Given(name string, v cty.Value) cty.Value {
 	return Named(name, v)
 }
 
-// HoldsSecret reports whether an attribute with a harmless name is the very secret that its resource stores.
+// HoldsSecret reports whether an attribute with a harmless name is confidential in this type of resource.
 func HoldsSecret(resourceType, attribute string) bool {
-	return attribute == "value" && (strings.Contains(resourceType, "secret") || resourceType == "aws_ssm_parameter")
+	switch attribute {
+	case "value":
+		return strings.Contains(resourceType, "secret") || resourceType == "aws_ssm_parameter"
+	case "endpoint", "push_endpoint": // a webhook with its token, or a person's address
+		return strings.HasSuffix(resourceType, "_subscription")
+	}
+	return false
 }
 
 // secretPair reports whether the object is a name and a value, such as an environment variable, that hold a secret.
