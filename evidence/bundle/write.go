@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/flate"
+
 	"assay/evidence/keys"
 )
 
@@ -24,7 +26,13 @@ type Writer struct {
 
 // NewWriter starts an archive whose members bear the given time.
 func NewWriter(w io.Writer, modified time.Time) *Writer {
-	return &Writer{zip: zip.NewWriter(w), modified: modified}
+	archive := zip.NewWriter(w)
+	deflater, _ := flate.NewWriter(nil, flate.DefaultCompression) // the level is valid; this one is faster than Go's own
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		deflater.Reset(w)
+		return deflater, nil
+	})
+	return &Writer{zip: archive, modified: modified}
 }
 
 // Add writes one member.
