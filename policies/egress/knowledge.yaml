@@ -1,0 +1,88 @@
+# What is not egress.
+private:
+  # RFC 1918, carrier-grade NAT (which clusters use for pods), loopback, link-local and unique local addresses.
+  ranges: [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10, 127.0.0.0/8, 169.254.0.0/16,
+           "::1/128", "fc00::/7", "fe80::/10"]
+  # Names that are reserved never to be in the public DNS.
+  hosts: [localhost, "*.localhost", "*.local", "*.internal", "*.home.arpa"]
+
+# The Terraform attributes that decide egress, by resource type.
+attributes:
+  aws_security_group: &group [id, egress.cidr_blocks, egress.ipv6_cidr_blocks, egress.prefix_list_ids]
+  aws_default_security_group: *group
+  aws_security_group_rule: [type, security_group_id, cidr_blocks, ipv6_cidr_blocks, prefix_list_ids]
+  aws_vpc_security_group_egress_rule: [security_group_id, cidr_ipv4, cidr_ipv6, prefix_list_id]
+  aws_ec2_managed_prefix_list: [id, entry.cidr]
+  aws_ec2_managed_prefix_list_entry: [prefix_list_id, cidr]
+  aws_vpc: [id]
+  aws_instance: [vpc_security_group_ids, security_groups, launch_template.id, launch_template.name,
+                 network_interface.network_interface_id, primary_network_interface.network_interface_id]
+  aws_networkfirewall_firewall_policy:
+    - firewall_policy.stateless_default_actions
+    - firewall_policy.stateful_default_actions
+    - firewall_policy.stateful_rule_group_reference.resource_arn
+    - firewall_policy.stateless_rule_group_reference.resource_arn
+  aws_networkfirewall_rule_group:
+    - arn
+    - rules
+    - rule_group.rules_source.rules_string
+    - rule_group.rules_source.rules_source_list.generated_rules_type
+    - rule_group.rules_source.rules_source_list.targets
+    - rule_group.rules_source.stateful_rule.action
+    - rule_group.rules_source.stateful_rule.header.destination
+    - rule_group.rules_source.stateless_rules_and_custom_actions.stateless_rule.rule_definition.actions
+    - rule_group.rules_source.stateless_rules_and_custom_actions.stateless_rule.rule_definition.match_attributes.destination.address_definition
+
+  google_compute_network: [id, name]
+  google_compute_firewall: [network, direction, disabled, priority, destination_ranges, source_ranges, target_tags,
+                            target_service_accounts, allow.protocol, deny.protocol, deny.ports]
+  google_compute_network_firewall_policy: [id, name]
+  google_compute_network_firewall_policy_association: [firewall_policy, attachment_target]
+  google_compute_network_firewall_policy_rule: &policy_rule
+    [firewall_policy, direction, disabled, priority, action, target_service_accounts, target_resources,
+     target_secure_tags.name, match.src_ip_ranges, match.dest_ip_ranges, match.dest_fqdns, match.dest_address_groups,
+     match.dest_region_codes, match.dest_threat_intelligences, match.dest_network_scope,
+     match.layer4_configs.ip_protocol, match.layer4_configs.ports]
+  google_compute_region_network_firewall_policy_rule: *policy_rule
+  google_compute_firewall_policy_rule: *policy_rule
+
+  azurerm_network_security_group:
+    [id, name, security_rule.direction, security_rule.access, security_rule.priority, security_rule.protocol,
+     security_rule.source_port_range, security_rule.destination_port_range, security_rule.source_address_prefix,
+     security_rule.destination_address_prefix, security_rule.destination_address_prefixes,
+     security_rule.destination_application_security_group_ids]
+  azurerm_network_security_rule:
+    [network_security_group_name, direction, access, priority, protocol, source_port_range, destination_port_range,
+     source_address_prefix, destination_address_prefix, destination_address_prefixes,
+     destination_application_security_group_ids]
+  azurerm_virtual_network: [subnet.name, subnet.security_group]
+  azurerm_subnet: [id, name, default_outbound_access_enabled]
+  azurerm_subnet_network_security_group_association: [subnet_id, network_security_group_id]
+  azurerm_subnet_route_table_association: [subnet_id]
+  azurerm_network_interface_security_group_association: [network_security_group_id]
+  azurerm_firewall_policy_rule_collection_group:
+    [application_rule_collection.action, application_rule_collection.rule.destination_fqdns,
+     application_rule_collection.rule.destination_addresses, application_rule_collection.rule.destination_fqdn_tags,
+     application_rule_collection.rule.web_categories, application_rule_collection.rule.name,
+     network_rule_collection.action, network_rule_collection.rule.destination_fqdns, network_rule_collection.rule.name,
+     network_rule_collection.rule.destination_addresses, network_rule_collection.rule.destination_ip_groups]
+  azurerm_firewall_application_rule_collection: [action, rule.name, rule.target_fqdns, rule.fqdn_tags]
+  azurerm_firewall_network_rule_collection: [action, rule.name, rule.destination_addresses, rule.destination_fqdns,
+                                             rule.destination_ip_groups]
+
+# Resource types that can allow egress and are not read. One of them makes the control unknown.
+unread:
+  - google_compute_firewall_policy_with_rules
+  - google_compute_network_firewall_policy_with_rules
+  - google_compute_region_network_firewall_policy_with_rules
+  - google_network_security_gateway_security_policy_rule
+  - azurerm_network_manager_admin_rule
+  - kubernetes_network_policy
+  - kubernetes_network_policy_v1
+
+# Azure's service tags for everything, and for what stays inside.
+azure:
+  anywhere: ["*", any, internet]
+  inside: [virtualnetwork, azureloadbalancer]
+  # Subnets that Azure's own appliances use, and that take no security group.
+  reserved_subnets: [azurefirewallsubnet, azurefirewallmanagementsubnet, gatewaysubnet, routeserversubnet]

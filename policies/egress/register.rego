@@ -1,0 +1,143 @@
+# The steps of subprocessors-approved: the register itself.
+package assay.subprocessors
+
+import data.assay.period
+import data.assay.places
+import data.assay.verdict
+
+vendors := input.config.subprocessors
+
+default has_vendors := false
+
+has_vendors if vendors[_]
+
+deadlines := {subject.deadline | some subject in input.config.postgres[_].subjects}
+
+default has_deadlines := false
+
+has_deadlines if {
+	has_vendors
+	deadlines != set()
+}
+
+# METADATA
+# title: every vendor has a region, its data classes and a deletion term
+# description: Each subprocessor block says where the vendor keeps data, which classes it gets and how soon it deletes them.
+# custom:
+#   population: vendors
+#   applies: has_vendors
+described(vendor, _) := _about(vendor, _description(vendor))
+
+_description(vendor) := verdict.fail(
+	"a region, classes and a deletion term", concat("", ["it has no ", concat(", no ", missing)]),
+	"Add them to the subprocessor block, from the vendor's agreement.",
+) if {
+	missing := [name | some name in ["region", "classes", "deletion_term"]; not _has(vendor, name)]
+	missing != []
+} else := verdict.unknown(
+	sprintf("%s is not a place that assay knows", [concat(", ", strange)]),
+	"Write a cloud region, a country's two-letter code, EU, EEA or global.",
+) if {
+	strange := [region | some region in vendor.region; not _is_place(region)]
+	strange != []
+} else := verdict.pass(sprintf("in %s, deleting within %s", [concat(", ", vendor.region), vendor.deletion_term.text]))
+
+# An empty list of classes says that the vendor gets none.
+_has(vendor, "classes") if vendor.classes
+
+_has(vendor, name) if count(vendor[name]) > 0
+
+_is_place(region) if places.countries(places.name(region))
+
+_is_place(region) if places.name(region) in {"global", "anywhere"}
+
+# METADATA
+# title: every vendor deletes within the erasure deadline
+# description: Each deletion term is no longer than the shortest deadline of any kind of subject.
+# custom:
+#   population: vendors
+#   applies: has_deadlines
+deletes_in_time(vendor, _) := _about(vendor, _deletion(vendor))
+
+_deletion(vendor) := verdict.unknown("it has no deletion term", "Set deletion_term.") if not vendor.deletion_term
+
+else := verdict.fail(
+	sprintf("deletion within the erasure deadline of %s", [min(missed)]), sprintf("it deletes within %s", [vendor.deletion_term.text]),
+	"Agree a shorter term with the vendor, or stop sending it personal data.",
+) if {
+	missed := {deadline.text | some deadline in deadlines; not _no_longer(vendor.deletion_term, deadline)}
+	missed != set()
+} else := verdict.pass(sprintf("it deletes within %s", [vendor.deletion_term.text]))
+
+_no_longer(term, deadline) if {
+	term.months > 0
+	term.months <= deadline.months
+}
+
+_no_longer(term, deadline) if period.most_days(term) <= period.fewest_days(deadline)
+
+# METADATA
+# title: every vendor has a current attestation
+# description: Each subprocessor names an audit report or certificate that has not expired. assay does not read the report.
+# custom:
+#   population: vendors
+#   applies: has_vendors
+attested(vendor, _) := verdict.more(_about(vendor, _attestation(vendor)), {"attested": true})
+
+_attestation(vendor) := verdict.fail(
+	"a current attestation", "it has none",
+	"Obtain the vendor's audit report or certificate, and set attestation and attestation_expires.",
+) if {
+	trim_space(object.get(vendor, "attestation", "")) == ""
+} else := verdict.unknown(sprintf("%s has no end date", [vendor.attestation]), "Set attestation_expires.") if {
+	not vendor.attestation_expires
+} else := verdict.pass(sprintf("%s, current through %s", [vendor.attestation, vendor.attestation_expires])) if {
+	vendor.attestation_expires >= time.format([period.now, "UTC", "2006-01-02"])
+} else := verdict.fail(
+	"a current attestation", sprintf("%s expired on %s", [vendor.attestation, vendor.attestation_expires]),
+	"Obtain the vendor's next report.",
+)
+
+# METADATA
+# title: every vendor outside the places of its classes has a transfer mechanism
+# description: A subprocessor in a region that one of its classes does not allow names the legal basis of that transfer.
+# custom:
+#   population: vendors
+#   applies: has_vendors
+transfers_covered(vendor, _) := _about(vendor, _transfer(vendor))
+
+_transfer(vendor) := verdict.unknown("its classes are not declared", "Set classes.") if not vendor.classes
+
+else := verdict.pass("none of its classes is bound to a place") if _pairs(vendor, ["anywhere"]) == set()
+
+else := verdict.unknown("its region is not declared", "Set region.") if not _has(vendor, "region")
+
+else := verdict.pass("it lies where its classes allow") if {
+	every pair in _pairs(vendor, vendor.region) { places.allowed(pair[0], pair[1]) }
+} else := verdict.pass(sprintf("transfers to it rest on %s", [vendor.transfer]))
+
+else := verdict.fail(
+	"a transfer mechanism", concat("; ", outside),
+	"Set transfer to the mechanism in the vendor's agreement, or use the vendor in an allowed place.",
+) if {
+	outside := {sprintf("%s is outside the places of %s (%s)", [region, class, places.described(class)]) |
+		some [region, class] in _pairs(vendor, vendor.region)
+		places.allowed(region, class) == false
+	}
+	outside != set()
+} else := verdict.unknown("it cannot be told whether its region lies where its classes allow", "Write a region or country that assay knows.")
+
+_pairs(vendor, regions) := {[region, class] | some region in regions; some class in vendor.classes; class in places.limited}
+
+_about(vendor, answer) := verdict.more(answer, {
+	"file": object.get(input.config, "file", ""),
+	"line": object.get(vendor, "line", 0),
+	"labels": {
+		"vendor": object.get(vendor, "name", ""),
+		"region": concat(", ", object.get(vendor, "region", [])),
+		"classes": concat(", ", object.get(vendor, "classes", [])),
+		"deletion_term": object.get(vendor, ["deletion_term", "text"], ""),
+		"transfer": object.get(vendor, "transfer", ""),
+		"attestation": concat(", until ", [vendor[name] | some name in ["attestation", "attestation_expires"]]),
+	},
+})
