@@ -83,7 +83,7 @@ func (f *files) unreadable(path string, err error) error {
 	return at.problem(fmt.Sprintf("%s cannot be read: %v", at.file, err), "Correct the path, or make it readable.")
 }
 
-// manifests lists the YAML and JSON files at or below path. It follows links, entering each folder once,
+// manifests lists the YAML and JSON files, and their templates, at or below path. It follows links, entering each folder once,
 // and leaves out hidden folders such as .git.
 func (f *files) manifests(path string, entered map[string]bool) ([]string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -113,11 +113,17 @@ func (f *files) manifests(path string, entered map[string]bool) ([]string, error
 				return nil, err
 			}
 			all = append(all, below...)
-		} else if isKustomization(child) || slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(child))) {
+		} else if isKustomization(child) || hasExtension(child, ".yaml .yml .json "+templateExtensions) {
 			all = append(all, child)
 		}
 	}
 	return all, f.ctx.Err()
+}
+
+const templateExtensions = ".tpl .tmpl .template .gotmpl .tftpl .j2 .jinja .jinja2 .jsonnet .cue"
+
+func hasExtension(path, extensions string) bool {
+	return slices.Contains(strings.Fields(extensions), strings.ToLower(filepath.Ext(path)))
 }
 
 func isKustomization(path string) bool {

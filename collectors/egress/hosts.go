@@ -26,11 +26,9 @@ type hostTable struct {
 }
 
 func newHostTable(mentioned map[string]bool) hostTable {
-	rank := func(host string) int { // "*" sorts before every character of a name
-		return strings.Count(host, ".")
-	}
+	// Among hosts of as many labels the pattern comes first, since "*" sorts before every character of a name.
 	t := hostTable{hosts: slices.SortedFunc(maps.Keys(mentioned), func(a, b string) int {
-		return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
+		return cmp.Or(strings.Count(a, ".")-strings.Count(b, "."), strings.Compare(a, b))
 	})}
 	patterns := map[string]int{"": -1}
 	for i, host := range t.hosts {

@@ -73,6 +73,9 @@ func readKubernetes(r *reading, path string) error {
 }
 
 func (c *cluster) readFile(path string) error {
+	if hasExtension(path, templateExtensions) {
+		return c.files.at(path, 0).problem("The file is a template, which may hold policies", renderFirst)
+	}
 	text, err := c.files.read(path)
 	if err != nil {
 		return err
@@ -88,6 +91,9 @@ func (c *cluster) readFile(path string) error {
 
 // readObject opens lists. The items of a typed list may leave their version and kind to it.
 func (c *cluster) readObject(n node, version, kind string) {
+	if n.isTemplate() {
+		c.miss(n.plain())
+	}
 	version, kind = cmp.Or(n.get("apiVersion").text(), version), cmp.Or(n.get("kind").text(), kind)
 	items := n.items()
 	if strings.HasSuffix(kind, "List") {

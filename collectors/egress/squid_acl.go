@@ -91,6 +91,9 @@ func (s *squid) expand(words []string, d directive) []string {
 			continue
 		}
 		text, err := s.source.read(s.source.resolve(path))
+		if s.source.exhausted() != nil {
+			return nil
+		}
 		if err != nil {
 			s.miss(d.problem("A list is left empty, since "+problemOf(err).Cause, "Supply it. Relative paths start at the folder of squid.conf."))
 		}

@@ -138,13 +138,17 @@ func (n node) items() []node {
 
 var templateMarker = regexp.MustCompile(`\{\{|\{%|\$[{(A-Za-z_]|<%`)
 
+// isTemplate also recognises an unquoted {{ x }}, which parses as a mapping whose key is a mapping.
+func (n node) isTemplate() bool {
+	return n.Kind == yaml.MappingNode && len(n.Content) > 0 && n.Content[0].Kind == yaml.MappingNode || templateMarker.MatchString(n.Value)
+}
+
 // plain refuses a value with a template marker in it, which could stand for anything.
 func (n node) plain() error {
 	if n.Node == nil {
 		return nil
 	}
-	unquoted := n.Kind == yaml.MappingNode && len(n.Content) > 0 && n.Content[0].Kind == yaml.MappingNode // how {{ x }} parses
-	if unquoted || templateMarker.MatchString(n.Value) {
+	if n.isTemplate() {
 		return n.place().problem("A field that decides egress holds an unrendered template", renderFirst)
 	}
 	if n.Kind == yaml.MappingNode && len(n.Content) > 2*maxKeys {
