@@ -31,7 +31,7 @@ linked(at, link, type) := key(at, ids[0]) if {
 }
 
 # The same, but one that is declared elsewhere is told by its name, and one that is not known by who refers to it.
-group(at, link, type) := linked(at, link, type)
+group(at, link, type) := first if first := linked(at, link, type)
 
 else := key(at, concat("", [at.root, "[", link, "]"])) if is_string(link)
 
@@ -43,7 +43,7 @@ filled(list, otherwise) := list if list != []
 
 else := otherwise
 
-priority(node, otherwise) := tf.number(tf.value(node, "priority"))
+priority(node, otherwise) := first if first := tf.number(tf.value(node, "priority"))
 
 else := otherwise
 
@@ -53,7 +53,7 @@ setting(node, path, otherwise) := otherwise if tf.value(node, path) == null
 else := tf.text(tf.value(node, path))
 
 # Why it is not certain what a resource's deciding values are.
-doubt(at, deciding) := sprintf("it may or may not exist: %s", [at.resource.uncertain])
+doubt(at, deciding) := first if first := sprintf("it may or may not exist: %s", [at.resource.uncertain])
 
 else := "its values were not recorded" if not at.resource.values
 
@@ -77,15 +77,15 @@ _doubt(rule) := doubt(rule.at, [object.get(rule, "deciding", []), [rule.targets 
 # A deny that cannot be read, or placed, may be the one that closes a network.
 _unread_deny[rule.at.scope] contains concat("", [rule.at.id, ": ", _doubt(rule)]) if some rule in _denies[_]
 
-_default(network) := {"default": "undecided", "reason": doubt(network.at, object.get(network, "deciding", []))}
+_default(network) := first if first := {"default": "undecided", "reason": doubt(network.at, object.get(network, "deciding", []))}
 
 else := object.filter(network, {"default", "reason"}) if network["default"]
 
 else := {"default": "closed", "reason": "a rule denies every protocol to every public address"} if accounted(anywhere, _closing(network))
 
-else := {"default": "undecided", "reason": concat("", ["a rule that may close it cannot be read; ", min(_unread_deny[network.at.scope])])}
+else := first if first := {"default": "undecided", "reason": concat("", ["a rule that may close it cannot be read; ", min(_unread_deny[network.at.scope])])}
 
-else := {"default": "undecided", "reason": network.otherwise}
+else := first if first := {"default": "undecided", "reason": network.otherwise}
 
 else := {"default": "open", "reason": "no rule denies ::/0, so the implied rule lets IPv6 out"} if accounted(["0.0.0.0/0"], _closing(network))
 
@@ -117,19 +117,19 @@ cloud_allows[key(rule.at, rule.at.id)] contains allow if {
 	}
 }
 
-_targets(rule) := [tf.marker(_doubt(rule))]
+_targets(rule) := first if first := [tf.marker(_doubt(rule))]
 
 else := rule.targets
 
-_name(found) := found.host
+_name(found) := first if first := found.host
 
-else := found.ranges[0]
+else := first if first := found.ranges[0]
 
 else := "undecided"
 
-_destination(target) := {"doubt": target["$unknown"]}
+_destination(target) := first if first := {"doubt": target["$unknown"]}
 
-else := {"ranges": [_range(target)]}
+else := first if first := {"ranges": [_range(target)]}
 
 else := {"host": host} if {
 	is_string(target)
