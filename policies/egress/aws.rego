@@ -7,7 +7,7 @@ _groups := array.concat(declared("aws_security_group"), declared("aws_default_se
 
 _group_rules := array.concat(
 	declared("aws_vpc_security_group_egress_rule"),
-	[at | some at in declared("aws_security_group_rule"); not setting(at.values, "type", "") == "ingress"],
+	[at | some at in declared("aws_security_group_rule"); not says(at.values, "type", {"ingress"})],
 )
 
 nets contains settled(at, "closed", "a security group lets out only what its rules allow") if some at in _groups
@@ -83,11 +83,10 @@ else := settled(at, "undecided", "it uses a rule group that is not in the source
 # The groups that AWS manages only drop or alert.
 _is_managed(link) if contains(tf.text(link), ":aws-managed:")
 
-rules contains {"at": at, "allow": true, "deciding": [kind], "targets": targets} if {
+rules contains {"at": at, "allow": true, "deciding": tf.list(list, "generated_rules_type"), "targets": targets} if {
 	some at in _rule_groups
 	some list in tf.list(at.values, "rule_group.rules_source.rules_source_list")
-	kind := tf.value(list, "generated_rules_type")
-	not tf.text(kind) in {"denylist", "rejectlist", "alertlist"}
+	not says(list, "generated_rules_type", {"denylist", "rejectlist", "alertlist"})
 	targets := [host | some target in tf.list(list, "targets"); some host in _with_apex(target)]
 }
 
@@ -96,11 +95,10 @@ _with_apex(target) := [trim_prefix(target, "."), concat("", ["*", target])] if {
 	startswith(target, ".")
 } else := [target]
 
-rules contains {"at": at, "allow": true, "deciding": [action], "targets": _header(tf.value(rule, "header.destination"))} if {
+rules contains {"at": at, "allow": true, "deciding": tf.list(rule, "action"), "targets": _header(tf.value(rule, "header.destination"))} if {
 	some at in _rule_groups
 	some rule in tf.list(at.values, "rule_group.rules_source.stateful_rule")
-	action := tf.value(rule, "action")
-	not tf.text(action) in {"drop", "reject", "alert"}
+	not says(rule, "action", {"drop", "reject", "alert"})
 }
 
 # A rule's options, such as a TLS name, may narrow ANY.

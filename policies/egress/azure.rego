@@ -10,12 +10,12 @@ _security_group(at, link) := group(at, link, "azurerm_network_security_group")
 _outbound contains {"at": at, "group": id, "block": block, "link": []} if {
 	some id, at in _security_groups
 	some block in tf.list(at.values, "security_rule")
-	not setting(block, "direction", "") == "inbound"
+	not says(block, "direction", {"inbound"})
 }
 
 _outbound contains {"at": at, "group": id, "block": at.values, "link": [link | not _security_groups[id]]} if {
 	some at in declared("azurerm_network_security_rule")
-	not setting(at.values, "direction", "") == "inbound"
+	not says(at.values, "direction", {"inbound"})
 	link := tf.value(at.values, "network_security_group_name")
 	id := _security_group(at, link)
 }
@@ -34,22 +34,18 @@ rules contains {
 	"deciding": [rule.link, values(rule.block, deciding)],
 } if {
 	some rule in _outbound
-	some allow in {true, false}
-	not setting(rule.block, "access", "") == _access(allow == false)
+	some opposite, allow in {"deny": true, "allow": false}
+	not says(rule.block, "access", {opposite})
 	prefixes := values(rule.block, ["destination_address_prefix", "destination_address_prefixes"])
 	conditions := [name | not allow; some name in ["protocol", "source_port_range", "destination_port_range", "source_address_prefix"]]
 	deciding := array.concat(["direction", "access", "priority"], conditions)
 }
 
-_access(true) := "allow"
-
-_access(false) := "deny"
-
 _denies_everything(block) if {
-	setting(block, "protocol", "") == "*"
-	setting(block, "source_address_prefix", "") in {"*", "virtualnetwork"}
+	says(block, "protocol", {"*"})
+	says(block, "source_address_prefix", {"*", "virtualnetwork"})
 	every side in ["source_port_range", "destination_port_range"] {
-		setting(block, side, "") in {"*", "0-65535"}
+		says(block, side, {"*", "0-65535"})
 	}
 }
 
@@ -69,7 +65,7 @@ _guarded[linked(at, tf.value(at.values, "subnet_id"), "azurerm_subnet")] contain
 
 nets contains _subnet_default(at) if {
 	some at in declared("azurerm_subnet")
-	not setting(at.values, "name", "") in knowledge.azure.reserved_subnets
+	not says(at.values, "name", knowledge.azure.reserved_subnets)
 }
 
 _subnet_default(at) := settled(at, "closed", "it has a security group, which is judged by itself") if {
@@ -82,7 +78,7 @@ _subnet_default(at) := settled(at, "closed", "it has a security group, which is 
 } else := settled(at, "undecided", "it has no security group, and assay does not follow those of network interfaces") if {
 	beside(at, "azurerm_network_interface_security_group_association") != []
 } else := settled(at, "open", "it has no security group, and outbound access is on by default") if {
-	setting(at.values, "default_outbound_access_enabled", "true") == "true"
+	says(at.values, "default_outbound_access_enabled", {"", "true"})
 } else := settled(at, "undecided", "it has no security group, so a NAT gateway or a public address would let everything out")
 
 nets contains _inline_subnet_default(at, tf.value(subnet, "security_group")) if {
@@ -90,7 +86,7 @@ nets contains _inline_subnet_default(at, tf.value(subnet, "security_group")) if 
 	at.scope[1] == "resources"
 	beside(at, "azurerm_subnet") == [] # otherwise these are the same subnets, as a plan or state repeats them
 	some subnet in tf.list(at.values, "subnet")
-	not setting(subnet, "name", "") in knowledge.azure.reserved_subnets
+	not says(subnet, "name", knowledge.azure.reserved_subnets)
 }
 
 _inline_subnet_default(at, link) := settled(at, "open", "one of its subnets has no security group") if link == null
@@ -109,7 +105,7 @@ nets contains settled(at, "closed", "Azure Firewall drops what no rule allows") 
 rules contains {"at": at, "allow": true, "deciding": tf.list(collection, "action"), "targets": _firewall_targets(rule)} if {
 	some at in declared(_firewall_types[_])
 	some collection in array.concat([at.values], values(at.values, ["application_rule_collection", "network_rule_collection"]))
-	not setting(collection, "action", "") == "deny"
+	not says(collection, "action", {"deny"})
 	some rule in tf.list(collection, "rule")
 }
 

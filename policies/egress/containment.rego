@@ -61,7 +61,7 @@ destination_verdict(name, destination, denied) := verdict.more(answer, object.un
 	answer := _answer(found.use, _allowance(destination), vendors, destination)
 }
 
-_vendors_of(entry) := first if first := _vendors_by_host[entry]
+_vendors_of(entry) := vendors if vendors := _vendors_by_host[entry]
 
 else := _vendors_by_range[entry]
 
@@ -86,7 +86,7 @@ _allowance(destination) := concat("", array.concat(
 	[sprintf(" (%s)", [destination.note]) | destination.note],
 ))
 
-_target(destination) := first if first := destination.host
+_target(destination) := destination.host if destination.host
 
 else := "any address" if destination.ranges == anywhere
 

@@ -24,8 +24,8 @@ _policy_rules := [at |
 ]
 
 _may_be_egress(at) if {
-	not setting(at.values, "direction", "ingress") == "ingress"
-	not setting(at.values, "disabled", "false") == "true"
+	not says(at.values, "direction", {"", "ingress"})
+	not says(at.values, "disabled", {"true"})
 }
 
 _may_be_egress(at) if not at.resource.values
@@ -97,4 +97,4 @@ _policy_targets(at, allow) := filled(array.concat(named, indirect), anywhere) if
 
 _google_rule(at, allow, fields) := object.union(fields, {"at": at, "allow": allow, "priority": priority(at.values, 1000)})
 
-_all_traffic(blocks, protocol) := count([block | some block in blocks; setting(block, protocol, "") == "all"; not block.ports]) > 0
+_all_traffic(blocks, protocol) := count([block | some block in blocks; says(block, protocol, {"all"}); not block.ports]) > 0

@@ -114,7 +114,7 @@ else := verdict.unknown("its region is not declared", "Set region.") if not _has
 
 else := verdict.pass("it lies where its classes allow") if {
 	every pair in _pairs(vendor, vendor.region) { places.allowed(pair[0], pair[1]) }
-} else := first if first := verdict.pass(sprintf("transfers to it rest on %s", [vendor.transfer]))
+} else := verdict.pass(sprintf("transfers to it rest on %s", [vendor.transfer])) if vendor.transfer
 
 else := verdict.fail(
 	"a transfer mechanism", concat("; ", outside),

@@ -69,7 +69,7 @@ closed(scope, _) := _scope_verdict(scope)
 #   population: destinations
 #   applies: has_sources
 #   needs: [egress]
-registered(member, _) := first if first := destination_verdict(member.name, member.destination, set())
+registered(member, _) := destination_verdict(member.name, member.destination, set()) if member.name
 
 else := verdict.pass("no rule allows anything outside") if member.destinations == {}
 
@@ -102,7 +102,7 @@ else := answers if {
 	count(answers) == count(member)
 }
 
-_scope_verdict(scope) := first if first := verdict.more(_default_verdict(scope["default"], object.get(scope, "reason", "")), place(scope))
+_scope_verdict(scope) := verdict.more(_default_verdict(scope["default"], object.get(scope, "reason", "")), place(scope)) if scope["default"]
 
 else := _aside(scope)
 
@@ -115,7 +115,7 @@ _default_verdict("open", reason) := verdict.fail(
 
 _default_verdict("undecided", reason) := verdict.unknown(reason, "Make the files say plainly that egress is denied by default here.")
 
-_aside(member) := first if first := verdict.excluded(concat("", ["left out of this control: ", member.excluded]))
+_aside(member) := verdict.excluded(concat("", ["left out of this control: ", member.excluded])) if member.excluded
 
 else := verdict.more(
 	verdict.excluded("unused: no rule was seen to allow this entry of the register"),

@@ -31,7 +31,7 @@ linked(at, link, type) := key(at, ids[0]) if {
 }
 
 # The same, but one that is declared elsewhere is told by its name, and one that is not known by who refers to it.
-group(at, link, type) := first if first := linked(at, link, type)
+group(at, link, type) := id if id := linked(at, link, type)
 
 else := key(at, concat("", [at.root, "[", link, "]"])) if is_string(link)
 
@@ -43,17 +43,15 @@ filled(list, otherwise) := list if list != []
 
 else := otherwise
 
-priority(node, otherwise) := first if first := tf.number(tf.value(node, "priority"))
+priority(node, otherwise) := number if number := tf.number(tf.value(node, "priority"))
 
 else := otherwise
 
-# A setting in lower case, or its default.
-setting(node, path, otherwise) := otherwise if tf.value(node, path) == null
-
-else := tf.text(tf.value(node, path))
+# Whether a setting is known to be one of some lower-case texts, of which "" stands for absent.
+says(node, path, texts) if tf.text(tf.value(node, path)) in texts
 
 # Why it is not certain what a resource's deciding values are.
-doubt(at, deciding) := first if first := sprintf("it may or may not exist: %s", [at.resource.uncertain])
+doubt(at, deciding) := sprintf("it may or may not exist: %s", [at.resource.uncertain]) if at.resource.uncertain
 
 else := "its values were not recorded" if not at.resource.values
 
@@ -75,17 +73,17 @@ _ranges(denies) := {range | some deny in denies; deny.total; not _doubt(deny); r
 _doubt(rule) := doubt(rule.at, [object.get(rule, "deciding", []), [rule.targets | not rule.allow]])
 
 # A deny that cannot be read, or placed, may be the one that closes a network.
-_unread_deny[rule.at.scope] contains concat("", [rule.at.id, ": ", _doubt(rule)]) if some rule in _denies[_]
+_unread_deny[rule.at.scope] contains sprintf("%s may close it: %s", [rule.at.id, _doubt(rule)]) if some rule in _denies[_]
 
-_default(network) := first if first := {"default": "undecided", "reason": doubt(network.at, object.get(network, "deciding", []))}
+_default(network) := {"default": "undecided", "reason": cause} if cause := doubt(network.at, object.get(network, "deciding", []))
 
 else := object.filter(network, {"default", "reason"}) if network["default"]
 
 else := {"default": "closed", "reason": "a rule denies every protocol to every public address"} if accounted(anywhere, _closing(network))
 
-else := first if first := {"default": "undecided", "reason": concat("", ["a rule that may close it cannot be read; ", min(_unread_deny[network.at.scope])])}
+else := {"default": "undecided", "reason": min(causes)} if causes := _unread_deny[network.at.scope]
 
-else := first if first := {"default": "undecided", "reason": network.otherwise}
+else := {"default": "undecided", "reason": network.otherwise} if network.otherwise
 
 else := {"default": "open", "reason": "no rule denies ::/0, so the implied rule lets IPv6 out"} if accounted(["0.0.0.0/0"], _closing(network))
 
@@ -117,19 +115,19 @@ cloud_allows[key(rule.at, rule.at.id)] contains allow if {
 	}
 }
 
-_targets(rule) := first if first := [tf.marker(_doubt(rule))]
+_targets(rule) := [tf.marker(cause)] if cause := _doubt(rule)
 
 else := rule.targets
 
-_name(found) := first if first := found.host
+_name(found) := found.host if found.host
 
-else := first if first := found.ranges[0]
+else := found.ranges[0] if found.ranges
 
 else := "undecided"
 
-_destination(target) := first if first := {"doubt": target["$unknown"]}
+_destination(target) := {"doubt": target["$unknown"]} if tf.unknown(target)
 
-else := first if first := {"ranges": [_range(target)]}
+else := {"ranges": [range]} if range := _range(target)
 
 else := {"host": host} if {
 	is_string(target)
