@@ -99,6 +99,7 @@ func TestEgressContainment(t *testing.T) {
 func TestEgressOfClusterAndTerraform(t *testing.T) {
 	const bucket, wideOpen = `resource "aws_s3_bucket" "b" {}`, `resource "google_compute_network" "n" {}`
 	const excluded = `egress_excluded = "Only cluster nodes use it"`
+	const otherNetwork = "terraform \"other\" { path = \"other\" }\n"
 	for _, c := range []struct {
 		name, cluster, setting, code string
 		want                         verdict.Status
@@ -108,11 +109,13 @@ func TestEgressOfClusterAndTerraform(t *testing.T) {
 		{"a missing module may hold one", egressCluster, "", `module "m" { source = "./gone" }`, verdict.Unknown},
 		{"both are judged", egressCluster, "", wideOpen, verdict.Fail},
 		{"unless one is left out", egressCluster, excluded, wideOpen, verdict.Pass},
+		{"with its gaps", egressCluster + otherNetwork, excluded, `module "m" { source = "./gone" }`, verdict.Pass},
 		{"which is no pass", "", excluded, wideOpen, verdict.NotApplicable},
 	} {
 		w := newWorkspace(t, map[string]string{
 			"assay.hcl":     egressRegister + c.cluster + "terraform \"infra\" {\n path = \"infra\"\n" + c.setting + "\n}",
 			"infra/main.tf": c.code,
+			"other/main.tf": `resource "aws_security_group" "g" {}`,
 			"k8s/p.yaml":    sealedCluster,
 		})
 		assert.Equal(t, c.want, w.control("egress-registered").Status, c.name)

@@ -56,7 +56,7 @@ func startSquid(t *testing.T, conf, hosts string) string {
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
 	require.NoError(t, os.Chmod(dir, 0o755))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "hosts"), []byte(hosts), 0o644))
-	conf += fmt.Sprintf("http_port %s\nhosts_file %s/hosts\nerror_directory %[2]s\ndns_nameservers 127.0.0.1\n", address, dir) +
+	conf += fmt.Sprintf("http_port %s\nhosts_file %s/hosts\nerror_directory %[2]s\nicon_directory %[2]s\ndns_nameservers 127.0.0.1\n", address, dir) +
 		"miss_access deny all\nvisible_hostname test\npid_filename none\naccess_log none\ncache_log /dev/null\n" +
 		"mime_table /dev/null\nunlinkd_program /bin/true\npinger_enable off\nnetdb_filename none\ncache_mem 0\n"
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "squid.conf"), []byte(conf), 0o644))

@@ -115,7 +115,7 @@ _default_verdict("open", reason) := verdict.fail(
 
 _default_verdict("undecided", reason) := verdict.unknown(reason, "Make the files say plainly that egress is denied by default here.")
 
-_aside(member) := verdict.excluded(concat("", ["left out of this control: ", member.excluded])) if member.excluded
+_aside(member) := verdict.more(verdict.excluded(concat("", ["left out: ", member.excluded])), {"check": "source"}) if member.excluded
 
 else := verdict.more(
 	verdict.excluded("unused: no rule was seen to allow this entry of the register"),
