@@ -100,6 +100,7 @@ func TestEgressOnGoogle(t *testing.T) {
 		{"only IPv4 denied", network + rule("v4", deny), verdict.Fail},
 		{"a deny of TCP", v6 + rule("v4", `deny { protocol = "tcp" }`), verdict.Fail},
 		{"a deny for some", v6 + rule("v4", `target_tags = ["web"];`+deny), verdict.Fail},
+		{"a deny for who knows whom", v6 + rule("v4", "target_tags = var.unset;"+deny), verdict.Unknown},
 		{"a disabled deny", v6 + rule("v4", "disabled = true;"+deny), verdict.Fail},
 		{"a deny that may be disabled", v6 + rule("v4", "disabled = var.unset;"+deny), verdict.Unknown},
 		{"a deny of ingress", v6 + block("google_compute_firewall", "v4", `network = "main";`+deny), verdict.Fail},
@@ -147,7 +148,8 @@ func TestEgressOnAzure(t *testing.T) {
 		{"a subnet with no group", subnet, verdict.Fail},
 		{"a subnet with one", subnet + block("azurerm_subnet_network_security_group_association", "a",
 			"subnet_id = azurerm_subnet.s.id; network_security_group_id = azurerm_network_security_group.g.id"), verdict.Pass},
-		{"an inline subnet", closed + block("azurerm_virtual_network", "v", `subnet { name = "s" }`), verdict.Fail},
+		{"an inline subnet", closed + block("azurerm_subnet", "s", `name = "GatewaySubnet"`) +
+			block("azurerm_virtual_network", "v", `subnet { name = "s" }`), verdict.Fail},
 		{"a firewall's names", firewall("*.eu.mail.example"), verdict.Pass},
 		{"a star with no dot", firewall("*mail.example"), verdict.Fail},
 	})

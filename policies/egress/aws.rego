@@ -26,7 +26,7 @@ nets contains settled(at, "undecided", "the source declares a VPC and no securit
 
 nets contains settled(at, "open", "it names no security group, so it gets the VPC's default one, which allows everything") if {
 	some at in declared("aws_instance")
-	at.values == {}
+	values(at.values, knowledge.attributes.aws_instance) == []
 	input.terraform[at.scope[0]][at.scope[1]].aws_security_group
 	beside(at, "aws_default_security_group") == []
 }

@@ -81,10 +81,14 @@ _subnet_default(at) := settled(at, "closed", "it has a security group, which is 
 	says(at.values, "default_outbound_access_enabled", {"", "true"})
 } else := settled(at, "undecided", "it has no security group, so a NAT gateway or a public address would let everything out")
 
+# A plan or a state repeats these networks' subnets inline.
+_with_own_subnets contains linked(at, tf.value(at.values, "virtual_network_name"), "azurerm_virtual_network") if {
+	some at in declared("azurerm_subnet")
+}
+
 nets contains _inline_subnet_default(at, tf.value(subnet, "security_group")) if {
 	some at in declared("azurerm_virtual_network")
-	at.scope[1] == "resources"
-	beside(at, "azurerm_subnet") == [] # otherwise these are the same subnets, as a plan or state repeats them
+	not key(at, at.id) in _with_own_subnets
 	some subnet in tf.list(at.values, "subnet")
 	not says(subnet, "name", knowledge.azure.reserved_subnets)
 }

@@ -37,8 +37,22 @@ _loose_policies[at.scope] contains at if {
 
 _vpc(at, id) := object.union(
 	{"at": at, "key": id, "groups": {id} | object.get(_attached, id, set())},
-	{"otherwise": "no rule of its own closes it, and a firewall policy in the source may" | _loose_policies[at.scope]},
+	{"otherwise": "no rule of its own closes it, and a policy or another root's rule in the source may" | _may_be_closed(at)},
 )
+
+_may_be_closed(at) if _loose_policies[at.scope]
+
+_may_be_closed(at) if {
+	some root in _roots_denying_elsewhere[at.scope]
+	root != at.root
+}
+
+_roots_denying_elsewhere[at.scope] contains at.root if {
+	some at in declared("google_compute_firewall")
+	at.values.deny
+	_may_be_egress(at)
+	not _networks[_network(at, "network")]
+}
 
 _networks := {key(at, at.id): at | some at in declared("google_compute_network")}
 
@@ -95,6 +109,10 @@ _policy_targets(at, allow) := filled(array.concat(named, indirect), anywhere) if
 	indirect := [tf.marker("it allows address groups, countries or lists that Google keeps") | allow; values(at.values, _indirect) != []]
 }
 
-_google_rule(at, allow, fields) := object.union(fields, {"at": at, "allow": allow, "priority": priority(at.values, 1000)})
+# Whom a rule is for matters only if it denies.
+_google_rule(at, allow, fields) := object.union(fields, {
+	"at": at, "allow": allow, "priority": priority(at.values, 1000),
+	"deciding": [fields.deciding, [[fields.audience, tf.list(at.values, "match.layer4_configs")] | not allow]],
+})
 
 _all_traffic(blocks, protocol) := count([block | some block in blocks; says(block, protocol, {"all"}); not block.ports]) > 0

@@ -55,8 +55,8 @@ attributes:
     [network_security_group_name, direction, access, priority, protocol, source_port_range, destination_port_range,
      source_address_prefix, destination_address_prefix, destination_address_prefixes,
      destination_application_security_group_ids]
-  azurerm_virtual_network: [subnet.name, subnet.security_group]
-  azurerm_subnet: [id, name, default_outbound_access_enabled]
+  azurerm_virtual_network: [id, name, subnet.name, subnet.security_group]
+  azurerm_subnet: [id, name, virtual_network_name, default_outbound_access_enabled]
   azurerm_subnet_network_security_group_association: [subnet_id, network_security_group_id]
   azurerm_subnet_route_table_association: [subnet_id]
   azurerm_network_interface_security_group_association: [network_security_group_id]
