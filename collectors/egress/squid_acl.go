@@ -166,7 +166,7 @@ func addAddresses(set *netipx.IPSetBuilder, value string) bool {
 	prefix, isPrefix := config.ParseRange(value)
 	span, notSpan := netipx.ParseIPRange(value)
 	switch {
-	case value == "all", value == "0/0", value == "0.0.0.0/0", value == "0.0.0.0": // Squid reads the old spellings as all
+	case value == "all", value == "0/0", value == "0.0.0.0/0": // Squid reads the old spellings as all
 		set.AddSet(everywhere())
 	case value == "ipv4":
 		set.AddPrefix(allIPv4())

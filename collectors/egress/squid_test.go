@@ -38,6 +38,7 @@ func TestSquid(t *testing.T) {
 		{"a star matches nothing", "acl s dstdomain -n *.x.test; deny s; allow v", vendor},
 		{"an address as a name", "acl a dstdomain -n 192.0.2.1; allow a", "proxy=closed 192.0.2.1/32"},
 		{"ranges", "acl a dst 192.0.2.0-192.0.2.255; acl b dst 192.0.2.0/25; deny b; allow a", "proxy=closed 192.0.2.128/25"},
+		{"the unspecified address is not all", "acl z dst 0.0.0.0; deny z; allow v", vendor},
 		{"dst -n stops no name", "acl a dst 192.0.2.0/24; acl b dst -n 192.0.2.0/24; deny b; allow a", "proxy=closed 192.0.2.0/24"},
 		{"a name at an address", "acl a dst 10.0.0.0/8; acl y dstdomain -n y.test; allow y a", "proxy=closed y.test at 10.0.0.0/8"},
 		{"any-of and all-of", "acl a any-of v !all; acl b all-of a tls; allow b", vendor},
@@ -152,6 +153,7 @@ func TestSquidDestinationsAreExact(t *testing.T) {
 		through := slices.DeleteFunc(slices.Clone(requests), func(r request) bool { return !allows(r) })
 		reported := map[request]bool{}
 		for name, destination := range facts.Destinations {
+			// What is left of all addresses may lie wholly outside the small world.
 			require.True(t, slices.ContainsFunc(through, func(r request) bool { return r.goesTo(destination) }) ||
 				len(destination.Ranges) > 4, "nothing reaches %s in\n%s", name, conf)
 			for _, r := range through {

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
@@ -59,19 +60,20 @@ func checkNetwork(cfg *Config, mistakes *Mistakes) {
 // Host is one name, or after "*." every name below it at any depth. It is lower-case Punycode with no final dot.
 type Host string
 
-var hostSyntax = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{0,62}[a-z_-][a-z0-9_-]*$`)
+var hostSyntax = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 
 const maxHostLength = 253
 
 // ParseHost brings a name or a "*." pattern into the form in which hosts are compared. An address is not a host.
 func ParseHost(text string) (Host, bool) {
-	if len(text) > 4*maxHostLength {
+	if len(text) > 4*maxHostLength || !utf8.ValidString(text) {
 		return "", false
 	}
 	name, wild := strings.CutPrefix(text, "*.")
 	name, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false)).ToASCII(name)
 	name = strings.TrimRight(name, ".")
-	if err != nil || len(name) > maxHostLength || !hostSyntax.MatchString(name) {
+	numeric := strings.Trim(name[strings.LastIndex(name, ".")+1:], "0123456789") == ""
+	if err != nil || numeric || len(name) > maxHostLength || !hostSyntax.MatchString(name) {
 		return "", false
 	}
 	if wild {

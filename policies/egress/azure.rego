@@ -69,7 +69,7 @@ nets contains _subnet_default(at) if {
 }
 
 _subnet_default(at) := settled(at, "closed", "it has a security group, which is judged by itself") if {
-	some association in _guarded[key(at, at.id)]
+	some association in object.get(_guarded, key(at, at.id), set())
 	not doubt(association, [])
 	_security_groups[_security_group(association, tf.value(association.values, "network_security_group_id"))]
 } else := settled(at, "undecided", "no security group in the source is known to guard it, and assay does not follow routes or interfaces") if {

@@ -14,9 +14,12 @@ _entries_for(host) := {host} | {concat(".", array.concat(["*"], array.slice(labe
 	i > 0
 }
 
+# Such rules are read with object.get throughout: indexing one by a key builds it again for every key.
 _vendors_by_host[host] contains name if host := input.config.subprocessors[name].hosts[_]
 
 _vendors_by_range[range] contains name if range := input.config.subprocessors[name].cidrs[_]
+
+_registered_hosts := object.keys(_vendors_by_host)
 
 # Merged, a range that lies within several neighbours lies within one.
 _merged(ranges) := net.cidr_merge({r | some r in ranges; contains(r, ":")}) | net.cidr_merge({r | some r in ranges; not contains(r, ":")})
@@ -39,7 +42,7 @@ accounted(ranges, denied) if _within(ranges, _merged(_accounted_ranges | denied)
 
 # How a destination is accounted for, and by which entries of the register.
 standing(destination, denied) := {"use": "registered", "entries": entries} if {
-	entries := {entry | some entry in _entries_for(destination.host); _vendors_by_host[entry]}
+	entries := _entries_for(destination.host) & _registered_hosts
 	entries != set()
 } else := {"use": "private", "entries": set()} if {
 	data.egress.knowledge.private.hosts[_] in _entries_for(destination.host)
@@ -61,9 +64,7 @@ destination_verdict(name, destination, denied) := verdict.more(answer, object.un
 	answer := _answer(found.use, _allowance(destination), vendors, destination)
 }
 
-_vendors_of(entry) := vendors if vendors := _vendors_by_host[entry]
-
-else := _vendors_by_range[entry]
+_vendors_of(entry) := object.get(_vendors_by_host, entry, set()) | object.get(_vendors_by_range, entry, set())
 
 _answer("registered", allows, vendors, _) := verdict.pass(sprintf("%s, registered for %s", [allows, vendors]))
 

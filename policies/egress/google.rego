@@ -32,18 +32,20 @@ _may_be_egress(at) if not at.resource.values
 
 _loose_policies[at.scope] contains at if {
 	some at in _policy_rules
-	not _policy(at) in {policy | some policy in _attached[_]}
+	not _policy(at) in _attached_policies
 }
+
+_attached_policies := {policy | some policy in _attached[_]}
 
 _vpc(at, id) := object.union(
 	{"at": at, "key": id, "groups": {id} | object.get(_attached, id, set())},
 	{"otherwise": "no rule of its own closes it, and a policy or another root's rule in the source may" | _may_be_closed(at)},
 )
 
-_may_be_closed(at) if _loose_policies[at.scope]
+_may_be_closed(at) if at.scope in object.keys(_loose_policies)
 
 _may_be_closed(at) if {
-	some root in _roots_denying_elsewhere[at.scope]
+	some root in object.get(_roots_denying_elsewhere, [at.scope], set())
 	root != at.root
 }
 

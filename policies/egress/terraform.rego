@@ -81,7 +81,7 @@ else := object.filter(network, {"default", "reason"}) if network["default"]
 
 else := {"default": "closed", "reason": "a rule denies every protocol to every public address"} if accounted(anywhere, _closing(network))
 
-else := {"default": "undecided", "reason": min(causes)} if causes := _unread_deny[network.at.scope]
+else := {"default": "undecided", "reason": cause} if cause := min(object.get(_unread_deny, [network.at.scope], set()))
 
 else := {"default": "undecided", "reason": network.otherwise} if network.otherwise
 
@@ -89,7 +89,7 @@ else := {"default": "open", "reason": "no rule denies ::/0, so the implied rule 
 
 else := {"default": "open", "reason": "no rule denies all protocols and addresses to all instances, so the implied rule lets everything out"}
 
-_closing(network) := _ranges({deny | some deny in _denies[network.groups[_]]; deny.audience == []})
+_closing(network) := _ranges({deny | some deny in object.get(_denies, network.groups[_], set()); deny.audience == []})
 
 _defaults[network.key] contains object.union(place(network.at.resource), _default(network)) if some network in nets
 
@@ -108,7 +108,7 @@ cloud_allows[key(rule.at, rule.at.id)] contains allow if {
 		"check": format_int(object.get(rule, "priority", 0), 10),
 		"destination": object.union_n([{"rule": rule.at.id}, place(rule.at.resource), found]),
 		"denied": _ranges({deny |
-			some deny in _denies[rule.group]
+			some deny in object.get(_denies, rule.group, set())
 			deny.priority <= rule.priority
 			deny.audience in [[], rule.audience]
 		}),
