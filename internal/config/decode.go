@@ -145,6 +145,7 @@ func (d *decoder) nested(block *hclsyntax.Block, ctx *hcl.EvalContext, f field) 
 		if first := f.value.MapIndex(key); first.IsValid() {
 			d.mistakes.Add(block.TypeRange, "Duplicate "+block.Type, "%q is also declared on line %d; merge or rename them.",
 				it.name, first.Interface().(blockStruct).block().Line)
+			continue
 		}
 		f.value.SetMapIndex(key, build(it))
 	}
