@@ -50,8 +50,9 @@ func explain(err error) *snapshot.Problem {
 func explainServer(err *pgconn.PgError) *snapshot.Problem {
 	code := " (SQLSTATE " + err.Code + ")"
 	switch {
-	case err.Code == "42501" && err.Routine == "check_enable_rls":
-		return problem("row security could hide rows from the collector's role: "+err.Message, "Give that role itself BYPASSRLS; `assay grants` prints the SQL.")
+	case stoppedByRowSecurity(err):
+		return problem("row security could hide rows from the collector's role: "+err.Message,
+			"Give that role itself BYPASSRLS (`assay grants` prints the SQL) or, on each table, a SELECT policy USING (true) and no restrictive one.")
 	case err.Code == "42501" && err.Routine == "aclcheck_error":
 		return problem(err.Message, "Grant the collector's role USAGE on the schema and SELECT on the table; `assay grants` prints the SQL.")
 	case strings.HasPrefix(err.Code, "42") && err.Position > 0:

@@ -44,6 +44,8 @@ type Statement struct {
 	SQL      string
 	Args     []any
 	Settings map[string]string // SET LOCAL on top of the defaults
+
+	needsProof bool // that row security hid nothing
 }
 
 // Open connects. An empty dsn means libpq's variables and files; timeout bounds each statement.
@@ -112,6 +114,9 @@ func (s *Session) Read(ctx context.Context, st Statement, consume func(pgx.Rows)
 	for try := 1; try < attempts && passing(err) && pause(ctx, time.Duration(try)*500*time.Millisecond); try++ {
 		returned, err = s.attempt(ctx, st, consume)
 	}
+	if stoppedByRowSecurity(err) {
+		returned, err = s.throughPolicies(ctx, st, consume, err)
+	}
 	query := snapshot.Query{
 		Purpose: st.Purpose, Subject: st.Subject, SQL: st.SQL,
 		Started: started.UTC(), Millis: float64(time.Since(started).Microseconds()) / 1000, Rows: returned,
@@ -177,6 +182,9 @@ func (s *Session) checkGuards(ctx context.Context, st Statement) error {
 	state, err := s.value(ctx, `SELECT pg_catalog.concat(pg_catalog.current_setting('transaction_read_only'), ' ', pg_catalog.current_setting('row_security'))`)
 	if err == nil && state != "on "+cmp.Or(st.Settings["row_security"], "off") {
 		return errUnguarded
+	}
+	if err == nil && st.needsProof {
+		return s.provePolicies(ctx)
 	}
 	return err
 }
