@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -125,11 +126,9 @@ func TestARunFromEndToEnd(t *testing.T) {
 	assert.Regexp(t, `(?s)Procedure.*Supports.*soc2.*main/public.events.*SELECT`, w.assay("explain", "retention-ceiling", "--out", w.out).stdout)
 
 	t.Run("replay notices results that the snapshot does not give", func(t *testing.T) {
-		opened, err := os.ReadFile(path)
-		require.NoError(t, err)
-		b, err := bundle.OpenUnverified(bytes.NewReader(opened), int64(len(opened)))
-		require.NoError(t, err)
-		run, err := b.Run()
+		var results verdict.Results
+		require.NoError(t, json.Unmarshal(files["results.json"], &results))
+		run, err := bundle.Describe(&results, files, "test", bundle.Origin{})
 		require.NoError(t, err)
 		key, err := keys.ReadPrivate(w.key)
 		require.NoError(t, err)
