@@ -12,14 +12,15 @@ import (
 // framework is a standard with what the run has to say about each of its criteria.
 type framework struct {
 	Title    string
-	Scoped   bool // a scope block names it
+	Scope    string // in or out of it as a whole, or empty where no scope is stated
 	Criteria []criterion
 }
 
 type criterion struct {
 	verdict.Criterion
 	InScope       string // yes, no, or empty where no scope is stated
-	Justification string // for leaving it out
+	LeftOut       bool   // of a framework that is in scope
+	Justification string // for that
 	Applicability string
 	Controls      []*verdict.Control // those that support it and apply
 	Worst         verdict.Status
@@ -37,7 +38,12 @@ func (r Run) frameworks() []framework {
 	scopes := r.config().System().Scopes
 	var all []framework
 	for _, listed := range r.orderedFrameworks() {
-		f := framework{Title: listed.Title, Scoped: scopes[listed.ID] != nil}
+		f := framework{Title: listed.Title}
+		if scopes[listed.ID] != nil {
+			f.Scope = "In scope"
+		} else if len(scopes) > 0 {
+			f.Scope = "Out of scope"
+		}
 		for _, c := range listed.Criteria {
 			row := criterion{Criterion: c, Controls: supporters[[2]string{listed.ID, c.ID}], Worst: verdict.NotApplicable}
 			for _, control := range row.Controls {
@@ -66,7 +72,7 @@ func (c *criterion) place(scope *config.AuditScope) {
 	}
 	justification, excluded := narrowest(scope.Excluded, c.ID)
 	named := slices.ContainsFunc(scope.Criteria, func(name string) bool { return config.NamesCriterion(name, c.ID) })
-	if !excluded && (named || scope.Criteria == nil) {
+	if c.LeftOut = excluded || !named && scope.Criteria != nil; !c.LeftOut {
 		c.InScope = "yes"
 	}
 	c.Justification = justification
@@ -106,6 +112,19 @@ func (r Run) supports(control *verdict.Control) []support {
 		}
 	}
 	return all
+}
+
+// supportLine is "SOC 2: C1.1, C1.2; GDPR: 17(1)".
+func supportLine(all []support) string {
+	var line strings.Builder
+	for i, s := range all {
+		if i > 0 && s.Framework == all[i-1].Framework {
+			line.WriteString(", " + s.Criterion)
+		} else {
+			line.WriteString("; " + s.Framework + ": " + s.Criterion)
+		}
+	}
+	return strings.TrimPrefix(line.String(), "; ")
 }
 
 // CheckScope finds the names in the system block that the packs do not have. A mistyped one would otherwise drop

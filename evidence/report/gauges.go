@@ -20,6 +20,8 @@ type gauge struct {
 // Every limit stands at one place, so that each bar that passes it can be seen at a glance.
 const limitAt, floorAloneAt, fullBar = 70, 35, 98
 
+const maxReading = 160
+
 // scale places a value, a floor and a limit. It is given at least one of the last two.
 func (g *gauge) scale(value, floor, limit float64) {
 	unit := floorAloneAt / floor
@@ -47,9 +49,11 @@ func retentionGauges(rows []entry) []gauge {
 		case measured && (floor > 0 || ceiling > 0):
 			g.Reading = joined(" · ", lead+span(days), bound("floor", floor), bound("ceiling", ceiling),
 				s.tally("overdue"), s.tally("held"), s.tally("exempt"))
-			g.scale(days, floor, ceiling)
-		case s.class != "" && deviates(s.status):
-			g.Reading = shortened(s.observed, 160)
+			if g.scale(days, floor, ceiling); deviates(s.status) && s.figures["overdue"] == 0 { // the bar does not tell why
+				g.Reading = shortened(s.observed, maxReading) + " · " + g.Reading
+			}
+		case deviates(s.status):
+			g.Reading = shortened(s.observed, maxReading)
 		default:
 			continue
 		}
@@ -103,19 +107,30 @@ type store struct {
 	figures        map[string]float64
 }
 
+// bySubject takes rows with the gravest first. A finding that names no class counts for every class of its subject.
 func bySubject(rows []entry) []*store {
 	var stores []*store
-	index := map[[2]string]*store{}
-	for _, e := range slices.Backward(rows) { // so that the gravest finding's figures stand
-		key := [2]string{e.Subject, e.Labels["class"]}
-		if index[key] == nil {
-			index[key] = &store{key[0], key[1], "", verdict.NotApplicable, map[string]float64{}}
-			stores = append(stores, index[key])
+	index := map[string][]*store{}
+	for _, e := range rows {
+		subject, class := joined(".", e.Subject, e.Labels["column"]), e.Labels["class"]
+		_, aged := e.Figures["oldest_days"]
+		if (class != "" || aged) && !slices.ContainsFunc(index[subject], func(s *store) bool { return s.class == class }) {
+			s := &store{subject: subject, class: class, status: verdict.NotApplicable, figures: map[string]float64{}}
+			stores, index[subject] = append(stores, s), append(index[subject], s)
 		}
-		index[key].status, index[key].observed = verdict.Worst(index[key].status, e.Effective()), e.Observed()
-		maps.Copy(index[key].figures, e.Figures)
 	}
-	slices.Reverse(stores)
+	for _, e := range slices.Backward(rows) { // so that the gravest finding's words and figures stand
+		subject := joined(".", e.Subject, e.Labels["column"])
+		if index[subject] == nil {
+			subject = parent(subject)
+		}
+		for _, s := range index[subject] {
+			if class := e.Labels["class"]; class == "" || class == s.class {
+				s.status, s.observed = e.Effective(), e.Observed()
+				maps.Copy(s.figures, e.Figures)
+			}
+		}
+	}
 	return stores
 }
 

@@ -72,7 +72,7 @@ type findingCard struct {
 func (r Run) html(views map[view][]entry, recipients []*recipient) ([]byte, error) {
 	t, err := template.New("report.html").Funcs(template.FuncMap{
 		"css": style.CSS, "word": style.Word, "class": style.Class,
-		"controlResult": controlResult, "stepResult": stepResult, "deviates": deviates,
+		"controlResult": controlResult, "stepResult": stepResult, "deviates": deviates, "supportLine": supportLine,
 		"counted": counted[int], "rows": func(n int64) string { return counted(n, "row") }, "moment": moment,
 		"grouped": grouped, "number": func(n int) string { return grouped(float64(n)) },
 		"someQueries":  func(all []query) capped[query] { return first(maxGroupQueries, all) },

@@ -17,6 +17,7 @@ type recipient struct {
 	allowed  []string             // the destinations that egress rules open to it
 	places   []string             // where they do
 	problems []string
+	unused   bool // egress was read, and no rule leads to it
 }
 
 // recipients joins the declared register with the findings about it, the gravest first.
@@ -29,14 +30,13 @@ func (r Run) recipients(findings []entry) []*recipient {
 	for _, e := range findings {
 		destination := e.Labels["destination"]
 		switch vendors := e.Labels["vendor"]; {
-		case e.Status == verdict.Excluded:
 		case vendors != "":
 			for name := range strings.SplitSeq(vendors, ", ") {
 				if byName[name] != nil {
 					byName[name].add(e)
 				}
 			}
-		case destination != "" && e.Status != verdict.Pass: // what passes with no vendor is private, or denied
+		case destination != "" && deviates(e.Status): // what passes with no vendor is private, or denied
 			if strangers[destination] == nil {
 				strangers[destination] = &recipient{name: destination, status: verdict.NotApplicable}
 			}
@@ -54,6 +54,10 @@ func (r Run) recipients(findings []entry) []*recipient {
 }
 
 func (r *recipient) add(e entry) {
+	if e.Status == verdict.Excluded {
+		r.unused = r.unused || e.Labels["use"] == "unused"
+		return
+	}
 	r.status = verdict.Worst(r.status, e.Effective())
 	if destination := e.Labels["destination"]; destination != "" {
 		r.allowed, r.places = append(r.allowed, destination), append(r.places, e.Place())
@@ -90,8 +94,8 @@ func (r *recipient) standing() string {
 	switch {
 	case r.vendor == nil:
 		return "not in the register"
-	case len(r.allowed) == 0:
-		return "registered, but no egress rule was found for it"
+	case r.unused && len(r.allowed) == 0:
+		return "registered, but unused"
 	default:
 		return "registered"
 	}

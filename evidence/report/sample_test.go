@@ -76,6 +76,7 @@ func sample(t testing.TB) Run {
 		control("data-classified", "C1.1", finding("main/public.orders", verdict.Pass, nil, nil)),
 		control("egress-registered", "CC9.2",
 			finding("cluster/api.resend.com", verdict.Pass, labels{"vendor": "resend", "destination": "api.resend.com"}, nil),
+			finding("register/idle", verdict.Excluded, labels{"vendor": "idle", "destination": "idle.example", "use": "unused"}, nil),
 			finding("cluster/10.0.0.0/8", verdict.Pass, labels{"destination": "10.0.0.0/8"}, nil),
 			finding("cluster/paste.example", verdict.Fail, labels{"destination": "paste.example"}, nil)),
 		control("erasure-timely", "P4.3",

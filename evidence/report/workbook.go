@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"assay/evidence/report/sheet"
-	"assay/internal/config"
 	"assay/internal/verdict"
 )
 
@@ -74,8 +72,12 @@ func (r Run) criteriaTable() *sheet.Table {
 			for _, control := range c.Controls {
 				ids, own = append(ids, control.ID), append(own, r.own(control).ID)
 			}
+			supporters := sheet.Text(strings.Join(ids, "\n")) // a cell holds one link; Mappings has one for each
+			if len(ids) == 1 {
+				supporters = sheet.Link(ids[0], controlsSheet)
+			}
 			t.Add(sheet.Text(c.ID), sheet.Text(f.Title), sheet.Text(c.Title), sheet.Text(cmp.Or(c.InScope, "not stated")),
-				sheet.Link(strings.Join(ids, "\n"), controlsSheet), sheet.Status(c.Worst), sheet.Text(joined("\n", own...)),
+				supporters, sheet.Status(c.Worst), sheet.Text(joined("\n", own...)),
 				sheet.Text(c.Applicability), sheet.Text(c.Justification))
 		}
 	}
@@ -98,10 +100,6 @@ func (r Run) controlsTable() *sheet.Table {
 				waived++
 			}
 		}
-		var supports []string
-		for _, s := range r.supports(control) {
-			supports = append(supports, s.Framework+" "+s.Criterion)
-		}
 		result := sheet.Worded(control.Status, joined(": ", controlResult(control), control.Disabled))
 		evidence, own := sheet.Link(control.ID, "Populations"), r.own(control)
 		if len(control.Findings) > 0 {
@@ -109,7 +107,7 @@ func (r Run) controlsTable() *sheet.Table {
 		}
 		t.Add(sheet.Text(control.ID), result, sheet.Text(control.Title), sheet.Text(control.Statement), sheet.Text(procedure(control)),
 			sheet.Number(population), sheet.Number(tested), sheet.Number(len(control.Findings)), sheet.Number(waived), evidence,
-			sheet.Text(own.ID), sheet.Text(own.Owner), sheet.Text(r.config().System().Frequency), sheet.Text(strings.Join(supports, ", ")))
+			sheet.Text(own.ID), sheet.Text(own.Owner), sheet.Text(r.config().System().Frequency), sheet.Text(supportLine(r.supports(control))))
 	}
 	return t
 }
@@ -131,124 +129,4 @@ func procedure(control *verdict.Control) string {
 		lines = append(lines, joined("\n", fmt.Sprintf("%d. Check that %s", i+1, step.Text), step.Argument))
 	}
 	return strings.Join(lines, "\n")
-}
-
-func (e entry) controlCell() sheet.Cell { return sheet.Link(e.control.ID, controlsSheet) }
-
-func (e entry) resultCell() sheet.Cell { return sheet.Worded(e.Effective(), e.Result()) }
-
-func (l queryLog) cell(subject string) sheet.Cell {
-	if group := l.about(subject); group != nil {
-		return sheet.Link(group.ID(), queriesSheet)
-	}
-	return sheet.Cell{}
-}
-
-func (r Run) deviationsTable(queries queryLog) *sheet.Table {
-	t := &sheet.Table{Name: deviationsSheet, Review: true, Empty: "No deviations in this run.", Columns: []string{
-		"Control", "Subject", "Result", "Expected", "Observed", "Details", "Remedy", "Place", "Queries from", "Waiver", "Ticket",
-		"SQL to look into it or mend it", "Finding id",
-	}}
-	tickets := map[string]string{}
-	for _, waiver := range r.Results.Waivers {
-		tickets[waiver.Name] = waiver.Ticket
-	}
-	for _, control := range gravestControlsFirst(r.Results) {
-		for _, e := range deviations(control) {
-			t.Add(e.controlCell(), sheet.Text(e.Subject), e.resultCell(), sheet.Text(e.Expected), sheet.Text(e.Observed()),
-				sheet.Text(e.Details()), sheet.Text(e.Advice()), sheet.Text(e.Place()), queries.cell(e.Subject),
-				sheet.Link(e.Waiver, waiversSheet), sheet.Text(tickets[e.Waiver]), sheet.Code(e.SQL), sheet.Code(e.ID))
-		}
-	}
-	return t
-}
-
-func (r Run) waiversTable() *sheet.Table {
-	t := &sheet.Table{Name: waiversSheet, Review: true, Empty: "No waivers are declared.", Columns: []string{
-		"Waiver", "State", "Control", "Subject", "Reason", "Approver", "Last day", "Ticket", "Covers", "Findings",
-	}}
-	for _, w := range r.Results.Waivers {
-		tone, covers := verdict.NotApplicable, "failures"
-		switch w.State {
-		case verdict.WaiverActive:
-			tone = verdict.Waived
-		case verdict.WaiverExpired:
-			tone = verdict.Fail
-		}
-		if w.CoversUnknown {
-			covers = "failures and unknowns"
-		}
-		t.Add(sheet.Text(w.Name), sheet.Worded(tone, heading(string(w.State))), sheet.Link(w.Control, controlsSheet), sheet.Text(w.Subject),
-			sheet.Text(w.Reason), sheet.Text(w.Approver), day(w.Expires), sheet.Text(w.Ticket), sheet.Text(covers),
-			sheet.Number(len(w.Findings)))
-	}
-	return t
-}
-
-func day(date config.Date) sheet.Cell {
-	parsed, _ := time.Parse(time.DateOnly, string(date)) // an absent date gives an empty cell
-	return sheet.Date(parsed)
-}
-
-func (r Run) populationsTable() *sheet.Table {
-	t := &sheet.Table{Name: "Populations", Review: true, Empty: "No step ran.", Columns: []string{
-		"Control", "Step", "Check that", "Result", "Discovered", "Passed", "Failed", "Unknown", "Excluded", "Difference", "Subjects",
-	}}
-	for control := range controls(r.Results) {
-		for i, step := range control.Steps {
-			p, subjects := step.Population, sheet.Cell{}
-			if len(step.Examined) > 0 {
-				subjects = sheet.Link(control.ID, "Examined")
-			}
-			t.Add(sheet.Link(control.ID, controlsSheet), sheet.Number(i+1), sheet.Text(step.Text), sheet.Worded(step.Status, stepResult(step)),
-				sheet.Number(p.Total), sheet.Number(p.Passed), sheet.Number(p.Failed), sheet.Number(p.Unknown), sheet.Number(p.Excluded),
-				sheet.Number(p.Total-p.Passed-p.Failed-p.Unknown-p.Excluded), subjects)
-		}
-	}
-	return t
-}
-
-func (r Run) examinedTable(queries queryLog) *sheet.Table {
-	t := &sheet.Table{Name: "Examined", Review: true, Empty: "Nothing passed or was excluded.", Columns: []string{
-		"Control", "Step", "Subject", "Result", "Observed, or why excluded", "Details", "Place", "Queries from",
-	}}
-	for control := range controls(r.Results) {
-		for i, step := range control.Steps {
-			for _, e := range entries(control, step.Examined) {
-				t.Add(e.controlCell(), sheet.Number(i+1), sheet.Text(e.Subject), e.resultCell(), sheet.Text(e.Observed()),
-					sheet.Text(e.Details()), sheet.Text(e.Place()), queries.cell(e.Subject))
-			}
-		}
-	}
-	return t
-}
-
-func (r Run) sourcesTable() *sheet.Table {
-	t := &sheet.Table{Name: "Sources", Review: true, Empty: "No source was read.", Columns: []string{
-		"Source", "Kind", "Completeness", "Basis", "Identity", "Read as", "Server", "Started (UTC)", "Finished (UTC)",
-		"Database's clock (UTC)", "Digest", "Warnings",
-	}}
-	for _, s := range r.sources() {
-		var clock time.Time
-		if s.server != nil {
-			clock = s.server.Clock
-		}
-		t.Add(sheet.Text(s.Name), sheet.Text(s.Kind), sheet.Worded(s.Tone(), s.Completeness()), sheet.Text(s.basis()),
-			sheet.Text(s.Identity), sheet.Text(s.Reader), sheet.Text(s.describeServer()), sheet.Time(s.Started), sheet.Time(s.Finished),
-			sheet.Time(clock), sheet.Code(s.Digest), sheet.Text(strings.Join(s.Warnings(), "\n")))
-	}
-	return t
-}
-
-func (l queryLog) table() *sheet.Table {
-	t := &sheet.Table{Name: queriesSheet, Review: true, Empty: "No query was run.", Columns: []string{
-		"Query", "About", "Purpose", "Started (UTC)", "Milliseconds", "Rows returned", "Error", "SQL as run",
-	}}
-	for _, group := range l.groups() {
-		for _, q := range group.Queries {
-			t.Add(sheet.Text(q.ID), sheet.Text(group.Subject), sheet.Text(q.Purpose), sheet.Time(q.Started), sheet.Number(q.Millis),
-				sheet.Number(q.Rows), sheet.Text(q.Error), sheet.Code(q.SQL))
-		}
-	}
-	return t
 }

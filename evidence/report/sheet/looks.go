@@ -95,12 +95,12 @@ func widths(table *Table) []float64 {
 
 // height fits a row to its longest wrapped text, which not every program does by itself. Zero is the usual height.
 func height(row []Cell, widths []float64) float64 {
-	const perLine, padding, slack = 13, 3, 1.05 // a line breaks at a word, and so falls short
+	const perLine, padding = 13, 3
 	most := 1
 	for x, cell := range row {
 		lines := 0
 		for line := range strings.Lines(cell.text) {
-			lines += 1 + int(float64(utf8.RuneCountInString(line)-1)*slack/(widths[x]+1))
+			lines += 1 + utf8.RuneCountInString(line)/int(widths[x]*1.1) // most letters are narrower than the unit of width
 		}
 		most = max(most, lines)
 	}
