@@ -31,8 +31,13 @@ func databasesOf(cfg *config.Config, only string) ([]*config.Postgres, error) {
 	if len(cfg.Postgres) == 0 {
 		return nil, fmt.Errorf("%s has no postgres block", cfg.File)
 	}
-	return slices.DeleteFunc(slices.SortedFunc(maps.Values(cfg.Postgres), func(a, b *config.Postgres) int { return strings.Compare(a.Name, b.Name) }),
-		func(db *config.Postgres) bool { return only != "" && db.Name != only }), nil
+	var chosen []*config.Postgres
+	for _, name := range slices.Sorted(maps.Keys(cfg.Postgres)) {
+		if only == "" || only == name {
+			chosen = append(chosen, cfg.Postgres[name])
+		}
+	}
+	return chosen, nil
 }
 
 // withCatalog opens a database outside any run, so with no memory, and returns what could not be read of it.

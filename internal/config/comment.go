@@ -38,10 +38,10 @@ func (c *Config) Declare(db *Postgres, key string, comments []Comment) (*Table, 
 		*table = *block
 	}
 	var flaws []Flaw
-	declared := block != nil
+	declared, settings := block != nil, fieldsOf(table)
 	for _, comment := range comments {
-		for _, a := range annotations(comment) {
-			cause, remedy := c.annotate(db, table, a)
+		for _, a := range annotations(comment, settings) {
+			cause, remedy := c.annotate(db, table, settings[a.setting], a)
 			if cause != "" {
 				flaws = append(flaws, Flaw{a.setting, fmt.Sprintf("@%s in the comment on %s %s", a.written, comment.place(), cause), remedy})
 			}
@@ -74,9 +74,8 @@ var (
 )
 
 // annotations leaves alone those of other tools, such as @deprecated, but not a near miss of one of assay's.
-func annotations(comment Comment) []annotation {
+func annotations(comment Comment, settings map[string]field) []annotation {
 	var all []annotation
-	settings := fieldsOf(&Table{})
 	starts := annotationStart.FindAllStringSubmatchIndex(comment.Text, -1)
 	for i, at := range starts {
 		end := len(comment.Text)
@@ -122,11 +121,10 @@ func (a annotation) about(column string, f field) annotation {
 }
 
 // annotate applies one annotation, or says what is wrong with it.
-func (c *Config) annotate(db *Postgres, table *Table, a annotation) (cause, remedy string) {
+func (c *Config) annotate(db *Postgres, table *Table, f field, a annotation) (cause, remedy string) {
 	if a.misspelt {
 		return "is not a setting", "Write @" + a.setting + "."
 	}
-	f := fieldsOf(table)[a.setting]
 	given, ok := c.parseAnnotation(a, f)
 	switch {
 	case !ok && f.tag.Get("ref") == "class":

@@ -99,12 +99,8 @@ lookalike_is_clean(table) if {
 
 clean(ceiling) if [ceiling.overdue.rows, ceiling.no_clock.rows, ceiling.future.rows] == [0, 0, 0]
 
-row_answer(table) := judged(sweep(table).ceiling, expected, remedy, nothing_found(table)) if {
+row_answer(table) := judged(sweep(table).ceiling, expected, deletion_remedy(hints(table)), nothing_found(table)) if {
 	expected := concat("", ["no row past ", row_limit(table)])
-	remedy := concat(" ", array.concat(
-		["Delete them, and repair the job that should have; `assay expiry-sql` prints the SQL."],
-		[hint | some hint in hints(table)],
-	))
 } else := unswept(table)
 
 row_limit(table) := concat(" or ", array.concat(
@@ -117,9 +113,7 @@ class_limit(name) := sprintf("%s and %s of grace (class %s)", [class.max_age.tex
 	class.grace
 } else := sprintf("%s (class %s)", [input.config.classes[name].max_age.text, name])
 
-hints(table) := {sprintf("The foreign key %s of %s pins %s.", [pin.name, pin.table, verdict.counted(pin.rows, "row")]) |
-	some pin in sweep(table).pins
-} | {sprintf("It is taken to be a detached partition of %s: drop it, or declare it with a class of its own.", [governor.relation]) |
+hints(table) := pins(table) | {sprintf("It is taken to be a detached partition of %s: drop or declare it.", [governor.relation]) |
 	governor := table.relation.governor
 	governor.why == "detached"
 } | {"The oldest clock lies before 1973: check clock_unit." |
@@ -136,13 +130,14 @@ nothing_found(table) := "no occurrences: the table is empty" if {
 	sweep(table).rows
 } else := "no row is overdue"
 
-column_answer(table, column, name) := verdict.more(judged(sweep(table).columns[column], expected, remedy, "no value is overdue"), detail) if {
+column_answer(table, column, name) := verdict.more(answer, detail) if {
 	expected := sprintf("no value of %s past %s", [column, class_limit(name)])
 	remedy := concat(" ", array.concat(["Clear them; `assay expiry-sql` prints the SQL."], [hint |
 		some c in table.relation.columns
 		[c.name, c.not_null] == [column, true]
 		hint := "The column is NOT NULL, so it cannot be set to NULL: allow that, or write a value that tombstone matches."
 	]))
+	answer := judged(sweep(table).columns[column], expected, remedy, "no value is overdue")
 	detail := {"check": column, "labels": {"class": name, "column": column}}
 } else := verdict.more(unswept(table), {"check": column})
 

@@ -13,18 +13,19 @@ default has_floors := false
 
 has_floors if floored_tables[_]
 
-has_floors if input.postgres[_].retention.floors[_]
+has_floors if input.postgres[_].retention.floors[_].loss
 
 has_floors if {
 	has_floor(input.config.classes[_])
 	doubtful
 }
 
-# A table that was counted earlier stays a member when it, or its declaration, is gone.
+# A table that has lost rows stays a member when it, or its declaration, is gone.
 counted_tables := object.union(
 	{concat("/", [source, name]): {"source": source, "name": name, "declared": {}, "relation": {}} |
 		some source, db in input.postgres
-		some name, _ in db.retention.floors
+		some name, facts in db.retention.floors
+		facts.loss
 	},
 	object.union(floored_tables, {subject: table | some subject, table in tables; table.relation.flaws[_]}),
 )
@@ -34,7 +35,7 @@ counted_tables := object.union(
 # description: >-
 #   The rows that the last run counted, by age, are still there unless min_age has passed; with keep_forever, all of them are.
 #   A loss is reported until it is waived.
-# custom: {population: counted_tables, applies: has_floors, needs: [postgres.retention]}
+# custom: {population: counted_tables, applies: has_floors, needs: [postgres.retention.floors]}
 none_lost(table, _) := pg.settled(table, [continuity(facts, "every row stays until its floor", remedy)]) if {
 	facts := input.postgres[table.source].retention.floors[table.name]
 	remedy := concat(" ", [
@@ -78,11 +79,12 @@ contradictions(table) := {verdict.more(verdict.fail("a ceiling no shorter than t
 }
 
 # The classes that remove a table's rows: its own, and those of the tables whose deletions cascade to it.
-ceilings_over(table) := {["", class] | class := pg.class(table)} | {[concat("", [" of ", parent.name, ", whose deletions cascade,"]), class] |
+ceilings_over(table) := {["", class] | class := pg.class(table)} | {[where, class] |
 	some subject in graph.reachable(cascades, [concat("/", [table.source, table.name])])
 	parent := tables[subject]
 	parent.name != table.name
 	class := pg.class(parent)
+	where := sprintf(" of %s, whose deletions cascade,", [parent.name])
 }
 
 cascades[subject] := {concat("/", [table.source, key.target]) | some key in table.relation.foreign_keys; key.on_delete == "cascade"} if {

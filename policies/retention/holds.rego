@@ -30,7 +30,7 @@ hold_faults := {
 # METADATA
 # title: every active hold has a reason, a requester and a review that is not overdue
 # description: Reads each register of holds, and reports how many are active and how old the oldest is.
-# custom: {population: registers, applies: has_holds, needs: [postgres.retention]}
+# custom: {population: registers, applies: has_holds, needs: [postgres.retention.holds]}
 holds_in_order(register, _) := verdict.more(register_answer(holds(register)), {
 	"file": input.config.file,
 	"line": register.line,
@@ -58,12 +58,14 @@ else := verdict.more(verdict.fail("a scope, a reason, a requester and a timely r
 # description: >-
 #   Each hold that was active at the last run and still is covers at least the rows that it did then.
 #   Reports the backlog: the overdue rows that holds keep, and their age. A loss is reported until it is waived.
-# custom: {population: registers, applies: has_holds, needs: [postgres.retention]}
+# custom: {population: registers, applies: has_holds, needs: [postgres.retention.holds]}
 held_rows_remain(register, _) := verdict.unread(holds(register).problem) if holds(register).problem
 
 else := [held_answer(register, name, facts) | some name, facts in holds(register).tables] if holds(register).tables[_]
 
-else := verdict.unknown("these holds cover no table", "Link a table to them, with subject = { ... } or a foreign key.") if holds(register).active
+else := verdict.unknown("these holds cover no table", "Link a table to them, with subject = { ... } or a foreign key.") if {
+	holds(register).active
+}
 
 held_answer(register, name, facts) := verdict.more(pg.settled(table, [answer])[0], detail) if {
 	table := object.get(tables, concat("/", [register.source, name]), {"source": register.source, "name": name, "declared": {}})

@@ -65,5 +65,5 @@ else := pg.settled(table, [verdict.fail("a time by which marked rows go", "none 
 	not pg.class(table).grace
 } else := tallied(
 	table, "unpurged", "no marked row after the grace", "is marked and past the grace",
-	"Delete them, and repair the job that should have; a foreign key may be in its way. `assay expiry-sql` prints the SQL.",
+	deletion_remedy(pins(table)),
 )

@@ -39,6 +39,15 @@ tallied(table, name, expected, what, remedy) := pg.settled(table, [answer]) if {
 	sweep(table)[name].rows == 0
 } else := pg.settled(table, [unswept(table)])
 
+deletion_remedy(hints) := concat(" ", array.concat(
+	["Delete them, and repair the job that should have; `assay expiry-sql` prints the SQL."],
+	sort(hints),
+))
+
+pins(table) := {sprintf("The foreign key %s of %s pins %s.", [pin.name, pin.table, verdict.counted(pin.rows, "row")]) |
+	some pin in sweep(table).pins
+}
+
 listing(tally) := object.filter(tally, ["sql"])
 
 oldest(tally) := sprintf("; the oldest is %s old", [age(tally.oldest_days)]) if tally.oldest_days > 0

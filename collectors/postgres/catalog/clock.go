@@ -26,9 +26,14 @@ type Clock struct {
 // Clock resolves the clock that is declared for a relation.
 func (db *Database) Clock(ctx context.Context, relation *snapshot.Relation) (*Clock, *snapshot.Problem) {
 	if relation.Declared == nil || relation.Declared.Clock == "" {
-		return nil, &snapshot.Problem{Cause: "the table has no clock", Remedy: `Name the column that its rows age by: clock = "created_at".`}
+		return nil, NoClock()
 	}
 	return db.Time(ctx, relation, "clock", relation.Declared.Clock)
+}
+
+// NoClock is the problem of a table that needs a clock and has none.
+func NoClock() *snapshot.Problem {
+	return &snapshot.Problem{Cause: "the table has no clock", Remedy: `Name the column that its rows age by: clock = "created_at".`}
 }
 
 // Time resolves any setting of a declared relation that gives a time, with the table's clock_unit and clock_zone.

@@ -127,9 +127,9 @@ func (db *Database) families(keys []string) []*family {
 }
 
 // adopt puts a table under the declared one that it was detached from, and reports whether there is one.
-// A table with a block, a class or a scope of its own was declared as what it is, and stands alone.
+// A table with a class or a scope of its own was declared as what it is, and stands alone.
 func adopt(table *snapshot.Relation, families []*family) bool {
-	if own := table.Declared; own != nil && (own.Line > 0 || own.Class != "" || own.OutOfScope != "") {
+	if own := table.Declared; own != nil && (own.Class != "" || own.OutOfScope != "") {
 		return false
 	}
 	stem := digits.ReplaceAllString(table.Name, "0")

@@ -13,8 +13,10 @@ import (
 	"assay/internal/snapshot"
 )
 
-// maxBatches ends a loop that a trigger would keep going by putting values back.
-const maxBatches = 100_000
+const (
+	maxBatches    = 100_000     // ends a loop that a trigger would keep going by putting values back
+	plausibleFrom = 365 * 86400 // Unix seconds: a number that decodes to 1970 is in another unit than declared, or a placeholder
+)
 
 // Expiry is one step of expiring a table, or the reason why there can be none.
 type Expiry struct {
@@ -64,39 +66,54 @@ func (e *expirer) table(ctx context.Context, r *rules) []Expiry {
 		return []Expiry{{Table: r.key(), Action: "expire", Problem: problem}}
 	}
 	var steps []Expiry
-	table := catalog.Table(r.relation) + " t"
+	add := func(action, sql string, problem *snapshot.Problem) {
+		steps = append(steps, Expiry{r.key(), action, sql, problem})
+	}
 	if r.mark != nil && r.rows != nil {
-		change := fmt.Sprintf("UPDATE %s SET %s = %s", table, session.Ident(r.DeletedAt), r.mark.ValueOf(e.now.sql()))
-		step := Expiry{Table: r.key(), Action: "mark the rows that are due"}
-		if step.SQL = e.batches(r, change, and(e.due(r, r.rows), r.pastFloor(e.now), r.mark.SQL+" IS NULL", not(held))); r.relation.Column(r.DeletedAt) == nil {
-			step.SQL, step.Problem = "", &snapshot.Problem{Cause: "deleted_at is SQL, not a column", Remedy: "Let the application mark them."}
-		}
-		steps = append(steps, step)
+		sql, problem := e.mark(r, held)
+		add("mark the rows that are due", sql, problem)
 	}
 	if r.mark != nil || r.rows != nil {
-		step := Expiry{Table: r.key(), Action: "delete the rows that are due"}
-		var needed string
-		if needed, step.Problem = e.needed(ctx, r.relation, []*snapshot.Relation{r.relation}); step.Problem == nil {
-			step.SQL = e.batches(r, "DELETE FROM "+table, and(e.deletable(r), r.pastFloor(e.now), not(held), not(needed)))
-		}
-		steps = append(steps, step)
+		sql, problem := e.remove(ctx, r, held)
+		add("delete the rows that are due", sql, problem)
 	}
 	for _, l := range r.columns {
-		step := Expiry{Table: r.key(), Action: "clear " + l.column}
-		switch column := r.relation.Column(l.column); {
-		case column == nil:
-			continue
-		case column.NotNull:
-			step.Problem = &snapshot.Problem{Cause: "the column is NOT NULL", Remedy: "Allow NULL, or have the application write its tombstone."}
-		case l.class.KeepForever:
-			step.Problem = &snapshot.Problem{Cause: "its class has both max_age and keep_forever", Remedy: "Remove one."}
-		default:
-			change := fmt.Sprintf("UPDATE %s SET %s = NULL", table, session.Ident(l.column))
-			step.SQL = e.batches(r, change, and(e.due(r, l), e.now.passed(r.clock, l.class.MinAge), not(held)))
+		if l.filled != never {
+			sql, problem := e.clear(r, l, held)
+			add("clear "+l.column, sql, problem)
 		}
-		steps = append(steps, step)
 	}
 	return steps
+}
+
+func (e *expirer) mark(r *rules, held string) (string, *snapshot.Problem) {
+	if r.relation.Column(r.DeletedAt) == nil {
+		return "", &snapshot.Problem{Cause: "deleted_at is SQL, not a column", Remedy: "Let the application mark them."}
+	}
+	change := fmt.Sprintf("UPDATE %s t SET %s = %s", catalog.Table(r.relation), session.Ident(r.DeletedAt), r.mark.ValueOf(e.now.sql()))
+	return e.batches(r, change, and(e.due(r, r.rows), r.pastFloor(e.now), r.mark.SQL+" IS NULL", not(held))), nil
+}
+
+func (e *expirer) remove(ctx context.Context, r *rules, held string) (string, *snapshot.Problem) {
+	if r.rows == nil && r.purgeAfter().IsZero() {
+		return "", &snapshot.Problem{Cause: "nothing says when marked rows go", Remedy: `Add purge_after = "30d".`}
+	}
+	needed, problem := e.needed(ctx, r.relation, []*snapshot.Relation{r.relation})
+	if problem != nil {
+		return "", problem
+	}
+	return e.batches(r, "DELETE FROM "+catalog.Table(r.relation)+" t", and(e.deletable(r), r.pastFloor(e.now), not(held), not(needed))), nil
+}
+
+func (e *expirer) clear(r *rules, l *limit, held string) (string, *snapshot.Problem) {
+	if r.relation.Column(l.column).NotNull {
+		return "", &snapshot.Problem{Cause: "the column is NOT NULL", Remedy: "Allow NULL, or have the application write its tombstone."}
+	}
+	if l.class.KeepForever {
+		return "", &snapshot.Problem{Cause: "its class has both max_age and keep_forever", Remedy: "Remove one."}
+	}
+	change := fmt.Sprintf("UPDATE %s t SET %s = NULL", catalog.Table(r.relation), session.Ident(l.column))
+	return e.batches(r, change, and(e.due(r, l), e.now.passed(r.clock, l.class.MinAge), not(held))), nil
 }
 
 // prepare refuses wherever it is not certain what may go.
@@ -115,20 +132,19 @@ func (e *expirer) prepare(ctx context.Context, r *rules) (held string, problem *
 	if problem := r.resolve(ctx); problem != nil {
 		return "", problem
 	}
-	if r.rowsLimited() && r.rows == nil || len(r.limitedColumns()) > len(r.columns) || !r.floorKnown() {
-		_, problem := e.db.Clock(ctx, relation)
-		return "", problem
+	if r.lacksClock() || !r.floorKnown() {
+		return "", catalog.NoClock()
 	}
 	return e.holds.over(ctx, r, e.now)
 }
 
-// due is true of a row that has reached the limit. A number that decodes to 1970 is in another unit than declared.
+// due is true of a row that has reached the limit.
 func (e *expirer) due(r *rules, l *limit) string {
 	tests := []string{or(l.past(e.now, config.Duration{})...), l.dated(), not(r.exempt(e.now, config.Duration{}))}
 	if r.ClockUnit != "" {
-		for _, clock := range append([]*catalog.Clock{r.clock}, l.deadlines[len(l.deadlines)-1].clock) {
+		for _, clock := range []*catalog.Clock{r.clock, l.deadlines[len(l.deadlines)-1].clock} {
 			if clock != nil {
-				tests = append(tests, not(clock.Before(time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC))))
+				tests = append(tests, not(clock.Before(time.Unix(plausibleFrom, 0))))
 			}
 		}
 	}
@@ -142,7 +158,7 @@ func (e *expirer) deletable(r *rules) string {
 	}
 	purge := never
 	if grace := r.purgeAfter(); !grace.IsZero() {
-		purge = and(e.now.passed(r.mark, grace), r.mark.Since(time.Date(1971, 1, 1, 0, 0, 0, 0, time.UTC)))
+		purge = and(e.now.passed(r.mark, grace), r.mark.Since(time.Unix(plausibleFrom, 0)))
 	}
 	if r.rows == nil {
 		return purge

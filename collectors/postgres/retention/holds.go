@@ -40,7 +40,8 @@ func openHolds(ctx context.Context, db *catalog.Database, cautious bool) *holds 
 	for _, name := range sortedKeys(db.Config.Subjects) {
 		if subject := *db.Config.Subjects[name]; subject.Holds != "" {
 			reg := h.open(ctx, &register{name: "subject." + name, review: subject.HoldReview, cautious: cautious}, subject.Holds, "subject")
-			subject.Holds = "SELECT h.subject, " + reg.start() + " AS started_at, h.released_at FROM " + reg.query + " h WHERE " + reg.start() + " IS NOT NULL"
+			subject.Holds = fmt.Sprintf("SELECT h.subject, %[1]s AS started_at, h.released_at FROM %[2]s h WHERE %[1]s IS NOT NULL",
+				reg.start(), reg.query)
 			var problem *snapshot.Problem
 			reg.kind, problem = subjects.Open(ctx, db, &subject)
 			reg.problem = cmp.Or(reg.problem, problem)
@@ -65,13 +66,13 @@ func openHolds(ctx context.Context, db *catalog.Database, cautious bool) *holds 
 func (h *holds) open(ctx context.Context, reg *register, query, scope string) *register {
 	h.registers = append(h.registers, reg)
 	reg.query, reg.columns = session.Enclose(query), map[string]string{}
-	reg.problem = h.db.Read(ctx, session.Statement{Purpose: "find the columns of " + reg.name, SQL: "SELECT * FROM " + reg.query + " h LIMIT 0"},
-		func(rows pgx.Rows) error {
-			for _, field := range rows.FieldDescriptions() {
-				reg.columns[field.Name] = catalog.TypeName(rows, field.DataTypeOID)
-			}
-			return nil
-		})
+	statement := session.Statement{Purpose: "find the columns of " + reg.name, SQL: "SELECT * FROM " + reg.query + " h LIMIT 0"}
+	reg.problem = h.db.Read(ctx, statement, func(rows pgx.Rows) error {
+		for _, field := range rows.FieldDescriptions() {
+			reg.columns[field.Name] = catalog.TypeName(rows, field.DataTypeOID)
+		}
+		return nil
+	})
 	for _, name := range []string{scope, "started_at", "released_at"} {
 		if reg.problem == nil && name != "" && reg.columns[name] == "" {
 			reg.problem = &snapshot.Problem{Cause: "the query has no column " + name, Remedy: "Add it, with AS " + name + "."}

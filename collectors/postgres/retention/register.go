@@ -111,8 +111,11 @@ type heldScope struct {
 func (h *holds) compare(ctx context.Context, reg *register, family []*rules, last *snapshot.HeldMemory) (*snapshot.Continuity, *snapshot.HeldMemory) {
 	next := &snapshot.HeldMemory{At: later(present(h.db), last.At), Basis: last.Basis, Rows: map[string]int64{}, Loss: last.Loss}
 	if len(family) > 0 {
-		r := family[0]
-		next.Basis = h.pseudonym(fmt.Sprint(r.Clock, r.InsertedAt, r.ClockUnit, r.ClockZone, r.Subject))
+		r, match := family[0], ""
+		if reg.block != nil {
+			match, _ = reg.declared(r)
+		}
+		next.Basis = h.pseudonym(fmt.Sprintf("%q %q", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), match}, r.Subject))
 	}
 	scopes, problem := h.heldScopes(ctx, reg, family, last.At, next.At)
 	if problem != nil {

@@ -13,7 +13,7 @@ import (
 	"assay/internal/snapshot"
 )
 
-// Collect reads the topic.
+// Collect reads the topic. Floors and held rows cost scans, and are counted only for the steps that need them.
 func Collect(ctx context.Context, db *catalog.Database) *snapshot.Retention {
 	s := newSweeper(ctx, db)
 	facts := &snapshot.Retention{Tables: map[string]*snapshot.Sweep{}}
@@ -23,8 +23,12 @@ func Collect(ctx context.Context, db *catalog.Database) *snapshot.Retention {
 			facts.Tables[catalog.KeyOf(relation)] = s.sweep(ctx, r, floors)
 		}
 	}
-	facts.Floors = floors.compare()
-	facts.Holds = s.holds.describe(ctx)
+	if floors.wanted {
+		facts.Floors = floors.compare()
+	}
+	if db.Job.Plan.Wants("postgres.retention.holds") {
+		facts.Holds = s.holds.describe(ctx)
+	}
 	facts.Policies = readPolicies(ctx, db)
 	facts.Cleanup = readCleanup(ctx, db)
 	rememberPartitions(db)
@@ -41,8 +45,8 @@ func Ceilings(ctx context.Context, db *catalog.Database) map[string]*snapshot.Sw
 			if sweep.Problem == nil {
 				sweep.Problem = s.count(ctx, r, &scan{}, sweep)
 			}
-			if sweep.Problem == nil && sweep.Ceiling == nil && sweep.Columns == nil {
-				_, sweep.Problem = db.Clock(ctx, relation)
+			if sweep.Problem == nil && r.lacksClock() {
+				sweep.Problem = catalog.NoClock()
 			}
 			sweeps[catalog.KeyOf(relation)] = sweep
 		}
@@ -71,7 +75,8 @@ func present(db *catalog.Database) time.Time {
 
 // heavy is a statement that groups many rows into few, which a sort would spill to disk, and looks holds up by hash.
 func heavy(purpose, subject, sql string) session.Statement {
-	return session.Statement{Purpose: purpose, Subject: subject, SQL: sql, Settings: map[string]string{"enable_sort": "off", "work_mem": "32MB"}}
+	settings := map[string]string{"enable_sort": "off", "work_mem": "32MB"}
+	return session.Statement{Purpose: purpose, Subject: subject, SQL: sql, Settings: settings}
 }
 
 // daysBefore is the age of a time in Unix seconds, or nil if there is none.

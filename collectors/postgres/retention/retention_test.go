@@ -48,6 +48,7 @@ func (a *audit) declare(classes, block string) {
 func (a *audit) open(now time.Time) *catalog.Database {
 	a.Helper()
 	job := &collectors.Job{Config: a.config, Now: now, Progress: func(string, ...any) {}, PseudonymKey: []byte("key")}
+	job.Plan.Needs = []string{"postgres.retention.floors", "postgres.retention.holds"}
 	db, problem := catalog.Open(a.Context(), job, a.config.Postgres["main"], &a.memory)
 	require.Nil(a, problem)
 	return db

@@ -241,4 +241,9 @@ func (r *rules) floorEndsBy(instant string) string {
 // floorKnown is false where a floor has no clock to count from.
 func (r *rules) floorKnown() bool { return r.floor == nil || r.floor.KeepForever || r.clock != nil }
 
+// lacksClock reports whether resolve had to leave out a limit.
+func (r *rules) lacksClock() bool {
+	return r.rowsLimited() && r.rows == nil || len(r.limitedColumns()) > len(r.columns)
+}
+
 func (r *rules) purgeAfter() config.Duration { return cmp.Or(r.PurgeAfter, r.class.Grace) }

@@ -73,8 +73,10 @@ func (s *scan) sql(r *rules) string {
 	if r.Size != "" {
 		bytes = "sum(" + catalog.Expression(r.relation, r.Size) + ")"
 	}
-	return fmt.Sprintf("SELECT %s AS meets,\n  %s::int8 AS cohort, count(*), %s::float8 AS oldest, %s::float8 AS bytes, %s\nFROM %s%s\nGROUP BY 1, 2",
-		meets, cohort, oldest, bytes, inserted, r.from(), where)
+	return fmt.Sprintf(`SELECT %s AS meets,
+  %s::int8 AS cohort, count(*), %s::float8 AS oldest, %s::float8 AS bytes, %s
+FROM %s%s
+GROUP BY 1, 2`, meets, cohort, oldest, bytes, inserted, r.from(), where)
 }
 
 func (s *scan) run(ctx context.Context, r *rules) ([]group, *snapshot.Problem) {
