@@ -29,6 +29,7 @@ func checkFirewalls(t *testing.T, cases []firewallCase) {
 			if strings.HasPrefix(finding.Subject+"/", fmt.Sprint(i, "/")) {
 				status, messages = verdict.Worst(status, finding.Status), messages+"\n"+finding.Message
 				assert.NotZero(t, finding.Line, c.name)
+				assert.NotContains(t, fmt.Sprint(finding), "hunter2")
 			}
 		}
 		assert.Equal(t, c.want, status, c.name+messages)
@@ -116,6 +117,24 @@ func TestEgressOnGoogle(t *testing.T) {
 		{"a way past its deny", attached + policyRule("a", `action = "goto_next"; priority = 1; match {}`), verdict.Fail},
 		{"a policy that is not attached", policy, verdict.Unknown},
 		{"rules that are not read", closed + block("google_compute_network_firewall_policy_with_rules", "p", ""), verdict.Unknown},
+	})
+}
+
+func TestEgressBySubscription(t *testing.T) {
+	push := func(endpoint string) string {
+		return block("aws_security_group", "g", "") + block("google_cloud_run_v2_service", "own", "") +
+			block("google_pubsub_subscription", "s", "push_config { push_endpoint = "+endpoint+" }")
+	}
+	sns := func(protocol, endpoint string) string {
+		return block("aws_security_group", "g", "") + block("aws_sns_topic_subscription", "s", fmt.Sprintf("protocol = %q; endpoint = %q", protocol, endpoint))
+	}
+	checkFirewalls(t, []firewallCase{
+		{"a vendor", push(`"https://in.mail.example:8443/hunter2"`), verdict.Pass},
+		{"a stranger", push(`"https://in.mail.example@x.example/hunter2"`), verdict.Fail},
+		{"one's own service", push("google_cloud_run_v2_service.own.uri"), verdict.Pass},
+		{"an unknown endpoint", push("var.unset"), verdict.Unknown},
+		{"a webhook", sns("https", "https://x.example/hunter2"), verdict.Fail},
+		{"a queue", sns("sqs", "arn:aws:sqs:eu-west-1:1:q"), verdict.Pass},
 	})
 }
 

@@ -61,9 +61,10 @@ _networks := {key(at, at.id): at | some at in declared("google_compute_network")
 nets contains _vpc(at, id) if some id, at in _networks
 
 # A network that the source only names is judged by the rules that the source gives it.
-nets contains object.union(_vpc(at, id), {"deciding": tf.list(at.values, "network")}) if {
-	some at in declared("google_compute_firewall")
-	id := _network(at, "network")
+nets contains object.union(_vpc(at, id), {"deciding": tf.list(at.values, attribute)}) if {
+	some type, attribute in {"google_compute_firewall": "network", "google_compute_network_firewall_policy_association": "attachment_target"}
+	some at in declared(type)
+	id := _network(at, attribute)
 	not _networks[id]
 }
 

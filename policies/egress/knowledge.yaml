@@ -70,6 +70,9 @@ attributes:
   azurerm_firewall_network_rule_collection: [action, rule.name, rule.destination_addresses, rule.destination_fqdns,
                                              rule.destination_ip_groups]
 
+  aws_sns_topic_subscription: [protocol, endpoint]
+  google_pubsub_subscription: [push_config.push_endpoint]
+
 # Resource types that can allow egress and are not read. One of them makes the control unknown.
 unread:
   - google_compute_firewall_policy_with_rules

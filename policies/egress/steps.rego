@@ -10,13 +10,21 @@ has_sources if input.config.egress[_]
 # Terraform that was read in full and has no network says nothing about egress, for good or ill.
 default has_networks := false
 
-has_networks if cloud_scopes[_]
-
-has_networks if cloud_allows[_]
+has_networks if cloud_scopes != {}
 
 has_networks if {
 	some name in audited
 	not input.terraform[name].source.status == "complete"
+}
+
+# A subscription is no network, so it counts only where something else brings this control into play.
+default has_network_rules := false
+
+has_network_rules if has_networks
+
+has_network_rules if {
+	has_sources
+	cloud_allows != {}
 }
 
 _scopes := {concat("/", [name, id]): scope | some name, source in input.egress; some id, scope in source.scopes}
@@ -90,7 +98,7 @@ network_closed(scope, _) := _scope_verdict(scope)
 # description: Each name or range that an egress rule in Terraform allows, and no earlier rule denies, is registered.
 # custom:
 #   population: network_rules
-#   applies: has_networks
+#   applies: has_network_rules
 #   needs: [terraform]
 #   asks: wanted
 network_registered(member, _) := _aside(member) if is_object(member)
