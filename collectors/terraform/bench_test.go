@@ -62,7 +62,8 @@ func estate(resources int) files {
 func BenchmarkGrowth(b *testing.B) {
 	timed := func(dir string, resources int) time.Duration {
 		start := time.Now()
-		source := collect(b, dir, "", "aws_s3_bucket bucket region tags.data_class", "aws_s3_bucket_versioning bucket versioning_configuration",
+		source := collect(b, dir, "", "aws_s3_bucket bucket region tags.data_class",
+			"aws_s3_bucket_versioning bucket versioning_configuration",
 			"aws_s3_bucket_lifecycle_configuration bucket rule", "aws_cloudwatch_log_group name retention_in_days")
 		took := time.Since(start)
 		require.Empty(b, causes(source))

@@ -14,7 +14,8 @@ const maxExportSize = 1 << 30
 // readExport reads a source that is a plan or a state.
 func (r *reading) readExport() {
 	c := r.config
-	if vars, unset := c.Vars.Value(); c.State != "" || c.Workspace != "" || len(c.VarFiles)+len(c.Exclude) > 0 || !vars.IsNull() || unset != nil {
+	vars, unset := c.Vars.Value()
+	if c.State != "" || c.Workspace != "" || len(c.VarFiles)+len(c.Exclude) > 0 || !vars.IsNull() || unset != nil {
 		r.miss(snapshot.Problem{
 			Cause:  "state, vars, var_files, workspace and exclude apply to source code, but path names a file",
 			Remedy: "Remove them, or set path to the folder of the code.",
@@ -38,7 +39,9 @@ func (r *reading) readState(roots []*code.Module, top string) {
 	case problem != nil:
 		r.miss(*problem)
 	case !document.IsState:
-		r.miss(snapshot.Problem{Cause: r.config.State + " is a plan, not a state", Remedy: "Write it with `terraform state pull`.", Part: "state"})
+		r.miss(snapshot.Problem{
+			Cause: r.config.State + " is a plan, not a state", Remedy: "Write it with `terraform state pull`.", Part: "state",
+		})
 	case len(roots) > 1:
 		r.miss(snapshot.Problem{
 			Cause:  fmt.Sprintf("A state belongs to one root module, but %s holds %d", r.config.Path, len(roots)),

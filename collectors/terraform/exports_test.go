@@ -32,7 +32,8 @@ const plan = `{
     "provider_config": {"aws": {"expressions": {"region": {"references": ["var.region"]}}}},
     "root_module": {
       "resources": [
-        {"address": "aws_s3_bucket.b", "provider_config_key": "aws", "expressions": {"bucket": {"references": ["random_pet.p.id", "random_pet.p"]}}},
+        {"address": "aws_s3_bucket.b", "provider_config_key": "aws",
+          "expressions": {"bucket": {"references": ["random_pet.p.id", "random_pet.p"]}}},
         {"address": "link.each", "for_each_expression": {"references": ["aws_s3_bucket.b"]}, "expressions": {
           "bucket": {"references": ["each.value.id", "each.value"]}, "policy": {"references": ["each.value.arn", "each.value"]}}},
         {"address": "link.keyed", "expressions": {"bucket": {"references": ["aws_s3_bucket.b", "each.key"]}}}
@@ -47,7 +48,8 @@ const plan = `{
 }`
 
 func TestPlan(t *testing.T) {
-	source := collect(t, files{"plan.json": plan}.write(t), `path = "plan.json"`, "aws_s3_bucket bucket region lifecycle_rule", "link bucket policy copy rule")
+	source := collect(t, files{"plan.json": plan}.write(t), `path = "plan.json"`,
+		"aws_s3_bucket bucket region lifecycle_rule", "link bucket policy copy rule")
 	require.Empty(t, causes(source))
 	bucket := ref(`aws_s3_bucket.b["k"]`, "id")
 	requireFacts(t, `{
@@ -56,7 +58,8 @@ func TestPlan(t *testing.T) {
 		"link.keyed[\"k\"]": {"bucket": `+bucket+`},
 		"module.m[0].link.l": {"bucket": `+bucket+`, "rule": [{"days": !, "size": ?, "filter": [{}]}]}
 	}`, valuesOf(source))
-	requireFacts(t, `{"region": "eu-west-1", "default_tags": {"class": "a"}}`, source.Resources["aws_s3_bucket"][`aws_s3_bucket.b["k"]`].Provider)
+	requireFacts(t, `{"region": "eu-west-1", "default_tags": {"class": "a"}}`,
+		source.Resources["aws_s3_bucket"][`aws_s3_bucket.b["k"]`].Provider)
 	assert.Equal(t, snapshot.Declared, source.Source.Basis)
 	assert.Equal(t, map[string]int{"aws_s3_bucket": 1, "link": 3}, source.Types)
 }
@@ -66,7 +69,8 @@ const (
 		"rule": [{"days": 1, "note": "` + canary + `", "none": []}], "tags": {}, "tags_all": {"class": "a"}}`
 	rawState = `{"version": 4, "resources": [{"module": "module.m", "mode": "managed", "type": "probe", "name": "p", "instances": [{
 		"index_key": "k", "attributes": ` + attributes + `, "sensitive_attributes": [[
-			{"type": "get_attr", "value": "rule"}, {"type": "index", "value": {"value": 0, "type": "number"}}, {"type": "get_attr", "value": "note"}]]}]}]}`
+			{"type": "get_attr", "value": "rule"}, {"type": "index", "value": {"value": 0, "type": "number"}},
+			{"type": "get_attr", "value": "note"}]]}]}]}`
 	stateJSON = `{"format_version": "1.0", "values": {"root_module": {"child_modules": [{"address": "module.m", "resources": [{
 		"address": "module.m.probe.p[\"k\"]", "mode": "managed", "type": "probe", "name": "p",
 		"values": ` + attributes + `, "sensitive_values": {"rule": [{"note": true}]}}]}]}}}`

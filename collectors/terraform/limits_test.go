@@ -50,20 +50,24 @@ func TestPastALimitComesARefusal(t *testing.T) {
 		files files
 		want  string
 	}{
-		"count":          {files{"a.tf": `resource "probe" "p" { count = 1000000000 }`}, "more than 500000 instances"},
-		"module count":   {files{"a.tf": "module \"m\" {\nsource = \"./m\"\ncount = 1e30\n}", "m/a.tf": probe}, "more than 500000 instances"},
-		"module fan":     {nested(30, 2), "module calls"},
-		"module depth":   {nested(60, 1), "modules nest deeper"},
-		"module cycle":   {files{"a/a.tf": `module "m" { source = "../b" }`, "b/b.tf": `module "m" { source = "../a" }`}, "in a cycle"},
-		"range":          {expression(`range(1000000000)`), "range gives more"},
-		"setproduct":     {expression(`setproduct(range(1000), range(1000), range(1000))`), "more than 1000000 elements"},
-		"format":         {expression(`format("%999999999d", 1)`), "a text is longer"},
-		"indent":         {expression(`indent(1000000000, "\n")`), "a text is longer"},
-		"number":         {expression(`"${1e99999999}s"`), "a number is beyond"},
-		"number in text": {expression(`"1e99999999" % 7`), "a number is beyond"},
-		"yaml aliases":   {expression(`yamldecode("` + bomb + `")`), "more than 1000000 elements"},
-		"json depth":     {expression(`jsondecode(format("%s", replace(format("%9999s", ""), " ", "[")))`), "nests deeper"},
-		"doubled text":   {chain(`"x"`, `"${@}${@}"`, 60), "a text is longer"},
+		"count":           {files{"a.tf": `resource "probe" "p" { count = 1000000000 }`}, "more than 500000 instances"},
+		"module count":    {files{"a.tf": "module \"m\" {\nsource = \"./m\"\ncount = 1e30\n}", "m/a.tf": probe}, "more than 500000 instances"},
+		"module fan":      {nested(30, 2), "module calls"},
+		"module depth":    {nested(60, 1), "modules nest deeper"},
+		"module cycle":    {files{"a/a.tf": `module "m" { source = "../b" }`, "b/b.tf": `module "m" { source = "../a" }`}, "in a cycle"},
+		"range":           {expression(`range(1000000000)`), "range gives more"},
+		"setproduct":      {expression(`setproduct(range(1000), range(1000), range(1000))`), "more than 1000000 elements"},
+		"format":          {expression(`format("%999999999d", 1)`), "a text is longer"},
+		"indent":          {expression(`indent(1000000000, "\n")`), "a text is longer"},
+		"number":          {expression(`"${1e99999999}s"`), "a number is beyond"},
+		"number in text":  {expression(`"1e99999999" % 7`), "a number is beyond"},
+		"yaml aliases":    {expression(`yamldecode("` + bomb + `")`), "more than 1000000 elements"},
+		"json depth":      {expression(`jsondecode(format("%s", replace(format("%9999s", ""), " ", "[")))`), "nests deeper"},
+		"doubled text":    {chain(`"x"`, `"${@}${@}"`, 60), "a text is longer"},
+		"doubled unknown": {chain(`var.undeclared`, `"${@}${@}"`, 60), "more than 1000000 elements"},
+		"counts multiplied": {files{
+			"a.tf": "module \"m\" {\nsource = \"./m\"\ncount = 1000\n}", "m/a.tf": `resource "probe" "p" { count = 100000 }`,
+		}, "more than 500000 instances"},
 		"doubled list":   {chain(`1`, `[@, @]`, 60), "more than 1000000 elements"},
 		"squared text":   {chain(`"xx"`, `replace(@, "x", @)`, 9), "a text is longer"},
 		"squared number": {chain(`2`, `@ * @`, 60), "a number is beyond"},
@@ -101,7 +105,8 @@ func TestLongCollectionsConvertLikeShortOnes(t *testing.T) {
 		  rows   = { all = { for i, n in local.long : i => { n = n } } }
 		}
 		resource "probe" "p" {
-		  v = [module.m.row, length(toset(local.long)), tolist(concat(["a"], local.long))[2], (true ? local.long : ["a"])[1], try(tomap(local.long), 0)]
+		  v = [module.m.row, length(toset(local.long)), tolist(concat(["a"], local.long))[2],
+		    (true ? local.long : ["a"])[1], try(tomap(local.long), 0)]
 		}`}.write(t)
 	requireFacts(t, `{"probe.p": {"v": [{"n": "999", "d": 7}, 1000, "1", "1", ?]}}`, valuesOf(collect(t, dir, "", "probe v")))
 }

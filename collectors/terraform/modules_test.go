@@ -152,7 +152,8 @@ func TestEveryFolderIsARootOrCalledByOne(t *testing.T) {
 	source := collect(t, dir, "path = \"tree\"\nexclude = [\"**/examples\"]", "probe")
 	assert.Empty(t, causes(source))
 	assert.ElementsMatch(t,
-		[]string{"prod:module.a.probe.p", "prod:module.b.probe.p", "both:probe.p", "modules/unused:probe.p", ".hidden:probe.p", "../elsewhere:probe.p"},
+		[]string{"prod:module.a.probe.p", "prod:module.b.probe.p", "both:probe.p",
+			"modules/unused:probe.p", ".hidden:probe.p", "../elsewhere:probe.p"},
 		slices.Collect(maps.Keys(valuesOf(source))))
 	assert.Equal(t, "tree/modules/used/main.tf", source.Resources["probe"]["prod:module.a.probe.p"].File)
 }
@@ -190,7 +191,7 @@ func TestProblems(t *testing.T) {
 		"vars cannot be read":                   {files{"main.tf": probe}, `vars = { v = env("ASSAY_NEVER_SET") }`, snapshot.Failed},
 		"b.tf:2 does not parse":                 {files{"a.tf": probe, "b.tf": "\nresource {{"}, "", snapshot.Partial},
 		"b.tf:2: probe.p is declared twice":     {files{"a.tf": probe, "b.tf": probe}, "", snapshot.Partial},
-		"this resourse block is none":           {files{"a.tf": `resourse "probe" "p" {}`}, "", snapshot.Partial},
+		"this resources block is none":          {files{"a.tf": `resources "probe" "p" {}`}, "", snapshot.Partial},
 		"module.m has not been downloaded":      {files{"a.tf": `module "m" { source = "acme/m/aws" }`}, "", snapshot.Partial},
 		"module.m names a folder with no":       {files{"a.tf": `module "m" { source = "./m" }`}, "", snapshot.Partial},
 		"prod.tfvars cannot be read":            {files{"a.tf": probe}, `var_files = "prod.tfvars"`, snapshot.Partial},

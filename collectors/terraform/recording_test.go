@@ -34,7 +34,8 @@ func TestOnlyWhatIsAskedIsRecorded(t *testing.T) {
 		  }
 		}`}.write(t)
 	source := collect(t, dir, "", "store tags.class rule.filter.prefix rule.whole.b none", "store rule.whole rule.days")
-	requireFacts(t, `{"store.s": {"tags": {"class": "a"}, "rule": [{"filter": [{}], "whole": [{"count": [1, null]}]}, {"days": 7}, ?]}}`, valuesOf(source))
+	requireFacts(t, `{"store.s": {"tags": {"class": "a"}, "rule": [{"filter": [{}], "whole": [{"count": [1, null]}]}, {"days": 7}, ?]}}`,
+		valuesOf(source))
 	assert.Equal(t, map[string]int{"other": 1, "store": 1}, source.Types)
 	assert.Equal(t, []any{"main.tf", 4}, []any{source.Resources["store"]["store.s"].File, source.Resources["store"]["store.s"].Line})
 	assert.Nil(t, source.Revealed)

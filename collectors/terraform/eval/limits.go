@@ -61,7 +61,12 @@ func (r *run) weigh(v cty.Value, at hcl.Range) {
 
 func weight(v cty.Value, total, depth int, at hcl.Range) int {
 	checkValueDepth(depth, at)
+	detail := fact.DetailOf(v)
 	switch v, total = fact.Plain(v), total+1; {
+	case detail != nil && detail.Parts != nil:
+		total = weight(cty.TupleVal(detail.Parts), total, depth, at)
+	case detail != nil && detail.Ref == "":
+		total = weight(detail.JSON, total, depth+1, at)
 	case !v.IsKnown() || v.IsNull():
 	case v.Type() == cty.String:
 		total += len(v.AsString()) / bytesPerStep

@@ -29,8 +29,10 @@ func isIdentifier(attribute string) bool { return attribute == "id" || attribute
 
 func (r *resource) record() fact.Recorded {
 	kind, at := r.block.Labels[0], r.block.TypeRange
+	provider := r.provider()
+	r.in.weigh(provider, at)
 	return fact.Instance{
-		Type: kind, ID: r.in.Prefix + r.name(), Provider: r.provider(), Values: r.in.body(r.block.Body, r.in.Wanted[kind]),
+		Type: kind, ID: r.in.Prefix + r.name(), Provider: provider, Values: r.in.body(r.block.Body, r.in.Wanted[kind]),
 		Resource: snapshot.Resource{Root: r.in.Folder, File: at.Filename, Line: at.Start.Line, Uncertain: r.uncertain},
 	}.Record(r.in.Wanted)
 }

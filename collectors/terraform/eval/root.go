@@ -62,7 +62,10 @@ func Evaluate(ctx context.Context, root Root) (result Result) {
 	}()
 	tree := r.link(root.Module, "", nil)
 	r.readValues()
-	r.newModule(tree).collect()
+	// All is expanded before anything is recorded, so that too many instances are refused early.
+	for _, wanted := range r.newModule(tree).collect(nil) {
+		r.Resources = append(r.Resources, wanted.(*resource).record())
+	}
 	return r.Result
 }
 
@@ -113,13 +116,11 @@ func (r *run) link(m *code.Module, key string, callers []*code.Module) *node {
 	return n
 }
 
-func (m *module) collect() {
+// collect appends the instances of the wanted resources in and below the module.
+func (m *module) collect(wanted []handle) []handle {
 	for _, block := range m.code.Resources {
-		if !m.Wanted.Has(block.Labels[0]) {
-			continue
-		}
-		for _, h := range m.expand(block).instances {
-			m.Resources = append(m.Resources, h.(*resource).record())
+		if m.Wanted.Has(block.Labels[0]) {
+			wanted = append(wanted, m.expand(block).instances...)
 		}
 	}
 	for _, call := range m.code.Calls {
@@ -132,9 +133,10 @@ func (m *module) collect() {
 				m.miss(call.TypeRange, m.address+code.Address(call), child.absent)
 				break
 			}
-			child.collect()
+			wanted = child.collect(wanted)
 		}
 	}
+	return wanted
 }
 
 func (r *run) miss(at hcl.Range, address string, why error) {

@@ -10,9 +10,6 @@ import (
 	"assay/internal/snapshot"
 )
 
-// maxDetails bounds the descriptions in one resource. They can nest, and so could grow without end.
-const maxDetails = 10_000
-
 // Instance is a resource instance as it was read, from code or from JSON.
 type Instance struct {
 	Type, ID string
@@ -55,7 +52,6 @@ type writer struct {
 	resourceType string
 	reveal       bool
 	hidden       bool
-	details      int
 }
 
 func (w *writer) value(v cty.Value, selected Selection) any {
@@ -122,10 +118,9 @@ func (w *writer) unknown(v cty.Value) map[string]any {
 	if detail == nil {
 		return marker
 	}
-	switch w.details++; {
+	switch {
 	case detail.Ref != "":
 		marker["$ref"], marker["$attr"] = detail.Ref, detail.Attr
-	case w.details > maxDetails:
 	case !w.reveal && (IsSensitive(v) || looksSecret(outline(detail.Parts))):
 		marker["$redacted"], w.hidden = true, true
 	case detail.Parts != nil:

@@ -17,7 +17,8 @@ var (
 	encodingWords = []string{"wo", "value", "data", "string", "binary", "base64", "b64", "pem", "hash", "json"}
 
 	secretText = regexp.MustCompile(`(?i)://[^/\s"]*:[^/\s"]*@|https?://[^/\s"]+@|PRIVATE KEY-----|hooks\.slack\.com/services/|` +
-		`[?&](key|sig|code|auth|[\w-]*signature)=|(password|passwd|pwd|secret|token|(api|access|account)[_-]?key)(\s*=|"\s*:\s*"|"\s*,\s*"value"\s*:)`)
+		`[?&](key|sig|code|auth|[\w-]*signature)=|` +
+		`(password|passwd|pwd|secret|token|(api|access|account)[_-]?key)(\s*=|"\s*:\s*"|"\s*,\s*"value"\s*:)`)
 )
 
 func secretName(name string) bool {
