@@ -87,7 +87,7 @@ func TestRetentionCommands(t *testing.T) {
 	inventory := command("inventory", "address")
 	assert.Zero(t, inventory.exit, inventory.stderr)
 	assert.Equal(t, strings.Fields("CLASS STORE KIND COLUMNS NOTE address main/public.payments table ip"), strings.Fields(inventory.stdout))
-	assert.Equal(t, 2, command("inventory", "adress").exit)
+	assert.Equal(t, 2, command("inventory", "addresses").exit)
 
 	payments := func(args ...string) outlook {
 		var all listing[outlook]

@@ -141,7 +141,7 @@ func TestHolds(t *testing.T) {
 		assert.EqualValues(t, 1, lost(t, facts.Holds["hold.tenant"].Tables["public.orders"]))
 	}
 	a.exec(`DELETE FROM holds WHERE id = 1`)
-	assert.ErrorContains(t, a.collect(june.Add(3 * aDay)).Holds["subject.person"].Tables["public.orders"].Problem, "without a release")
+	require.ErrorContains(t, a.collect(june.Add(3 * aDay)).Holds["subject.person"].Tables["public.orders"].Problem, "without a release")
 	recorded, err := json.Marshal([]any{facts, a.memory})
 	require.NoError(t, err)
 	assert.NotContains(t, string(recorded), "ann@")

@@ -195,7 +195,7 @@ func (reg *register) heldRows(ctx context.Context, r *rules, last, now time.Time
 		}
 	}
 	if reg.kind != nil {
-		return reg.kind.Owned(ctx, r.relation, "(SELECT assay_key AS key FROM assay_hold) held", r.from(), columns)
+		return reg.kind.Pairs(ctx, r.relation, "(SELECT assay_key AS key FROM assay_hold) held", r.from(), columns)
 	}
 	ways, problem := reg.covers(ctx, r)
 	for i, way := range ways {

@@ -10,9 +10,9 @@ import (
 	"assay/internal/snapshot"
 )
 
-// Owned is a query that pairs a linked relation's rows with their subjects among those in keys, a relation with
+// Pairs is a query that pairs a linked relation's rows with their subjects among those in keys, a relation with
 // the text column key. It gives that key, and then the columns, which are SQL over from. It follows the same links as Held.
-func (k *Kind) Owned(ctx context.Context, relation *snapshot.Relation, keys, from, columns string) (string, *snapshot.Problem) {
+func (k *Kind) Pairs(ctx context.Context, relation *snapshot.Relation, keys, from, columns string) (string, *snapshot.Problem) {
 	links, problem := k.Links(ctx, relation)
 	if problem != nil {
 		return "", problem
@@ -38,7 +38,7 @@ func (k *Kind) Owned(ctx context.Context, relation *snapshot.Relation, keys, fro
 		for _, name := range hop.TargetColumns {
 			targets = append(targets, "t."+session.Ident(name))
 		}
-		parents, problem := k.Owned(ctx, hop.Parent, keys, catalog.Table(hop.Parent)+" t", strings.Join(targets, ", "))
+		parents, problem := k.Pairs(ctx, hop.Parent, keys, catalog.Table(hop.Parent)+" t", strings.Join(targets, ", "))
 		if problem != nil {
 			return "", problem
 		}
