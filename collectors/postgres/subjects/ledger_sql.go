@@ -28,7 +28,7 @@ func (k *Kind) ledgerQuery(ctx context.Context) (*ledgerQuery, *snapshot.Problem
 	if problem != nil {
 		return nil, problem
 	}
-	q := &ledgerQuery{Kind: k, subjectForm: formOf(columns["subject"])}
+	q := &ledgerQuery{Kind: k, subjectForm: formOf(columns["subject"].typeName)}
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
 		switch name {
 		case "subject", "requested_at":
@@ -56,16 +56,21 @@ func (k *Kind) ledgerQuery(ctx context.Context) (*ledgerQuery, *snapshot.Problem
 	return q, problem
 }
 
-// describe gives the type of each column of a declared query.
-func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...string) (map[string]string, *snapshot.Problem) {
-	columns := map[string]string{}
+type output struct {
+	place    int
+	typeName string
+}
+
+// describe gives the columns of a declared query.
+func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...string) (map[string]output, *snapshot.Problem) {
+	columns := map[string]output{}
 	problem := k.db.Read(ctx, session.Statement{
 		Purpose: "list the columns of " + setting, SQL: "SELECT * FROM " + session.Enclose(sql) + " q LIMIT 0",
 	}, func(rows pgx.Rows) error {
-		for _, field := range rows.FieldDescriptions() {
-			columns[field.Name] = ""
+		for i, field := range rows.FieldDescriptions() {
+			columns[field.Name] = output{place: i}
 			if known, ok := rows.Conn().TypeMap().TypeForOID(field.DataTypeOID); ok {
-				columns[field.Name] = known.Name
+				columns[field.Name] = output{i, known.Name}
 			}
 		}
 		return nil
@@ -80,7 +85,7 @@ func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...stri
 			}
 		}
 	}
-	if kind := columns["subject"]; strings.HasPrefix(kind, "_") || strings.HasPrefix(kind, "json") {
+	if kind := columns["subject"].typeName; strings.HasPrefix(kind, "_") || strings.HasPrefix(kind, "json") {
 		return nil, &snapshot.Problem{Cause: setting + " gives a subject of the type " + kind, Remedy: "Give one plain key in each row."}
 	}
 	return columns, nil

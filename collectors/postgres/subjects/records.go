@@ -44,11 +44,15 @@ func (k *Kind) Records(ctx context.Context) (Records, *snapshot.Problem) {
 		if query.sql == "" {
 			continue
 		}
-		plan, problem := k.plan(ctx, query.setting, "SELECT q."+query.time+" FROM "+session.Enclose(query.sql)+" q")
+		columns, problem := k.describe(ctx, query.setting, query.sql, query.time)
+		if problem != nil {
+			return records, problem
+		}
+		plan, problem := k.plan(ctx, query.setting, session.Enclose(query.sql))
 		if problem != nil {
 			return records, about(query.setting, problem)
 		}
-		for _, scan := range plan.origins(plan, "", false) {
+		for _, scan := range (trail{root: plan, column: columns[query.time].place}).origins(plan) {
 			relation := k.db.Facts.Relations[catalog.Key(scan.Schema, scan.Relation)]
 			if relation == nil {
 				continue
@@ -110,26 +114,43 @@ func (n *node) find(wanted func(*node) bool) *node {
 	return nil
 }
 
-// origins lists the scans below n that the query's output comes from. Below a join, those are the ones that it names.
-func (n *node) origins(root *node, output string, joined bool) (scans []*node) {
-	output = cmp.Or(output, strings.Join(n.Output, " "))
+// trail follows one column of a query down its plan.
+type trail struct {
+	root   *node
+	column int    // its place in the output; -1 inside a subquery, where any may be the one
+	source string // the SQL that computes it, once a node has said
+	joined bool
+}
+
+// origins lists the scans below n that the column comes from. Where that is in doubt there are none.
+func (t trail) origins(n *node) (scans []*node) {
+	if t.source == "" && t.column >= 0 && t.column < len(n.Output) {
+		t.source = n.Output[t.column]
+	}
+	t.source = cmp.Or(t.source, strings.Join(n.Output, " "))
 	if n.Alias != "" {
-		parent := partitionNumber.ReplaceAllString(n.Alias, "")
-		if joined && !qualifier(n.Alias).MatchString(output) && !qualifier(parent).MatchString(output) {
+		named := qualifier(n.Alias).MatchString(t.source) || qualifier(partitionNumber.ReplaceAllString(n.Alias, "")).MatchString(t.source)
+		if t.joined && !named || strings.Contains(t.source, "SubPlan") {
 			return nil
 		}
 		if n.Relation != "" {
 			return []*node{n}
 		}
-		if cte := root.find(func(other *node) bool { return other.Subplan == "CTE "+n.CTE }); cte != nil && cte.find(n.is) == nil {
-			return cte.origins(root, "", false)
+		t = trail{root: t.root, column: -1}
+		if cte := t.root.find(func(other *node) bool { return other.Subplan == "CTE "+n.CTE }); cte != nil && cte.find(n.is) == nil {
+			return t.origins(cte)
 		}
-		output, joined = "", false
 	}
+	t.joined = t.joined || n.JoinType != ""
 	for _, child := range n.Children {
-		if child.Role != "InitPlan" && child.Role != "SubPlan" {
-			scans = append(scans, child.origins(root, output, joined || n.JoinType != "")...)
+		if child.Role == "InitPlan" || child.Role == "SubPlan" {
+			continue
 		}
+		more := t.origins(child)
+		if n.JoinType != "" && scans != nil && more != nil {
+			return nil
+		}
+		scans = append(scans, more...)
 	}
 	return scans
 }

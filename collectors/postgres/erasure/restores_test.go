@@ -1,0 +1,78 @@
+package erasure
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"assay/internal/snapshot"
+)
+
+// runs plays the part of a series of runs. A ledger maps each subject to the day of their request.
+type runs struct {
+	memory        *snapshot.LedgerMemory
+	key           byte
+	n             int
+	expiredBefore int64
+}
+
+func (r *runs) see(ledger map[byte]int64) *snapshot.LedgerHistory {
+	r.n++
+	c := comparison{keyID: []byte{r.key}, today: fmt.Sprint("run ", r.n), expiredBefore: time.Unix(r.expiredBefore*86400, 0)}
+	for subject, day := range ledger {
+		c.entries = append(c.entries, entry{pseudonym{subject, r.key}, day * 86400})
+	}
+	var facts *snapshot.LedgerHistory
+	facts, r.memory = c.run(r.memory)
+	return facts
+}
+
+type lost = map[string]int64
+
+func TestALossStaysUntilItIsBack(t *testing.T) {
+	r := &runs{}
+	assert.Equal(t, snapshot.FirstSight, r.see(map[byte]int64{1: 10, 2: 10, 3: 11}).Basis)
+	assert.Equal(t, lost{"run 2": 1}, r.see(map[byte]int64{1: 10, 4: 10, 3: 11}).Lost, "a new request of the same day hides nothing")
+	assert.Equal(t, lost{"run 2": 1, "run 3": 1}, r.see(map[byte]int64{1: 10, 4: 10, 2: 12}).Lost, "nor does a later one of the same subject")
+	assert.Equal(t, lost{"run 3": 1, "run 4": 2}, r.see(map[byte]int64{4: 10, 2: 12}).Lost, "a waiver of the old loss does not cover the new")
+	assert.Empty(t, r.see(map[byte]int64{1: 10, 2: 10, 3: 9, 4: 10}).Lost)
+}
+
+func TestExpiryIsNoLoss(t *testing.T) {
+	r := &runs{}
+	r.see(map[byte]int64{1: 10, 2: 10, 3: 20})
+	r.see(map[byte]int64{1: 10, 3: 20})
+	r.expiredBefore = 15
+	assert.Equal(t, lost{"run 2": 1}, r.see(map[byte]int64{3: 20}).Lost)
+}
+
+func TestAnotherKeyLeavesTheCounts(t *testing.T) {
+	r := &runs{}
+	r.see(map[byte]int64{1: 10, 2: 10, 3: 11})
+	r.key++
+	assert.Equal(t, &snapshot.LedgerHistory{Basis: snapshot.CountsOnly, Compared: 3, Lost: lost{}}, r.see(map[byte]int64{1: 10, 2: 10, 3: 11}))
+	r.key++
+	assert.Equal(t, lost{"run 3": 1}, r.see(map[byte]int64{1: 10, 3: 11, 4: 12}).Lost)
+	assert.Equal(t, lost{"run 3": 1}, r.see(map[byte]int64{1: 10, 3: 11, 4: 12}).Lost)
+	assert.Equal(t, &snapshot.LedgerHistory{Basis: snapshot.Pseudonyms, Compared: 3, Lost: lost{}}, r.see(map[byte]int64{1: 10, 2: 10, 3: 11, 4: 12}))
+}
+
+func TestTheLossesAreThoseEverSeenAndNowAbsent(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	r, ledger, seen := &runs{}, map[byte]int64{}, map[byte]bool{}
+	for range 500 {
+		if subject := byte(random.IntN(40)); random.IntN(3) == 0 {
+			delete(ledger, subject)
+		} else {
+			ledger[subject], seen[subject] = int64(subject%5), true
+		}
+		total := 0
+		for _, n := range r.see(ledger).Lost {
+			total += int(n)
+		}
+		assert.Equal(t, len(seen)-len(ledger), total)
+	}
+}

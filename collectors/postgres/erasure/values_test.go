@@ -1,0 +1,128 @@
+package erasure
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/collectors/postgres/session"
+	"assay/internal/pgtest"
+)
+
+// oneColumnEach makes a table t with one row, so that a search says by its columns which texts matched.
+func oneColumnEach[T any](texts map[string]T) (script string, names map[string]string) {
+	names = map[string]string{}
+	var columns []string
+	for text := range texts {
+		names[text] = fmt.Sprint("c", len(names))
+		columns = append(columns, session.Literal(text)+"::text AS "+names[text])
+	}
+	return "CREATE TABLE t AS SELECT " + strings.Join(columns, ", ") + ";", names
+}
+
+const byHash = `erasures = "SELECT user_id AS subject, requested_at, sha256(convert_to(identifier, 'UTF8')) AS identifier_sha256 FROM public.erasures"`
+
+func assertFound(t *testing.T, server *pgtest.Server, identifiers string, texts map[string]bool) {
+	script, names := oneColumnEach(texts)
+	server.Setup(t, ledgerTables+script+"INSERT INTO erasures SELECT 2, '2026-01-01', unnest('{"+identifiers+"}'::text[])")
+	for _, ledger := range []string{byValue, byHash} {
+		traces := collectUser(t, open(t, server, user(ledger))).Tables["public.t"].ByValue
+		require.Nil(t, traces.Problem)
+		for text, want := range texts {
+			assert.Equal(t, want, slices.Contains(traces.Columns, names[text]), "%q with %s", text, ledger)
+		}
+	}
+}
+
+func TestSearchByValue(t *testing.T) {
+	server := pgtest.New(t)
+
+	t.Run("whole tokens in any spelling", func(t *testing.T) {
+		texts := map[string]bool{}
+		for _, text := range []string{
+			"gone@example.com", " GONE@Example.COM\n", "To gone@example.com.", "<gone@example.com>,", "'gone@example.com'", "gone@example.com's",
+			"mailto:gone@example.com?x=1", "a=1&u=gone%40example.com&b", "/u/gone@example.com/", "see...gone@example.com--ok", "a@b.c;gone@example.com",
+			"gone@example.com_deleted", "ｇｏｎｅ＠ｅｘａｍｐｌｅ．ｃｏｍ", "連絡先はgone@example.comです", "“gone@example.com”", "x\u00a0gone@example.com",
+			`{"gone@example.com": 1}`, `"Hi\ngone@example.com"`, `"{\"a\":\"\\u0067one\\u0040example.com\"}"`, `"\u0000\ud800 gone@example.com"`,
+			"ÉMILE@example.fr", "E\u0301mile@example.fr", `\u00c9mile@example.fr`, "O'Brien+x@example.ie.", "for Ada Lovelace.", "Ada\n Lovelace",
+			"tel:+49 170 1234567!", `"\u5c71\u7530"`, "山田様へ", "ｶﾞｸ", "カ\u3099ク", `\ud842\udfb7\u7530`, `CORP\bob_7`, "ΟΔΟΣ",
+		} {
+			texts[text] = true
+		}
+		for _, text := range []string{
+			"notgone@example.com", "x.gone@example.com", "long-gone@example.com", "x_gone@example.com", "gone@example.com.au", "gone@example.community",
+			"gone@exampleXcom", "gone", "emile@example.fr", "Ada", "Nevada Lovelace", `["Ada","Lovelace"]`, "bobX7", "bob_77", "山", "ガクト",
+			"", " ", `\u0000 \ud800 \udc00\ud800 \u12 \ "`, "\x01\\u0041%", "kept@example.com",
+		} {
+			texts[text] = false
+		}
+		assertFound(t, server, `émile@example.fr,o''brien+x@example.ie,ada lovelace,+49 170 1234567,山田,ガク,𠮷田,bob_7,οδος,""`, texts)
+	})
+
+	t.Run("a hash of a form that was not normalised", func(t *testing.T) {
+		assertFound(t, server, "e\u0301mile@example.fr,ａｄａ＠ｘ．ｊｐ", map[string]bool{"to Émile@example.fr": true, "(ＡＤＡ＠Ｘ．ＪＰ)": true})
+	})
+
+	t.Run("any nesting of encodings", func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 2))
+		noise := []string{" ", "\n", "\t", `"`, "<", "(", ", ", "。", "\U0001F600", "é ", "100% "}
+		pick := func() string { return noise[random.IntN(len(noise))] }
+		texts := map[string]bool{}
+		for range 300 {
+			wanted := random.IntN(2) == 0
+			text := pick() + map[bool]string{true: "Gone@example.com", false: "begone@example.com"}[wanted]
+			text += strings.TrimPrefix(pick(), "é")
+			if text = strings.Replace(text, "com100", "com 100", 1); random.IntN(5) == 0 {
+				text = url.PathEscape(text)
+			}
+			for range random.IntN(4) {
+				encoded, _ := json.Marshal(map[string][]string{"k": {text}})
+				text = string(encoded)
+			}
+			texts[text] = wanted
+		}
+		assertFound(t, server, "", texts)
+	})
+
+	t.Run("every type that can hold text", func(t *testing.T) {
+		server.Setup(t, ledgerTables+`CREATE EXTENSION hstore; CREATE EXTENSION citext; CREATE DOMAIN address AS text COLLATE "POSIX";
+			CREATE TYPE contact AS (n int, mail text); INSERT INTO erasures VALUES (2, '2026-01-01', '203.0.113.9');
+			CREATE TABLE t AS SELECT v::char(30) a, v::citext b, v::address c, ARRAY[['x', v]] d, to_json(v) e, ARRAY[to_jsonb(v)] f,
+				('["\u0000", "' || v || '"]')::json g, v::bytea h, '\xff00'::bytea || v::bytea i, ARRAY[v::bytea] j, hstore('k', v) k,
+				(1, v)::contact l, to_tsvector(v) m, '203.0.113.9'::inet n, v::name o, '\xff'::bytea image, convert_to('山𠮷é', 'UTF8') fine, v secret
+			FROM (SELECT text 'gone@example.com' v) given`)
+		traces := collectUser(t, open(t, server, user(byValue)+`table "public.t" { unsearched = "secret" }`)).Tables["public.t"].ByValue
+		require.Nil(t, traces.Problem)
+		assert.Equal(t, "abcdefghijklmno", strings.Join(traces.Columns, ""))
+		assert.Equal(t, []string{"i", "image"}, traces.Binary)
+		assert.EqualValues(t, 1, traces.Rows)
+		assert.EqualValues(t, 1, traces.Subjects)
+	})
+
+	t.Run("one scan however many subjects and columns", func(t *testing.T) {
+		server.Setup(t, ledgerTables+`CREATE TABLE t AS SELECT 'u' || n || '@example.com' a, to_jsonb(n) b FROM generate_series(1, 500) n;
+			INSERT INTO erasures SELECT n, '2026-01-01', 'u' || n || '@example.com' FROM generate_series(401, 3000) n`)
+		db := open(t, server, user(byValue))
+		assert.EqualValues(t, 100, collectUser(t, db).Tables["public.t"].ByValue.Subjects)
+		var plans []string
+		for _, query := range db.Queries {
+			if query.Subject == "public.t" {
+				var plan string
+				require.Nil(t, db.Row(t.Context(), session.Statement{
+					SQL: "EXPLAIN (ANALYZE, FORMAT JSON) " + query.SQL, Args: []any{make([]byte, 36000), 3000}, Settings: map[string]string{"enable_nestloop": "off"},
+				}, &plan))
+				plans = append(plans, plan)
+			}
+		}
+		require.Len(t, plans, 1)
+		require.Equal(t, 1, strings.Count(plans[0], `"Relation Name"`))
+		assert.Regexp(t, `"Relation Name": "t",[^{}]*"Actual Loops": 1\b`, plans[0])
+	})
+}
