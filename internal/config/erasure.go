@@ -27,6 +27,7 @@ type SubjectErasure struct {
 	Ledger          string   `hcl:"ledger" ref:"postgres" json:"ledger,omitempty"` // the database that has the erasures, if another
 	Deadline        Duration `hcl:"deadline" json:"deadline,omitzero"`
 	ExactKey        bool     `hcl:"exact_key" json:"exact_key,omitempty"`
+	IdentifierKind  string   `hcl:"identifier_kind" oneof:"email any" json:"identifier_kind,omitempty"`
 	IdentifierWords int      `hcl:"identifier_words" json:"identifier_words,omitempty"`
 	Receipts        string   `hcl:"receipts" json:"receipts,omitempty"`
 	Copies          []string `hcl:"copies" json:"copies"`
@@ -94,7 +95,8 @@ func checkBorrowedLedger(cfg *Config, db *Postgres, s *Subject, mistakes *Mistak
 		mistakes.Add(s.At("ledger"), "No such ledger", "Name a postgres block whose subject %q has erasures.", s.Name)
 	}
 	for _, setting := range []string{
-		"erasures", "deadline", "identifier_words", "receipts", "copies", "converge_p99", "converge_worst", "converge_window",
+		"erasures", "deadline", "identifier_kind", "identifier_words",
+		"receipts", "copies", "converge_p99", "converge_worst", "converge_window",
 	} {
 		if s.body.Attributes[setting] != nil {
 			mistakes.Add(s.At(setting), setting+" beside ledger", "Move it to subject %q in postgres %q.", s.Name, s.Ledger)

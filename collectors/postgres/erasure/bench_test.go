@@ -5,9 +5,11 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"assay/collectors/postgres/session"
@@ -38,26 +40,38 @@ func shop(b *testing.B, rows, subjects int) *pgtest.Server {
 
 const events = `table "public.events" { subject = { user = "user_id" } }`
 
-func timed(run func()) float64 {
-	started := time.Now()
+// cpu is the seconds for which this process and the auditor's server processes have run, on Linux.
+// Unlike the time on the wall, it does not depend on what else the machine is doing.
+func cpu(b *testing.B, admin *pgx.Conn) (seconds float64) {
+	require.NoError(b, admin.QueryRow(b.Context(), `SELECT sum(split_part(pg_read_file('/proc/' || pid || '/schedstat'), ' ', 1)::float8) / 1e9
+		FROM pg_stat_activity WHERE usename = 'auditor'`).Scan(&seconds))
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return seconds + time.Duration(usage.Utime.Nano()+usage.Stime.Nano()).Seconds()
+}
+
+func timed(b *testing.B, admin *pgx.Conn, run func()) float64 {
+	before := cpu(b, admin)
 	run()
-	return time.Since(started).Seconds()
+	return cpu(b, admin) - before
 }
 
 // BenchmarkByKey times the whole topic, with the reading of the ledger, against the two yardsticks.
 func BenchmarkByKey(b *testing.B) {
 	server := shop(b, knob("ROWS", 5_000_000), knob("SUBJECTS", 10_000))
-	db, conn := open(b, server, user(byKey)+events), server.Connect(b, "auditor")
+	db, conn, admin := open(b, server, user(byKey)+events), server.Connect(b, "auditor"), server.Connect(b, "postgres")
 	race := func(b *testing.B, yardstick func()) (ours, theirs float64) {
 		for b.Loop() {
-			ours += timed(func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByKey.Subjects) })
-			theirs += timed(yardstick)
+			ours += timed(b, admin, func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByKey.Subjects) })
+			theirs += timed(b, admin, yardstick)
 		}
 		return ours, theirs
 	}
 	var n int
 	b.Run("no index", func(b *testing.B) {
-		ours, count := race(b, func() { require.Nil(b, db.Row(b.Context(), session.Statement{SQL: "SELECT count(*) FROM public.events"}, &n)) })
+		ours, count := race(b, func() {
+			require.Nil(b, db.Row(b.Context(), session.Statement{SQL: "SELECT count(*) FROM public.events"}, &n))
+		})
 		b.ReportMetric(ours/count, "x-count")
 	})
 	require.NoError(b, server.Exec("CREATE INDEX ON events (user_id)"))
@@ -77,24 +91,19 @@ func BenchmarkByKey(b *testing.B) {
 func BenchmarkByValue(b *testing.B) {
 	rows := knob("ROWS", 5_000_000) / 25
 	server := shop(b, rows, knob("SUBJECTS", 10_000))
+	admin := server.Connect(b, "postgres")
 	for name, ledger := range map[string]string{"plain": byValue, "hashed": byHash} {
 		b.Run(name, func(b *testing.B) {
 			scan := func(ledger string) float64 {
 				db := open(b, server, user(ledger))
-				require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByValue.Subjects)
-				for _, query := range db.Queries {
-					if query.Subject == "public.events" && query.Purpose == "look for erased subjects by value" {
-						return query.Millis / 1000
-					}
-				}
-				return 0
+				return timed(b, admin, func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByValue.Subjects) })
 			}
 			var many, few float64
 			for b.Loop() {
 				many += scan(ledger)
 				few += scan(ledger[:len(ledger)-1] + ` WHERE identifier ~ '^user[1-9]'"`)
 			}
-			b.ReportMetric(float64(rows*b.N)/many, "rows/s")
+			b.ReportMetric(float64(rows*b.N)/many, "rows/cpu-s")
 			b.ReportMetric(many/few, "x-ten-subjects")
 		})
 	}

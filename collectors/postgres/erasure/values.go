@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"math/bits"
 	"strings"
 
 	"assay/collectors/postgres/catalog"
@@ -43,8 +42,9 @@ func (s *valueSearch) run(ctx context.Context, relation *snapshot.Relation) *sna
 		return &snapshot.Traces{Problem: s.problem}
 	}
 	sql := fmt.Sprintf(`SELECT n, rel, tid, ARRAY[place] AS places FROM (%s) candidates
-JOIN generate_series(1, $2::int) n ON substr($1::bytea, (n - 1) * %d + 1, %[2]d) = %s`,
-		s.candidates(texts(s.db, relation, columns, s.search.Records.Others(relation))), subjects.DigestSize, subjects.Digest("candidate"))
+JOIN generate_series(1, $2::int) n ON substr($1::bytea, (n - 1) * %d + 1, %[2]d) = %s WHERE %s`,
+		s.candidates(texts(s.db, relation, columns, s.search.Records.Others(relation))), subjects.DigestSize,
+		subjects.Digest("candidate"), s.promising("candidate"))
 	traces, _ := s.count(ctx, relation, session.Statement{
 		Purpose: "look for erased subjects by value", SQL: sql, Args: []any{s.digests, len(s.owners)},
 		Settings: map[string]string{"enable_nestloop": "off"},
@@ -55,13 +55,13 @@ JOIN generate_series(1, $2::int) n ON substr($1::bytea, (n - 1) * %d + 1, %[2]d)
 // candidates cuts each value into what an identifier could be: the whole, each quoted part, and each run of tokens.
 // The arrays in one select list are read in step, which keeps the cost linear in the length of a text.
 func (s *valueSearch) candidates(texts string) string {
-	lengths := s.search.Ledger.Lengths
+	shape := s.search.Ledger.Shape
 	parts := []string{`unnest(string_to_array(text, '"')) AS piece`, "unnest(words) AS w1"}
 	candidates, run, gaps := []string{subjects.Trim("piece"), "w1"}, "w1", "NULL"
-	for n := 2; n < bits.Len16(lengths); n++ {
+	for n := 2; n <= shape.Longest(); n++ {
 		gaps = subjects.Gaps("text")
 		parts = append(parts, fmt.Sprintf("unnest(gaps[%[1]d:]) AS g%[1]d, unnest(words[%[1]d:]) AS w%[1]d", n))
-		if run += fmt.Sprintf(" || g%[1]d || w%[1]d", n); lengths&(1<<n) != 0 {
+		if run += fmt.Sprintf(" || g%[1]d || w%[1]d", n); shape.Spans(n) {
 			candidates = append(candidates, run)
 		}
 	}
@@ -69,8 +69,16 @@ func (s *valueSearch) candidates(texts string) string {
 SELECT rel, tid, place, %s FROM (
 SELECT rel, tid, place, text, %s AS words, %s AS gaps FROM (
 SELECT rel, tid, place, unnest(%s) AS text FROM (
-%s) texts) spellings OFFSET 0) cut) tokens`,
-		strings.Join(candidates, ", "), strings.Join(parts, ", "), subjects.Words("text"), gaps, s.spellings("value"), texts)
+%s) texts) spellings WHERE %s OFFSET 0) cut) tokens`,
+		strings.Join(candidates, ", "), strings.Join(parts, ", "), subjects.Words("text"), gaps, s.spellings("value"), texts, s.promising("text"))
+}
+
+// promising is false of a text that cannot hold an identifier, and is far cheaper than cutting and hashing it.
+func (s *valueSearch) promising(text string) string {
+	if !s.search.Ledger.Shape.OnlyAddresses() {
+		return "true"
+	}
+	return fmt.Sprintf("(strpos(%[1]s, '@') > 0 OR strpos(%[1]s, %s) > 0)", text, session.Literal(binaryMark))
 }
 
 // spellings is the array of a text's lower-case forms. A ledger's hash may be of a form that was not normalised,

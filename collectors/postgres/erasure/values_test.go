@@ -66,6 +66,14 @@ func TestSearchByValue(t *testing.T) {
 		assertFound(t, server, `émile@example.fr,o''brien+x@example.ie,ada lovelace,+49 170 1234567,山田,ガク,𠮷田,bob_7,οδος,""`, texts)
 	})
 
+	t.Run("addresses alone", func(t *testing.T) {
+		script, names := oneColumnEach(map[string]bool{"ｇｏｎｅ＠ｅｘａｍｐｌｅ．ｃｏｍ": true, `gone\u0040example.com`: true})
+		server.Setup(t, ledgerTables+script+`ALTER TABLE t ADD image bytea DEFAULT '\xff'`)
+		traces := collectUser(t, open(t, server, user(byHash+"\nidentifier_kind = \"email\""))).Tables["public.t"].ByValue
+		assert.Len(t, traces.Columns, len(names))
+		assert.Equal(t, []string{"image"}, traces.Binary)
+	})
+
 	t.Run("a hash of a form that was not normalised", func(t *testing.T) {
 		assertFound(t, server, "e\u0301mile@example.fr,ａｄａ＠ｘ．ｊｐ", map[string]bool{"to Émile@example.fr": true, "(ＡＤＡ＠Ｘ．ＪＰ)": true})
 	})

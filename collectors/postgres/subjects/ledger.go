@@ -21,7 +21,7 @@ type Ledger struct {
 	snapshot.Ledger
 	Requests    []Request
 	Identifiers []Identifier
-	Lengths     uint16 // bit n is set if an identifier may be n tokens long
+	Shape       Shape
 	Receipts    *snapshot.Receipts
 	copies      []string
 	form        form
@@ -110,7 +110,7 @@ type ledgerRow struct {
 	first, requested pgtype.Int8 // Unix microseconds; requested is NULL if every request was withdrawn
 	invalid          int64
 	digests          []byte
-	lengths          int32
+	shapes           int32
 	held             bool
 	released         pgtype.Int8
 	done             int64
@@ -135,7 +135,7 @@ func (k *Kind) ReadLedger(ctx context.Context) (*Ledger, *snapshot.Problem) {
 		ledger, times = &Ledger{copies: k.Copies, form: k.form}, newConvergence(k.Subject, k.db.Job.Now)
 		ledger.HasIdentifiers = query.plain || query.hashed
 		var r ledgerRow
-		into := []any{&r.key, &r.first, &r.requested, &r.invalid, &r.digests, &r.lengths, &r.held, &r.released, &r.done, &r.completed}
+		into := []any{&r.key, &r.first, &r.requested, &r.invalid, &r.digests, &r.shapes, &r.held, &r.released, &r.done, &r.completed}
 		_, err := pgx.ForEachRow(rows, into, func() error {
 			ledger.Invalid += r.invalid
 			if r.key.Valid && r.first.Valid {
@@ -167,7 +167,7 @@ func (l *Ledger) add(r *ledgerRow, cutoff int64) (due bool) {
 	case late:
 		l.Held++
 	}
-	l.addIdentifiers(r.digests, r.lengths)
+	l.addIdentifiers(r.digests, r.shapes)
 	l.Requests = append(l.Requests, Request{
 		Key: r.key.String, Due: due, done: uint64(r.done), at: r.requested.Int64 / 1e6, day: int32(r.first.Int64 / 1e6 / secondsPerDay),
 	})
@@ -175,8 +175,8 @@ func (l *Ledger) add(r *ledgerRow, cutoff int64) (due bool) {
 }
 
 // addIdentifiers adds those of the request that comes next.
-func (l *Ledger) addIdentifiers(digests []byte, lengths int32) {
-	l.Lengths |= uint16(lengths)
+func (l *Ledger) addIdentifiers(digests []byte, shapes int32) {
+	l.Shape |= Shape(shapes)
 	for digest := range slices.Chunk(digests, DigestSize) {
 		l.Identifiers = append(l.Identifiers, Identifier{[DigestSize]byte(digest), int32(len(l.Requests))})
 	}

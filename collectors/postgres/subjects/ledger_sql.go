@@ -1,7 +1,6 @@
 package subjects
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -120,7 +119,7 @@ LEFT JOIN (SELECT %s AS key, array_position(ARRAY[%s]::text[], r.copy::text) - 1
 			q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Subject.Receipts), match)
 		group = "\nGROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
 	}
-	return fmt.Sprintf("SELECT s.key::text, %s, %s, s.invalid, s.digests, s.lengths, %s, %s, %s, %s\nFROM (%s) s%s%s",
+	return fmt.Sprintf("SELECT s.key::text, %s, %s, s.invalid, s.digests, s.shapes, %s, %s, %s, %s\nFROM (%s) s%s%s",
 		micros("s.first"), micros("s.requested"), held, released, done, completed, q.subjects(now), joins, group)
 }
 
@@ -130,17 +129,17 @@ func (q *ledgerQuery) subjects(now string) string {
 	if q.form == asText {
 		key = "nullif(" + Trim("l.subject::text") + `, '') COLLATE "C"`
 	}
-	standing, malformed, digests, lengths, joins := "true", "false", "''::bytea", "0", ""
+	standing, malformed, digests, shapes, joins := "true", "false", "''::bytea", "0", ""
 	if q.withdrawn {
 		standing = "(l.withdrawn_at::timestamptz <= " + now + ") IS NOT TRUE"
 	}
 	if q.plain {
-		digests, lengths = "coalesce(p.digests, '')", "coalesce(p.lengths, 0)"
+		digests, shapes = "coalesce(p.digests, '')", "coalesce(p.shapes, 0)"
 		joins = ",\n" + "LATERAL " + plainDigests("l.identifier", q.textFolding) + " p"
 	}
 	if q.hashed {
 		malformed, digests = "x.malformed IS TRUE", digests+" || coalesce(x.digests, '')"
-		lengths += fmt.Sprintf(" | %d", 1<<(cmp.Or(q.IdentifierWords, defaultWords)+1)-2)
+		shapes += fmt.Sprintf(" | %d", hashedShape(q.Subject))
 		joins += ",\n" + "LATERAL " + hashedDigests("l.identifier_sha256") + " x"
 	}
 	gathered := "NULL::bytea"
@@ -148,8 +147,8 @@ func (q *ledgerQuery) subjects(now string) string {
 		gathered = "string_agg(digests, '')"
 	}
 	return fmt.Sprintf(`SELECT key, min(at) AS first, min(at) FILTER (WHERE standing) AS requested,
-  count(*) FILTER (WHERE key IS NULL OR at IS NULL OR malformed) AS invalid, %s AS digests, bit_or(lengths) AS lengths
-FROM (SELECT %s AS key, %s AS standing, %s AS malformed, %s AS digests, %s AS lengths,
+  count(*) FILTER (WHERE key IS NULL OR at IS NULL OR malformed) AS invalid, %s AS digests, bit_or(shapes) AS shapes
+FROM (SELECT %s AS key, %s AS standing, %s AS malformed, %s AS digests, %s AS shapes,
   CASE WHEN l.requested_at::timestamptz BETWEEN 'epoch' AND (SELECT greatest(now(), %s) + '1 day') THEN l.requested_at::timestamptz END AS at
-  FROM %s l%s) request GROUP BY key`, gathered, key, standing, malformed, digests, lengths, now, session.Enclose(q.Erasures), joins)
+  FROM %s l%s) request GROUP BY key`, gathered, key, standing, malformed, digests, shapes, now, session.Enclose(q.Erasures), joins)
 }

@@ -53,6 +53,7 @@ func (s *Search) Direct(relation *snapshot.Relation, links []Link, places string
 }
 
 // Each link is a join of its own: under an OR, the server could use no index, and a hash only while it fits in memory.
+// The grouping tells the planner that the keys are unique; without it, it hashes the table instead of them.
 func (s *Search) joins(relation *snapshot.Relation, from string, links []Link, places string) (queries []string) {
 	for _, link := range links {
 		value, common := link.value, s.Kind.common(link)
@@ -65,8 +66,8 @@ func (s *Search) joins(relation *snapshot.Relation, from string, links []Link, p
 		}
 		queries = append(queries, fmt.Sprintf(`SELECT due.n, r.rel, r.tid, r.places
 FROM (SELECT t.tableoid AS rel, t.ctid AS tid, %s AS key, %s AS places FROM %s WHERE %s) r
-JOIN unnest($1::text[]) WITH ORDINALITY due(key, n) ON %s = %s`,
-			value, placesOr(places, link.Written), from, s.Records.Others(relation), s.Kind.convert("r.key", link.form, common), key))
+JOIN (SELECT %s AS key, min(n) AS n FROM unnest($1::text[]) WITH ORDINALITY due(key, n) GROUP BY 1) due ON due.key = %s`,
+			value, placesOr(places, link.Written), from, s.Records.Others(relation), key, s.Kind.convert("r.key", link.form, common)))
 	}
 	return queries
 }

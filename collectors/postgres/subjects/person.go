@@ -71,13 +71,13 @@ func ByIdentifiers(ctx context.Context, db *catalog.Database, identifiers []stri
 		return nil, problem
 	}
 	var digests []byte
-	var lengths int32
+	var shapes int32
 	problem = db.Row(ctx, session.Statement{
 		Purpose: "hash a person's identifiers", Args: []any{identifiers},
-		SQL: "SELECT digests, coalesce(lengths, 0) FROM " + plainDigests("$1::text[]", folding) + " p",
-	}, &digests, &lengths)
+		SQL: "SELECT digests, coalesce(shapes, 0) FROM " + plainDigests("$1::text[]", folding) + " p",
+	}, &digests, &shapes)
 	ledger := &Ledger{}
-	ledger.addIdentifiers(digests, lengths)
+	ledger.addIdentifiers(digests, shapes)
 	ledger.Requests = []Request{{Due: true}}
 	return ledger, problem
 }

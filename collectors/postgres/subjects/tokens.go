@@ -1,9 +1,12 @@
 package subjects
 
 import (
+	"cmp"
 	"fmt"
+	"math/bits"
 
 	"assay/collectors/postgres/session"
+	"assay/internal/config"
 )
 
 // An identifier is known by a digest: the start of the SHA-256 of its lower-case form, since that is all that a
@@ -14,6 +17,28 @@ const (
 	MaxWords     = 12
 	defaultWords = 4
 )
+
+// Shape says what a set of identifiers can look like, which spares the search the other candidates.
+// Bit n is set if one may be n tokens long, and bit 0 if one may be something else than an e-mail address.
+type Shape uint16
+
+// OnlyAddresses reports whether every identifier has an @.
+func (s Shape) OnlyAddresses() bool { return s&1 == 0 }
+
+// Spans reports whether an identifier may be n tokens long.
+func (s Shape) Spans(n int) bool { return s&(1<<n) != 0 }
+
+// Longest is the most tokens in an identifier.
+func (s Shape) Longest() int { return bits.Len16(uint16(s)) - 1 }
+
+// hashedShape is all that is known of identifiers that come as hashes: what is declared.
+func hashedShape(subject *config.Subject) Shape {
+	shape := Shape(1)<<(cmp.Or(subject.IdentifierWords, defaultWords)+1) - 1
+	if subject.IdentifierKind == "email" {
+		shape &^= 1
+	}
+	return shape
+}
 
 // The letters of scripts that put spaces between words, with their full-width forms.
 const (
@@ -44,11 +69,12 @@ func Digest(text string) string {
 }
 
 // plainDigests is a subquery about an identifier, or an array of them: the digests of each as a whole and from its
-// first token to its last, and a bit for the number of its tokens.
+// first token to its last, and the bits of their Shape.
 func plainDigests(identifiers string, folding Folding) string {
 	span := fmt.Sprintf(`(SELECT string_agg(CASE WHEN i > 1 THEN gap ELSE '' END || word, '' ORDER BY i)
       FROM unnest(words, %s) WITH ORDINALITY u(word, gap, i) WHERE word IS NOT NULL)`, Gaps("text"))
-	return fmt.Sprintf(`(SELECT string_agg(%s || coalesce(%s, ''), '') AS digests, bit_or(1 << cardinality(words)) AS lengths
+	return fmt.Sprintf(`(SELECT string_agg(%s || coalesce(%s, ''), '') AS digests,
+  bit_or(1 << cardinality(words) | (strpos(text, '@') = 0)::int) AS shapes
   FROM (SELECT text, %s AS span, words FROM (SELECT text, (%s)[1:%d] AS words
     FROM (SELECT %s AS text FROM unnest(ARRAY[%s]) given(value) OFFSET 0) folded WHERE text <> '' OFFSET 0) cut OFFSET 0) spanned)`,
 		Digest("text"), Digest("nullif(span, text)"), span, Words("text"), MaxWords, folding.Fold(Trim("value::text")), identifiers)
