@@ -80,7 +80,8 @@ func (m *mesh) readSettings(install, config, values node) error {
 		mode = cmp.Or(set, mode)
 	}
 	m.installs = append(m.installs, *mode)
-	for key, name := range map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"} {
+	names := map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"}
+	for key, name := range names {
 		if value := values.get("global", "proxy", name); value.text() != "" {
 			m.capture[key] = value.text()
 		}

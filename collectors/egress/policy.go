@@ -82,7 +82,8 @@ func (c *cluster) readNetworkPolicy(o object) error {
 		return err
 	}
 	refused := o.place().problem("Kubernetes would refuse "+o.String(), "Correct its policyTypes, selector, peers and ranges.")
-	if len(spec.PodSelector.Misspelt) > 0 || slices.ContainsFunc(spec.PolicyTypes, func(t string) bool { return t != "Ingress" && t != "Egress" }) {
+	unknownType := func(t string) bool { return t != "Ingress" && t != "Egress" }
+	if len(spec.PodSelector.Misspelt) > 0 || slices.ContainsFunc(spec.PolicyTypes, unknownType) {
 		return refused
 	}
 	if !slices.Contains(spec.PolicyTypes, "Egress") && (len(spec.PolicyTypes) > 0 || len(spec.Egress) == 0) {

@@ -50,7 +50,8 @@ func readSquid(r *reading, path string) error {
 	s.table = newHostTable(s.hosts)
 	s.evaluate(whole)
 	if s.spent() {
-		return whole.problem("The access rules are too intricate to work through", "Simplify them: fewer denies with several conditions, and no ACL within itself.")
+		return whole.problem("The access rules are too intricate to work through",
+			"Simplify them: fewer denies with several conditions, and no ACL within itself.")
 	}
 	return nil
 }

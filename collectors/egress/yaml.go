@@ -168,7 +168,8 @@ func (n node) decode(target any) error {
 		return err
 	}
 	if err := n.Decode(target); err != nil {
-		return place{n.file, max(lineOf(err), n.Line)}.problem("A field that decides egress has the wrong shape, or is given twice", "Correct it.")
+		at := place{n.file, max(lineOf(err), n.Line)}
+		return at.problem("A field that decides egress has the wrong shape, or is given twice", "Correct it.")
 	}
 	return nil
 }

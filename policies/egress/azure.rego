@@ -72,7 +72,7 @@ _subnet_default(at) := settled(at, "closed", "it has a security group, which is 
 	some association in object.get(_guarded, key(at, at.id), set())
 	not doubt(association, [])
 	_security_groups[_security_group(association, tf.value(association.values, "network_security_group_id"))]
-} else := settled(at, "undecided", "no security group in the source is known to guard it, and assay does not follow routes or interfaces") if {
+} else := settled(at, "undecided", "no security group in the source is known to guard it, and routes are not followed") if {
 	some type in ["azurerm_subnet_network_security_group_association", "azurerm_subnet_route_table_association"]
 	tf.companions(at, type, "subnet_id") != []
 } else := settled(at, "undecided", "it has no security group, and assay does not follow those of network interfaces") if {
@@ -95,9 +95,9 @@ nets contains _inline_subnet_default(at, tf.value(subnet, "security_group")) if 
 
 _inline_subnet_default(at, link) := settled(at, "open", "one of its subnets has no security group") if link == null
 
-else := settled(at, "closed", "its subnets have security groups, which are judged by themselves") if _security_groups[_security_group(at, link)]
-
-else := settled(at, "undecided", "the security group of one of its subnets is not in the source")
+else := settled(at, "closed", "its subnets have security groups, which are judged by themselves") if {
+	_security_groups[_security_group(at, link)]
+} else := settled(at, "undecided", "the security group of one of its subnets is not in the source")
 
 _firewall_types := [
 	"azurerm_firewall_policy_rule_collection_group",

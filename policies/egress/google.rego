@@ -97,11 +97,12 @@ rules contains _google_rule(at, allow, {
 	"group": _policy(at),
 	"targets": _policy_targets(at, allow),
 	"total": _all_traffic(tf.list(at.values, "match.layer4_configs"), "ip_protocol"),
-	"audience": array.concat(values(at.values, ["target_secure_tags", "target_service_accounts", "target_resources", "match.src_ip_ranges"]), narrowed),
+	"audience": array.concat(audience, narrowed),
 	"deciding": values(at.values, ["direction", "disabled", "priority", "action"]),
 }) if {
 	some at in _policy_rules
 	allow := tf.value(at.values, "action") != "deny"
+	audience := values(at.values, ["target_secure_tags", "target_service_accounts", "target_resources", "match.src_ip_ranges"])
 	narrowed := [found | not allow; some found in values(at.values, array.concat(["match.dest_fqdns"], _indirect))]
 }
 

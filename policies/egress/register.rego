@@ -125,7 +125,7 @@ else := verdict.fail(
 		places.allowed(region, class) == false
 	}
 	outside != set()
-} else := verdict.unknown("it cannot be told whether its region lies where its classes allow", "Write a region or country that assay knows.")
+} else := verdict.unknown("its region may or may not be one that its classes allow", "Write a region or country that assay knows.")
 
 _pairs(vendor, regions) := {[region, class] | some region in regions; some class in vendor.classes; class in places.limited}
 

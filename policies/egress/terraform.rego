@@ -85,9 +85,9 @@ else := {"default": "undecided", "reason": cause} if cause := min(object.get(_un
 
 else := {"default": "undecided", "reason": network.otherwise} if network.otherwise
 
-else := {"default": "open", "reason": "no rule denies ::/0, so the implied rule lets IPv6 out"} if accounted(["0.0.0.0/0"], _closing(network))
-
-else := {"default": "open", "reason": "no rule denies all protocols and addresses to all instances, so the implied rule lets everything out"}
+else := {"default": "open", "reason": "no rule denies ::/0, so the implied rule lets IPv6 out"} if {
+	accounted(["0.0.0.0/0"], _closing(network))
+} else := {"default": "open", "reason": "no rule denies all traffic of all instances, so the implied rule lets it out"}
 
 _closing(network) := _ranges({deny | some deny in object.get(_denies, network.groups[_], set()); deny.audience == []})
 
