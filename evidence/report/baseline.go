@@ -104,17 +104,11 @@ func departures(before, now *verdict.Control) []departure {
 // parent is the subject that this one is a part of: a fault in SUBJECT/PART gives way to a pass of SUBJECT.
 func parent(subject string) string { return subject[:max(strings.LastIndex(subject, "/"), 0)] }
 
-// sameLimits allows for a limit in months or years, whose length in days moves a little with the calendar.
+// sameLimits errs towards a change: a limit in months differs by a day or two as the calendar moves.
 func sameLimits(before, now *verdict.Finding) bool {
 	for key, limit := range before.Figures {
-		if !strings.Contains(key, "limit") && !strings.Contains(key, "ceiling") && !strings.Contains(key, "floor") {
-			continue
-		}
-		drift := 0.0
-		if strings.HasSuffix(key, "_days") && limit >= 28 {
-			drift = 3
-		}
-		if figure, given := now.Figures[key]; !given || figure < limit-drift || figure > limit+drift {
+		isLimit := strings.Contains(key, "limit") || strings.Contains(key, "ceiling") || strings.Contains(key, "floor")
+		if figure, given := now.Figures[key]; isLimit && (!given || figure != limit) {
 			return false
 		}
 	}

@@ -34,9 +34,9 @@ const maxNodes = 14
 func placementFlow(rows []entry) *flow {
 	f := &flow{}
 	for _, e := range rows {
-		if e.Status != verdict.Excluded && (e.Labels["class"] != "" || e.Labels["region"] != "") {
+		if deviates(e.Status) || e.Status == verdict.Pass && e.Labels["region"] != "" {
 			place := node{Name: cmp.Or(e.Labels["region"], "place not known"), Note: e.Labels["jurisdiction"]}
-			f.connect([]string{cmp.Or(e.Labels["class"], "no class")}, place, e.Effective())
+			f.connect([]string{cmp.Or(e.Labels["class"], "any data")}, place, e.Effective())
 		}
 	}
 	return f.drawn("location")

@@ -196,7 +196,7 @@ func TestWhatBecameOfADeviation(t *testing.T) {
 	}{
 		"mended":              {one("main/t/part", verdict.Pass, 90), fixed},
 		"the whole passes":    {one("main/t", verdict.Pass, 90), fixed},
-		"longer months":       {one("main/t/part", verdict.Pass, 92), fixed},
+		"a day more":          {one("main/t/part", verdict.Pass, 91), ruleChanged},
 		"ceiling raised":      {one("main/t/part", verdict.Pass, 900), ruleChanged},
 		"step reworded":       {reworded, ruleChanged},
 		"source down":         {one("main", verdict.Unknown, 0), notExamined},
@@ -251,6 +251,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 func TestMarkdownText(t *testing.T) {
 	for text, want := range (labels{
 		"a|b\n# c": `a\|b # c`, "# h": `\# h`, "1. one": `1\. one`, "![x](y) <i>": `!\[x\](y) \<i\>`, "p99 of 1.5": "p99 of 1.5",
+		"add @class a_b": "add `@class` a\\_b",
 	}) {
 		assert.Equal(t, want, markdownText(text))
 	}

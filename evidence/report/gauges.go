@@ -33,7 +33,7 @@ func (g *gauge) scale(value, floor, limit float64) {
 }
 
 // retentionGauges has each store that was measured against a floor or a ceiling: a table by its oldest record, and a
-// cloud store by how long it is set to keep one. A classed store that deviates is there even without a measurement.
+// cloud store by how long it is set to keep one. A store that deviates is there even without a measurement.
 func retentionGauges(rows []entry) []gauge {
 	var gauges []gauge
 	for _, s := range bySubject(rows) {
@@ -121,8 +121,11 @@ func bySubject(rows []entry) []*store {
 	}
 	for _, e := range slices.Backward(rows) { // so that the gravest finding's words and figures stand
 		subject := joined(".", e.Subject, e.Labels["column"])
-		if index[subject] == nil {
+		if index[subject] == nil && index[parent(subject)] != nil {
 			subject = parent(subject)
+		} else if index[subject] == nil {
+			index[subject] = []*store{{subject: subject, figures: map[string]float64{}}}
+			stores = append(stores, index[subject]...)
 		}
 		for _, s := range index[subject] {
 			if class := e.Labels["class"]; class == "" || class == s.class {

@@ -115,14 +115,19 @@ func (r Run) describeOpen(e entry) string {
 
 func describeGone(e entry) string { return markdownText(e.control.ID) + ": " + codeSpan(e.Subject) }
 
-// markdownText makes any text one line that shows as it is: no emphasis, link, HTML, table cell or block.
+// markdownText makes any text one line that shows as it is: no emphasis, mention, HTML, table cell or block.
 func markdownText(text string) string {
 	text = oneLine(text)
 	var out strings.Builder
 	out.Grow(len(text) + 8)
 	leading := len(text) - len(strings.TrimLeft(text, "0123456789")) // where a list's or a heading's mark would stand
-	for i := range len(text) {
+	for i := 0; i < len(text); i++ {
 		switch text[i] {
+		case '@': // in code, @class notifies nobody of that name
+			end := len(text) - len(strings.TrimLeft(text[i:], "@-_/0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+			out.WriteString("`" + text[i:end] + "`")
+			i = end - 1
+			continue
 		case '\\', '`', '*', '_', '[', ']', '<', '>', '|', '~', '&', '$', '^', '{':
 			out.WriteByte('\\')
 		case '#', '-', '+', '=', '.', ')':

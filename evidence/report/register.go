@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +10,8 @@ import (
 	"assay/internal/verdict"
 )
 
-// recipient is a vendor in the register, or a destination that is allowed without being there.
+// recipient is a vendor in the register, a destination that is allowed without being there,
+// or a source that may let data out to anyone.
 type recipient struct {
 	name     string
 	vendor   *config.Subprocessor // nil if it is not in the register
@@ -28,7 +30,6 @@ func (r Run) recipients(findings []entry) []*recipient {
 	}
 	strangers := map[string]*recipient{} // apart, since a destination may be spelled like a vendor
 	for _, e := range findings {
-		destination := e.Labels["destination"]
 		switch vendors := e.Labels["vendor"]; {
 		case vendors != "":
 			for name := range strings.SplitSeq(vendors, ", ") {
@@ -36,11 +37,12 @@ func (r Run) recipients(findings []entry) []*recipient {
 					byName[name].add(e)
 				}
 			}
-		case destination != "" && deviates(e.Status): // what passes with no vendor is private, or denied
-			if strangers[destination] == nil {
-				strangers[destination] = &recipient{name: destination, status: verdict.NotApplicable}
+		case deviates(e.Status): // what passes with no vendor is private, or denied
+			name := cmp.Or(e.Labels["destination"], e.Subject)
+			if strangers[name] == nil {
+				strangers[name] = &recipient{name: name, status: verdict.NotApplicable}
 			}
-			strangers[destination].add(e)
+			strangers[name].add(e)
 		}
 	}
 	var all []*recipient
@@ -63,17 +65,18 @@ func (r *recipient) add(e entry) {
 		r.allowed, r.places = append(r.allowed, destination), append(r.places, e.Place())
 	}
 	if e.Status != verdict.Pass {
-		r.problems = append(r.problems, e.Observed())
+		r.problems = append(r.problems, e.sentence())
 	}
 }
 
 func registerTable(recipients []*recipient) *sheet.Table {
-	t := &sheet.Table{Name: "Subprocessors", Review: true, Empty: "No subprocessor is declared, and no egress to one was found.", Columns: []string{
+	t := &sheet.Table{Name: "Subprocessors", Review: true, Empty: "None is declared, and no egress to one was found.", Columns: []string{
 		"Recipient", "Result", "Standing", "Allowed destinations", "Allowed at", "Deviations", "Declared addresses", "Region",
 		"Data classes", "Deletion term", "Transfer mechanism", "Attestation", "Attestation's last day",
 	}}
 	for _, r := range recipients {
-		row := []sheet.Cell{sheet.Text(r.name), sheet.Status(r.status), sheet.Text(r.standing()), lines(r.allowed), lines(r.places), lines(r.problems)}
+		row := []sheet.Cell{sheet.Text(r.name), sheet.Status(r.status), sheet.Text(r.standing())}
+		row = append(row, lines(r.allowed), lines(r.places), lines(r.problems))
 		if v := r.vendor; v != nil {
 			var addresses []string
 			for _, host := range v.Hosts {
@@ -92,6 +95,8 @@ func registerTable(recipients []*recipient) *sheet.Table {
 
 func (r *recipient) standing() string {
 	switch {
+	case r.vendor == nil && len(r.allowed) == 0:
+		return "egress is open, or was not read"
 	case r.vendor == nil:
 		return "not in the register"
 	case r.unused && len(r.allowed) == 0:

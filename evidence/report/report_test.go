@@ -115,7 +115,7 @@ func TestWorkbook(t *testing.T) {
 
 func TestRegister(t *testing.T) {
 	_, rows, _ := strings.Cut(string(filesOf(t, sample(t))["subprocessors.csv"]), "\n")
-	assert.Equal(t, `paste.example,Failed,not in the register,paste.example,,what cluster/paste.example holds,,,,,,,
+	assert.Equal(t, `paste.example,Failed,not in the register,paste.example,,message about cluster/paste.example,,,,,,,
 resend,Passed,registered,api.resend.com,,,*.resend.com,US,regulated,30d,,,
 idle,No automated evidence,"registered, but unused",,,,,,,,,,
 `, rows)
@@ -226,13 +226,25 @@ func TestRetentionPictureHidesNoDeviation(t *testing.T) {
 	results := &verdict.Results{Controls: []verdict.Control{control("storage-expiry", "C1.2",
 		finding("queue", verdict.Pass, class, figures{"kept_days": 14, "limit_days": 30}),
 		finding("unmeasured", verdict.Pass, class, nil), finding("bucket", verdict.Fail, class, nil),
-		finding("table", verdict.Pass, class, figures{"oldest_days": 3, "floor_days": 30}), finding("table/lost", verdict.Unknown, nil, nil))}}
+		finding("table", verdict.Pass, class, figures{"oldest_days": 3, "floor_days": 30}),
+		finding("table/lost", verdict.Unknown, nil, nil))}}
 	gauges := retentionGauges(viewsOf(results)[retentionView])
 	require.Len(t, gauges, 3)
 	assert.Equal(t, gauge{Subject: "bucket", Note: "short", Status: verdict.Fail, Reading: "what bucket holds"}, gauges[0])
 	assert.Equal(t, verdict.Unknown, gauges[1].Status)
 	assert.Equal(t, "what table/lost holds · oldest 3 days · floor 30 days", gauges[1].Reading)
 	assert.Equal(t, "keeps up to 14 days · ceiling 30 days", gauges[2].Reading)
+}
+
+func TestAnUnreadSourceIsInEveryPicture(t *testing.T) {
+	run, unread := sample(t), finding("infra", verdict.Unknown, nil, nil)
+	run.Results.Controls = []verdict.Control{
+		control("storage-expiry", "C1.2", unread), control("residency-placement", "CC6.7", unread), control("egress-registered", "CC9.2", unread),
+	}
+	text := walk(t, filesOf(t, run)["report.html"])
+	for _, want := range []string{"infra Unknown: what infra holds", "place not known Unknown", "infra Unknown · egress is open, or was not read"} {
+		assert.Contains(t, text, want)
+	}
 }
 
 func TestFindingsLeadToTheirQueries(t *testing.T) {

@@ -80,12 +80,14 @@ func sample(t testing.TB) Run {
 			finding("cluster/10.0.0.0/8", verdict.Pass, labels{"destination": "10.0.0.0/8"}, nil),
 			finding("cluster/paste.example", verdict.Fail, labels{"destination": "paste.example"}, nil)),
 		control("erasure-timely", "P4.3",
-			finding("main/user", verdict.Pass, nil, figures{"p99_hours": 7, "p99_limit_hours": 24, "worst_hours": 300, "worst_limit_hours": 720})),
+			finding("main/user", verdict.Pass, nil,
+				figures{"p99_hours": 7, "p99_limit_hours": 24, "worst_hours": 300, "worst_limit_hours": 720})),
 		control("holds-reviewed", "P4.2"),
 		control("log-unaltered", "CC7.2", finding("main/public.audit_log", verdict.Unknown, nil, nil)),
 		control("residency-placement", "CC6.7",
 			finding("infra/aws_db_instance.main", verdict.Pass, labels{"class": "regulated", "region": "eu-west-1", "jurisdiction": "EU"}, nil),
-			finding("infra/aws_s3_bucket.media", verdict.Pass, labels{"class": "operational", "region": "us-east-1", "jurisdiction": "US"}, nil),
+			finding("infra/aws_s3_bucket.media", verdict.Pass,
+				labels{"class": "operational", "region": "us-east-1", "jurisdiction": "US"}, nil),
 			finding("infra/aws_s3_bucket.copy", verdict.Fail, labels{"class": "regulated", "region": "us-east-1", "jurisdiction": "US"}, nil)),
 		control("retention-ceiling", "C1.2",
 			table("sessions", verdict.Fail, "ephemeral", figures{"oldest_days": 41, "ceiling_days": 7, "rows": 52000, "overdue": 1200}),
@@ -120,7 +122,8 @@ func finding(subject string, status verdict.Status, l labels, f figures) verdict
 // control has one step, and sorts its findings as the judge would.
 func control(id, criterion string, findings ...verdict.Finding) verdict.Control {
 	c := verdict.Control{
-		ID: id, Title: heading(strings.ReplaceAll(id, "-", " ")), Statement: "The statement.", Remedy: "The remedy.", Status: verdict.NotApplicable,
+		ID: id, Title: heading(strings.ReplaceAll(id, "-", " ")), Statement: "The statement.",
+		Remedy: "The remedy.", Status: verdict.NotApplicable,
 		Mappings: []verdict.Mapping{{Framework: "soc2", Criterion: criterion, Reason: "The reason."}},
 	}
 	step := verdict.Step{Scenario: "The scenario", Text: "each subject is in order", Rule: "rule"}
@@ -135,7 +138,8 @@ func control(id, criterion string, findings ...verdict.Finding) verdict.Control 
 		}
 	}
 	step.Status, step.Population = c.Status, verdict.Population{
-		Total: len(findings), Passed: counts[verdict.Pass], Failed: counts[verdict.Fail], Unknown: counts[verdict.Unknown], Excluded: counts[verdict.Excluded],
+		Total: len(findings), Passed: counts[verdict.Pass], Failed: counts[verdict.Fail],
+		Unknown: counts[verdict.Unknown], Excluded: counts[verdict.Excluded],
 	}
 	c.Steps = []verdict.Step{step}
 	return c

@@ -112,7 +112,8 @@ func SARIF(w io.Writer, run Run) error {
 
 func (r Run) sarifRule(control *verdict.Control) sarifRule {
 	statement := cmp.Or(control.Statement, control.Title)
-	rule := sarifRule{ID: control.ID, Short: sarifText{control.Title}, Full: sarifText{statement}, Help: sarifText{cmp.Or(control.Remedy, statement)}}
+	rule := sarifRule{ID: control.ID, Short: sarifText{control.Title}, Full: sarifText{statement}}
+	rule.Help.Text = cmp.Or(control.Remedy, statement)
 	for _, s := range r.supports(control) {
 		rule.Properties.Supports = append(rule.Properties.Supports, s.Framework+" "+s.Criterion)
 	}

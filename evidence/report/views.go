@@ -67,7 +67,8 @@ func (v view) table(rows []entry) *sheet.Table {
 		"class", "column", "clock", "region", "jurisdiction")
 	labels = slices.DeleteFunc(labels, func(key string) bool { return key == "view" })
 	figures := keysOf(rows, func(e entry) map[string]float64 { return e.Figures },
-		"floor_days", "ceiling_days", "oldest_days", "limit_days", "kept_days", "rows", "overdue", "due", "remaining", "held", "exempt", "no_clock",
+		"floor_days", "ceiling_days", "oldest_days", "limit_days", "kept_days",
+		"rows", "overdue", "due", "remaining", "held", "exempt", "no_clock",
 		"p99_hours", "p99_limit_hours", "worst_hours", "worst_limit_hours")
 	t := &sheet.Table{
 		Name: heading(string(v)), Columns: []string{"Subject", "Control", "Result"}, Review: true,

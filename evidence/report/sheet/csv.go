@@ -29,7 +29,7 @@ func (t *Table) CSV() []byte {
 // inert puts an apostrophe before text that a spreadsheet would take for a formula.
 func inert(cell Cell) string {
 	text := cell.String()
-	if start := strings.TrimSpace(text); cell.kind != kindNumber && start != "" && strings.Contains("=+-@", start[:1]) {
+	if cell.kind != kindNumber && strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text
 	}
 	return text
