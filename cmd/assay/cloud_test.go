@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -42,36 +43,77 @@ func sourceOutcome(control verdict.Control, source string) (verdict.Status, stri
 	return status, said
 }
 
-// Each file of testdata/cloud is named after a control. It holds classes, and then root modules, each under a line
-// "## STATUS: name", which may end in " => " and a text that the findings must hold. They are judged in one run.
-func TestCloudStores(t *testing.T) {
+// storeCase is a root module with the status that a control must give it, and a text that the findings must hold.
+type storeCase struct {
+	name, code, says string
+	status           verdict.Status
+}
+
+// eachControl reads testdata/cloud, where each file is named after a control. It holds classes, and then root
+// modules, each under a line "## STATUS: name" that may end in " => text".
+func eachControl(t *testing.T, test func(t *testing.T, id, classes string, cases []storeCase)) {
 	heading := regexp.MustCompile(`(?m)^## (\w+): (.*?)(?: => (.*))?$`)
 	files, err := filepath.Glob("testdata/cloud/*.txt")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
+		text, err := os.ReadFile(file)
+		require.NoError(t, err)
+		var cases []storeCase
+		bodies := heading.Split(string(text), -1)
+		for i, parts := range heading.FindAllStringSubmatch(string(text), -1) {
+			cases = append(cases, storeCase{parts[2], bodies[i+1], parts[3], verdict.Status(parts[1])})
+		}
 		id := strings.TrimSuffix(filepath.Base(file), ".txt")
-		t.Run(id, func(t *testing.T) {
-			text, err := os.ReadFile(file)
-			require.NoError(t, err)
-			cases, bodies := heading.FindAllStringSubmatch(string(text), -1), heading.Split(string(text), -1)
-			w, config := newWorkspace(t, nil), "system \"cloud\" {}\n"+bodies[0]
-			for i, body := range bodies[1:] {
-				w.write(fmt.Sprintf("s%d/main.tf", i), cloudPrelude+expandBlocks(body))
-				config += fmt.Sprintf("terraform \"s%d\" {\npath = \"s%[1]d\"\nclass = \"data\"\n%s\n}\n", i,
-					`application_expiry = { "aws_dynamodb_table.attested" = "30d" }`)
-			}
-			w.write("assay.hcl", config)
-			control := w.control(id)
-			require.NotContains(t, fmt.Sprint(control.Findings), "could not be evaluated")
-			for i, c := range cases {
-				status, said := sourceOutcome(control, fmt.Sprint("s", i))
-				assert.Equal(t, verdict.Status(c[1]), status, "%s\n%s", c[2], said)
-				assert.Contains(t, said, c[3], c[2])
-				assert.NotContains(t, said, "gave no answer", c[2])
-			}
-		})
+		t.Run(id, func(t *testing.T) { test(t, id, bodies[0], cases) })
 	}
+}
+
+// judgeStores judges all the cases in one run, each as a source of its own.
+func judgeStores(t *testing.T, id, classes string, cases []storeCase, check func(c storeCase, got verdict.Status, said string)) {
+	w, config := newWorkspace(t, nil), "system \"cloud\" {}\n"+classes
+	for i, c := range cases {
+		w.write(fmt.Sprintf("s%d/main.tf", i), cloudPrelude+expandBlocks(c.code))
+		config += expandBlocks(fmt.Sprintf(
+			`terraform "s%d" { path = "s%[1]d"; class = "data"; application_expiry = { "aws_dynamodb_table.attested" = "30d" } }`+"\n", i))
+	}
+	w.write("assay.hcl", config)
+	control := w.control(id)
+	for i, c := range cases {
+		status, said := sourceOutcome(control, fmt.Sprint("s", i))
+		require.NotEmpty(t, said, "%s: %v", c.name, control.Findings[:min(1, len(control.Findings))])
+		assert.NotContains(t, said, "gave no answer", c.code)
+		check(c, status, said)
+	}
+}
+
+func TestCloudStores(t *testing.T) {
+	eachControl(t, func(t *testing.T, id, classes string, cases []storeCase) {
+		judgeStores(t, id, classes, cases, func(c storeCase, got verdict.Status, said string) {
+			assert.Equal(t, c.status, got, "%s\n%s", c.name, said)
+			assert.Contains(t, said, c.says, c.name)
+		})
+	})
+}
+
+// Whichever value of a case is made unknown, the case itself is one of the possibilities: so the verdict stands, or is unknown.
+func TestCloudStoresNeverTurnOnAnUnknown(t *testing.T) {
+	value := regexp.MustCompile(` = ("[^"]*"|-?\d+|true|false|\[[^\]]*\]|[a-z]+_\w+\.\w+\.\w+)`)
+	random := rand.New(rand.NewPCG(1, 2))
+	eachControl(t, func(t *testing.T, id, classes string, cases []storeCase) {
+		var blurred []storeCase
+		for _, c := range cases {
+			for _, at := range value.FindAllStringSubmatchIndex(c.code, -1) {
+				if (c.status == verdict.Pass || c.status == verdict.Fail) && !strings.HasSuffix(c.code[:at[0]], "alias") {
+					blurred = append(blurred, storeCase{name: c.name, code: c.code[:at[2]] + "var.unset" + c.code[at[3]:], status: c.status})
+				}
+			}
+		}
+		random.Shuffle(len(blurred), func(i, j int) { blurred[i], blurred[j] = blurred[j], blurred[i] })
+		judgeStores(t, id, classes, blurred[:min(len(blurred), 40)], func(c storeCase, got verdict.Status, said string) {
+			assert.Contains(t, []verdict.Status{c.status, verdict.Unknown}, got, "%s%s%s", c.name, c.code, said)
+		})
+	})
 }
 
 // expandBlocks lets a case write nested blocks on one line, with semicolons between their settings.

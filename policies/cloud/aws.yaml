@@ -11,8 +11,12 @@ types:
     model: s3
     inputs:
       rules:
-        - {path: rule, grouped: true, companion: {type: aws_s3_bucket_lifecycle_configuration, by: bucket}}
-        - {path: lifecycle_rule, grouped: true}
+        - path: rule
+          grouped: true
+          only: &rule_parts [status, enabled, prefix, tags, filter, expiration, noncurrent_version_expiration,
+                             abort_incomplete_multipart_upload, abort_incomplete_multipart_upload_days]
+          companion: {type: aws_s3_bucket_lifecycle_configuration, by: bucket}
+        - {path: lifecycle_rule, grouped: true, only: *rule_parts}
       versioning:
         - &s3_versioning {path: versioning_configuration.status, companion: {type: aws_s3_bucket_versioning, by: bucket}}
         - {path: versioning.enabled}
@@ -60,6 +64,9 @@ types:
 
   aws_cloudwatch_log_group:
     kind: log
+    sends:
+      - {copy: its subscription, companion: {type: aws_cloudwatch_log_subscription_filter, by: log_group_name}, path: destination_arn,
+         unset: '(.*\.)?aws_lambda_function\..*', to: [aws_kinesis_stream], matters: [places]}
     lifetimes: [{copy: log events, path: retention_in_days, unset: "0", absent: forever}]
     places: []
     locks: []

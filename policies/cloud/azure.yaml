@@ -18,7 +18,8 @@ types:
          path: destination_storage_account_id, to: [azurerm_storage_account]}
     places: [{copy: its geo-redundant copy, when: [{path: account_replication_type, is: "(ra)?gz?rs"}], absent: pair}]
     inputs:
-      rules: [{path: rule, grouped: true, companion: {type: azurerm_storage_management_policy, by: storage_account_id}}]
+      rules:
+        - {path: rule, grouped: true, only: [enabled, filters, actions], companion: {type: azurerm_storage_management_policy, by: storage_account_id}}
       versioning: [{path: blob_properties.versioning_enabled}]
       lock: [{each: immutability_policy, where: [{path: state, isnt: disabled}], path: period_since_creation_in_days}]
       soft_delete:
@@ -43,7 +44,7 @@ types:
   azurerm_storage_container:
     kind: container
     tags: metadata
-    parent: &account {path: storage_account_id|storage_account_name, holds: true, type: azurerm_storage_account}
+    parent: &account {path: storage_account_id|storage_account_name, flow: holder, type: azurerm_storage_account}
     lifetimes:
       - {copy: immutable blobs, path: immutability_period_in_days,
          companion: &container_lock {type: azurerm_storage_container_immutability_policy, by: storage_container_resource_manager_id}}

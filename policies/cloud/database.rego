@@ -88,8 +88,10 @@ tenants_at_home(table, _) := answer if answer := pg.obstacle(table)
 
 else := pg.settled(table, [_tenants(input.postgres[table.source].residency.tenants[table.name])])
 
-# A database that could not be read may declare tenants in its comments, which would need the settings named here.
-has_tenants := pg.declares("tenant_region") if object.filter(input.config.postgres[_], ["region", "tenant_regions"]) != {}
+has_tenants if input.config.postgres[_].tables[_].tenant_region
+
+# The comments of a database that was not read may declare tenants too, if it has the settings that those would need.
+else := pg.declares("tenant_region") if object.filter(input.config.postgres[_], ["region", "tenant_regions"]) != {}
 
 else := count(tenant_tables) > 0
 

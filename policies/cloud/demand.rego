@@ -1,15 +1,14 @@
 # What every step about stores has in common. A demand is {topic, setting, classes, flows}: the field of a spec that is
 # judged, the class setting that asks for it, the classes that do, and the flows along which a class follows its data.
 #
-#   rule(store, _) := demand.obstacle(store, wanted)
+#   rule(member, _) := demand.placed(member, _answers(member.store))
+#   _answers(store) := [answer] if answer := demand.obstacle(store, wanted)
 #   else := demand.settled(store, wanted, {name: [VERDICT, ...] | some name in demand.classes(store, wanted)})
 package assay.demand
 
 import data.assay.settings
 import data.assay.stores
 import data.assay.verdict
-
-every_flow := {"copy", "holder", "parent"}
 
 # For `applies`.
 made(wanted) if {
@@ -20,16 +19,14 @@ made(wanted) if {
 # The answer for a member that the step does not judge. Undefined for any other.
 obstacle(store, wanted) := _other(store) if store.other
 
-else := placed(store, _exempt(store, reason)) if reason := data.cloud.kinds[stores.specs[store.type].kind][wanted.topic]
-
-else := placed(store, verdict.excluded(sprintf("Its class, %s, sets no %s.", [concat(", ", claims), wanted.setting]))) if {
+else := verdict.excluded(sprintf("Its class, %s, sets no %s.", [concat(", ", claims), wanted.setting])) if {
 	claims := stores.claims(store, wanted.flows)
 	_concern(claims, wanted) == {"sure": set(), "doubts": [], "classes": set()}
-} else := placed(store, _undescribed(store.type)) if not stores.specs[store.type][wanted.topic]
+} else := _exempt(store, reason) if reason := data.cloud.kinds[stores.specs[store.type].kind][wanted.topic]
 
-else := placed(store, answer) if {
-	answer := [_skipped(store, skip) | some skip in stores.specs[store.type].skip; wanted.topic in skip.topics][0]
-}
+else := _undescribed(store.type) if not stores.specs[store.type][wanted.topic]
+
+else := [_skipped(store, skip) | some skip in stores.specs[store.type].skip; wanted.topic in skip.topics][0]
 
 _other(member) := _undescribed(member.other) if {
 	regex.match(data.cloud.names.storing, member.other)
@@ -62,10 +59,10 @@ _concern(claims, wanted) := {"sure": sure, "doubts": doubts, "classes": sure | p
 	possible := {name | doubts[_]["$open"]; some name in wanted.classes}
 }
 
-settled(store, wanted, by_class) := array.concat(sure, doubted) if {
+settled(store, wanted, by_class) := [_if_it_exists(store, answer) | some answer in array.concat(sure, doubted)] if {
 	concern := _concern(stores.claims(store, wanted.flows), wanted)
-	sure := [placed(store, _classed(answer, name)) | some name in concern.sure; some answer in by_class[name]]
-	doubted := [placed(store, object.union(_doubted(doubt, by_class), {"check": sprintf("class %d", [i])})) | some i, doubt in concern.doubts]
+	sure := [_classed(answer, name) | some name in concern.sure; some answer in by_class[name]]
+	doubted := [object.union(_doubted(doubt, by_class), {"check": sprintf("class %d", [i])}) | some i, doubt in concern.doubts]
 }
 
 _classed(answer, name) := object.union(answer, {"check": concat(" ", [name, object.get(answer, "check", "")]), "labels": {"class": name}})
@@ -75,18 +72,22 @@ _doubted(doubt, by_class) := unknown(doubt) if not doubt["$open"]
 
 else := verdict.pass(concat("", [doubt["$unknown"], "; but it meets every class that is declared"])) if {
 	{answer.status | some answer in by_class[_]} - {"excluded"} == {"pass"}
-} else := [answer | some answer in by_class[_]; answer.status == "fail"][0] if {
+} else := _first(by_class, "fail") if {
 	every name, _ in input.config.classes { by_class[name][_].status == "fail" }
-} else := unknown(doubt)
+} else := _first(by_class, "unknown") if _first(by_class, "unknown")
 
-# An answer with the store's file and line. A store that may not exist cannot fail.
-placed(store, answer) := object.union(answer, object.filter(store.resource, ["file", "line"])) if not store.resource.uncertain
+else := unknown(doubt) if _first(by_class, "fail")
 
-else := object.union_n([answer, object.filter(store.resource, ["file", "line"]), doubt]) if {
-	doubt := object.union_n([unknown({"$unknown": sprintf("%s, if it exists at all: %s", [answer.seen, store.resource.uncertain])}) |
-		answer.status == "fail"
-	])
-}
+else := _first(by_class, "excluded")
+
+_first(by_class, status) := [answer | some answer in by_class[_]; answer.status == status][0]
+
+_if_it_exists(store, answer) := object.union(answer, unknown({"$unknown": cause})) if {
+	answer.status == "fail"
+	cause := sprintf("%s, if it exists at all: %s", [answer.seen, store.resource.uncertain])
+} else := answer
+
+placed(member, answers) := [object.union(answer, member.place) | some answer in answers]
 
 unknown(marker) := verdict.unknown(marker["$unknown"], object.get(marker, "$remedy", _give_value))
 

@@ -16,13 +16,13 @@ import data.assay.verdict
 # title: every cloud store is in the state as it is in the code
 # description: Its class, places, periods, backups, lock, encryption and key rotation are the same on both sides.
 # custom: {population: pairs, applies: has_state, needs: [terraform], asks: asks}
-unchanged(pair, _) := answer if answer := demand.unknown(tf.marker(concat("", ["its instances are not known: ", pair.code.resource.uncertain])))
+unchanged(pair, _) := answer if answer := demand.unknown(tf.marker(concat("", ["its instances are not known: ", pair.code.store.resource.uncertain])))
 
-else := demand.placed(pair.code, verdict.fail("it in the state too", "it is only in the code", _apply)) if not pair.state
+else := demand.placed(pair.code, [verdict.fail("it in the state too", "it is only in the code", _apply)]) if not pair.state
 
-else := _only_in_state(pair.state) if not pair.code
+else := _only_in_state(pair.state.store) if not pair.code
 
-else := [demand.placed(pair.code, answer) | some answer in _compared(pair)]
+else := demand.placed(pair.code, _compared(pair.code.store, pair.state.store))
 
 _apply := "Apply the code, or change it to say what is meant."
 
@@ -34,7 +34,7 @@ asks := stores.asks(array.concat(["home", "inputs"], _topics)) if has_state
 
 _topics := ["lifetimes", "places", "backups", "point_in_time", "locks", "at_rest", "keys", "in_transit", "key_age"]
 
-pairs[concat("/", [source, id])] := {side: store | some side, found in sides; store := found[id]} if {
+pairs[concat("/", [source, id])] := {side: found[id] | some side, found in sides} if {
 	some source, declared in input.config.terraform
 	declared.state
 	input.terraform[source].state
@@ -51,10 +51,10 @@ _incomplete(source, type) if input.terraform[source].resources[type][_].uncertai
 
 else if input.terraform[source].source.status != "complete"
 
-_compared(pair) := differences if {
+_compared(code, state) := differences if {
 	differences := [object.union(answer, {"check": topic}) |
 		some topic in array.concat(["class"], _topics)
-		answer := _difference(topic, _fact(pair.code, topic), _fact(pair.state, topic))
+		answer := _difference(topic, _fact(code, topic), _fact(state, topic))
 	]
 	differences != []
 } else := [verdict.pass("its controlled settings are the same in the code and the state")]
@@ -84,7 +84,7 @@ else := fact if is_string(fact)
 else := concat(", ", fact)
 
 # A truth, a text, or a set of texts and markers. Undefined if the type has no such topic.
-_fact(store, topic) := store.claim if topic == "class"
+_fact(store, topic) := stores.claim(store) if topic == "class"
 
 else := _described(store, topic) if stores.specs[store.type][topic]
 

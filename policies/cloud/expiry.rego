@@ -18,17 +18,19 @@ import data.assay.verdict
 #   applies: has_ceilings
 #   needs: [terraform]
 #   asks: asks
-within_class(store, _) := answer if answer := demand.obstacle(store, _wanted)
+within_class(member, _) := demand.placed(member, _within_class(member.store))
+
+_within_class(store) := [answer] if answer := demand.obstacle(store, _wanted)
 
 else := demand.settled(store, _wanted, {name: array.concat([judged(lifetimes(store), _limits[name])], demand.strays(store, "lifetimes")) |
 	some name in demand.classes(store, _wanted)
 })
 
-_wanted := {"topic": "lifetimes", "setting": "max_age", "classes": object.keys(_limits), "flows": {"copy", "holder"}}
+_wanted := {"topic": "lifetimes", "setting": "max_age", "classes": object.keys(_limits), "flows": "kept"}
 
 has_ceilings := demand.made(_wanted)
 
-asks := stores.asks(["lifetimes", "inputs"])
+asks := stores.asks(["lifetimes", "inputs"]) if has_ceilings
 
 _limits[name] := {"seconds": seconds, "text": sprintf("nothing kept longer than %s, as class %s says", [spans.text(seconds), name])} if {
 	some name, class in input.config.classes
@@ -60,7 +62,7 @@ _up_to_application := {
 _lifetime(store, reading, found) := {"least": seconds, "most": seconds, "attested": true} if {
 	reading.application
 	found in {"forever", _up_to_application}
-	seconds := spans.shortest(_attested(store))
+	seconds := spans.shortest(store.attested[0])
 } else := _until(found, tf.value(store.values, reading.since)) if reading.since
 
 else := {"least": seconds, "most": seconds} if seconds := spans.seconds(found, object.get(reading, "unit", "days")) + _added(store, reading)
@@ -72,11 +74,6 @@ else := {"least": least, "most": spans.forever, "doubt": spans.doubt(settings.re
 _added(store, reading) := 0 if not reading.plus
 
 else := spans.seconds(settings.read(store, reading.plus)[0], reading.plus.unit)
-
-# An address without keys covers all of its instances.
-_attested(store) := known if known := input.config.terraform[store.scope[0]].application_expiry[store.id]
-
-else := input.config.terraform[store.scope[0]].application_expiry[regex.replace(store.id, `\[[^\]]*\]`, "")]
 
 # A fixed end, in milliseconds since 1970, bounds the age only if the start is known too.
 _until(end, start) := {"least": seconds, "most": seconds} if seconds := spans.seconds(end, "ms") - spans.seconds(start, "ms")

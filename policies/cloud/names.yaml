@@ -7,11 +7,10 @@ attributes:
   aws_s3_bucket: bucket
   google_bigquery_dataset: dataset_id
   google_bigquery_table: table_id
-  google_logging_project_bucket_config: bucket_id
 
 # The types of other providers that plainly store data, and exceptions to that.
 storing: '_(bucket|database|database_cluster|db_cluster|volume|snapshot|warehouse|datastore)$|^(mongodbatlas_.*cluster|(supabase|neon)_project)$'
 not_storing: '_backend_bucket$|_export_bucket$|^aws_(glue|athena)_|^google_sql_database$|^azurerm_.*_database$|^(postgresql|mysql)_'
 
-# What may stand before a name or id, in lower case, without changing what it names.
-prefixes: '^(arn:[a-z-]+:s3:::|(storage|bigquery|pubsub|logging)\.googleapis\.com/|/subscriptions/.*/storageaccounts/)'
+# What may stand around a name or id, in lower case, without changing what it names.
+affixes: '^(arn:[a-z-]+:s3:::|(storage|bigquery|pubsub|logging)\.googleapis\.com/|/subscriptions/.*/storageaccounts/)|:\*$'

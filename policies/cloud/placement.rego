@@ -16,15 +16,17 @@ import data.assay.verdict
 #   applies: has_places
 #   needs: [terraform]
 #   asks: asks
-within_places(store, _) := answer if answer := demand.obstacle(store, _wanted)
+within_places(member, _) := demand.placed(member, _within_places(member.store))
+
+_within_places(store) := [answer] if answer := demand.obstacle(store, _wanted)
 
 else := demand.settled(store, _wanted, {name: _answers(sites(store), name) | some name in demand.classes(store, _wanted)})
 
-_wanted := {"topic": "places", "setting": "regions or jurisdictions", "classes": places.limited, "flows": demand.every_flow}
+_wanted := {"topic": "places", "setting": "regions or jurisdictions", "classes": places.limited, "flows": "all"}
 
 has_places := demand.made(_wanted)
 
-asks := stores.asks(["home", "places"])
+asks := stores.asks(["home", "places"]) if has_places
 
 _answers(found, name) := [verdict.excluded("Its destination is judged by its class.")] if count(found) == 0
 
@@ -54,13 +56,15 @@ else := [_place(found, home) | some found in written] if {
 	written != []
 } else := [] if stores.specs[store.type].home.when
 
-else := [_place(_provider_region(store.resource.provider), {})] if stores.specs[store.type].home.provider
+else := [_place(_provided(store.resource.provider, home.path), {})] if {
+	home := stores.specs[store.type].home
+	home.provider
+} else := [tf.marker("its location is not written")]
 
-else := [tf.marker("its location is not written")]
+# A zone also gives a region.
+_provided(provider, setting) := provider[setting] if is_string(provider[setting])
 
-_provider_region(provider) := provider.region if is_string(provider.region)
-
-else := known if known := provider.zone
+else := zone if zone := provider.zone
 
 else := provider.region
 

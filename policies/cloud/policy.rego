@@ -12,18 +12,17 @@ else := false
 
 _truths(store, text, service) := {_denies(store, statement, service) | some statement in tf.list(tf.document(text), "Statement")}
 
-_denies(store, statement, service) if {
+_denies(store, statement, service) := _covers(store, tf.list(statement, "Resource"), service) if {
 	statement.Effect == "Deny"
 	_plaintext(statement.Condition)
 	"*" in array.concat(tf.list(statement, "Principal"), tf.list(statement, "Principal.AWS"))
 	tf.text(tf.list(statement, "Action")[_]) in {"*", concat("", [service, ":*"]), "sns:publish"}
-	_covered(store, statement, service)
 } else := false if statement.Effect == "Allow"
 
 else := false if {
 	not tf.doubt(tf.list(statement, "Condition"))
 	not _plaintext(object.get(statement, "Condition", {}))
-} else := known if known := tf.doubt([object.remove(statement, ["Resource", "Sid"]), [r | some r in tf.list(statement, "Resource"); not _own(store, _stem(r))]])
+} else := doubt if doubt := tf.doubt(object.remove(statement, ["Resource", "Sid"]))
 
 else := false
 
@@ -37,13 +36,14 @@ _plaintext(condition) if {
 	tests - {["Bool", "aws:principalisawsservice", ["false"]]} == {["Bool", "aws:securetransport", ["false"]]}
 }
 
-_covered(_, statement, _) if tf.list(statement, "Resource")[_] in {"*", "arn:aws:s3:::*"}
+_covers(store, resources, service) if resources[_] in {"*", "arn:aws:s3:::*"}
 
-_covered(store, statement, service) if {
-	resources := tf.list(statement, "Resource")
+else if {
 	_own(store, resources[_])
 	_objects_covered(store, resources, service)
-}
+} else := false if {
+	every resource in resources { _own(store, _stem(resource)) }
+} else := tf.marker("it is not known that its policy's denial covers all of it")
 
 _objects_covered(_, _, service) if service != "s3"
 
@@ -53,7 +53,7 @@ _objects_covered(store, resources, _) if {
 	_own(store, _stem(resource))
 }
 
-_own(store, resource) if store.id in tf.targets(store, resource, store.type)
+_own(store, resource) if store.policy_of[_] in tf.targets(store, resource, store.type)
 
 # "ARN/*" without its ending.
 _stem(resource) := trim_suffix(resource, "/*") if is_string(resource)

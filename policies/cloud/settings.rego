@@ -6,19 +6,11 @@ import data.assay.policy
 import data.assay.tf
 
 # The values that a reading gives. Where it is not known whether the reading applies, that doubt is its value.
-read(store, reading) := [] if _lacks(store, reading)
-
-else := _read(store, reading) if not reading.when
+read(store, reading) := _read(store, reading) if not reading.when
 
 else := _read(store, reading) if _all(store.values, reading.when) == true
 
 else := [truth | truth := _all(store.values, reading.when); truth != false]
-
-# Most readings of most stores end here.
-_lacks(store, reading) if {
-	type := reading.companion.type
-	not input.terraform[store.scope[0]][store.scope[1]][type]
-}
 
 _read(store, reading) := [group | some node in _nodes(store, reading); group := tf.list(node, reading.path); group != []] if {
 	reading.grouped
@@ -36,7 +28,7 @@ _each(nodes, reading) := nodes if not reading.each
 
 else := [block | some node in nodes; some block in tf.list(node, reading.each)]
 
-_nodes(store, reading) := tf.companions(store, reading.companion.type, reading.companion.by) if reading.companion
+_nodes(store, reading) := object.get(store.linked, reading.companion.type, []) if reading.companion
 
 else := [store.values] if not reading.via
 
@@ -66,6 +58,8 @@ else := known if known := [reading.absent]
 else := []
 
 _set(found, reading) if not reading.unset
+
+else := _matches(found["$ref"], reading.unset) == false if found["$ref"]
 
 else if found["$unknown"]
 
@@ -129,8 +123,12 @@ needs(type, reading) := (own | linked) | found if {
 	} | {[target, name] | some target in reading.to; some name in tf.names(target)})
 	holder := object.get(reading, ["companion", "type"], object.get(reading, ["via", "type"], type))
 	prefix := [reading.each | reading.each]
-	paths := {reading.path | reading.path} | {condition.path | some condition in reading.where}
+	paths := _recorded(reading) | {condition.path | some condition in reading.where}
 	found := {[holder, concat(".", array.concat(prefix, [path]))] | some path in paths}
 }
+
+_recorded(reading) := {concat(".", [reading.path, name]) | some name in reading.only} if reading.only
+
+else := {reading.path | reading.path}
 
 link_needs(type, paths, target) := {[type, path] | some path in split(paths, "|")} | {[target, name] | some name in tf.names(target)}

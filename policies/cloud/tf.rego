@@ -102,11 +102,11 @@ _named(scope, type) := object.union_n([{handle.root: {key: {id: true}}} |
 ])
 
 # What two values share when they name the same thing. Undefined if that cannot be told.
-_key(name) := regex.replace(lower(name), data.cloud.names.prefixes, "") if is_string(name)
+_key(name) := regex.replace(lower(name), data.cloud.names.affixes, "") if is_string(name)
 
 else := _part(name) if name["$ref"]
 
-else := regex.replace(concat("", keys), data.cloud.names.prefixes, "") if {
+else := regex.replace(concat("", keys), data.cloud.names.affixes, "") if {
 	keys := [_part(part) | some part in name["$parts"]]
 	count(keys) == count(name["$parts"])
 }
@@ -150,6 +150,7 @@ _entries(companion, link, owner_type) := [{"owned": {id: {companion.id: true}}} 
 	is_string(link)
 	not contains(link, "*")
 } else := [] if {
+	link["$attr"] in {"id", "arn"}
 	some type, found in input.terraform[companion.scope[0]][companion.scope[1]]
 	found[link["$ref"]]
 	not startswith(type, owner_type)

@@ -1,0 +1,39 @@
+package assay.stores_test
+
+import data.assay.places
+import data.assay.stores
+
+_topics := {"home", "sends", "skip", "inputs", "lifetimes", "places", "backups", "point_in_time", "locks", "at_rest", "keys", "in_transit", "key_age"}
+
+# A misspelt field would be ignored without a word.
+test_specs_have_only_known_fields if {
+	every spec in stores.specs {
+		data.cloud.kinds[spec.kind]
+		object.keys(spec) - _topics - {"kind", "tags", "provider_tags", "key_type", "model", "parent", "copy_of", "peers", "covers"} == set()
+	}
+}
+
+test_readings_have_only_known_fields if {
+	used := {field | some topic in _topics; some reading in stores.readings(stores.specs[_][topic]); some field, _ in reading}
+	used == {
+		"path", "each", "where", "when", "companion", "via", "unset", "absent", "member", "only", "grouped",
+		"is", "isnt", "exists", "denies_plaintext", "topics", "reason", "copy", "to", "matters",
+		"unit", "plus", "since", "backup", "application", "remedy", "provider", "hidden", "strip", "paired",
+	}
+}
+
+test_every_region_of_a_pair_or_spread_has_a_country if {
+	every region, pair in data.cloud.places.pairs { places.countries(region) | places.countries(pair) }
+	every members in data.cloud.places.spreads {
+		every member in members { places.countries(member) }
+	}
+}
+
+test_no_prefix_proves_membership if {
+	every region in ["eu-west-2", "eu-central-2", "europe-west2", "europe-west6", "uksouth", "norwayeast", "eur5", "eur7", "eur8"] {
+		places.within(region, [], ["EU"]) == false
+	}
+	places.within("norwayeast", [], ["eea"])
+	places.within("eu", [], ["EEA"])
+	places.within("eu", [], ["DE"]) == false
+}
