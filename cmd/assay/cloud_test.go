@@ -105,7 +105,8 @@ func TestCloudStoresNeverTurnOnAnUnknown(t *testing.T) {
 		for _, c := range cases {
 			for _, at := range value.FindAllStringSubmatchIndex(c.code, -1) {
 				if (c.status == verdict.Pass || c.status == verdict.Fail) && !strings.HasSuffix(c.code[:at[0]], "alias") {
-					blurred = append(blurred, storeCase{name: c.name, code: c.code[:at[2]] + "var.unset" + c.code[at[3]:], status: c.status})
+					code := c.code[:at[2]] + "var.unset" + c.code[at[3]:]
+					blurred = append(blurred, storeCase{name: c.name, code: code, status: c.status})
 				}
 			}
 		}
@@ -119,6 +120,22 @@ func TestCloudStoresNeverTurnOnAnUnknown(t *testing.T) {
 // expandBlocks lets a case write nested blocks on one line, with semicolons between their settings.
 func expandBlocks(short string) string {
 	return strings.NewReplacer("{ ", "{\n", " }", "\n}", "; ", "\n").Replace(short)
+}
+
+func TestCloudStoreDescribedInAPack(t *testing.T) {
+	w := newWorkspace(t, map[string]string{
+		"assay.hcl": expandBlocks(`system "shop" { packs = ["own"] }; class "data" { max_age = "90d" }
+			terraform "infra" { path = "."; class = "data" }`),
+		"main.tf": `resource "aws_cloudwatch_event_archive" "all" { retention_days = 0 }`,
+		"own/policies/cloud/aws.yaml": `types:
+  aws_cloudwatch_event_archive:
+    kind: queue
+    lifetimes: [{copy: events, path: retention_days, unset: "0", absent: forever}]`,
+	})
+	findings := w.control("storage-expiry").Findings
+	require.Len(t, findings, 1)
+	assert.Equal(t, "keeps events for ever", findings[0].Seen)
+	assert.Equal(t, "main.tf:1", fmt.Sprint(findings[0].File, ":", findings[0].Line))
 }
 
 const driftCode = cloudPrelude + `

@@ -33,7 +33,8 @@ types:
         where: &replicating [{path: status, isnt: disabled}]
         path: destination.bucket
         to: [aws_s3_bucket]
-      - {copy: its replica, each: replication_configuration.rules, where: *replicating, path: destination.bucket, to: [aws_s3_bucket]}
+      - {copy: its replica, each: replication_configuration.rules, where: *replicating, path: destination.bucket,
+         to: [aws_s3_bucket]}
     places: []
     backups:
       remedy: Enable versioning, or add the bucket to an AWS Backup selection.
@@ -47,7 +48,8 @@ types:
     locks:
       - &s3_locked {companion: *s3_lock, each: rule.default_retention, where: [{path: mode, is: compliance}], path: days}
       - {<<: *s3_locked, path: years, unit: calendar_years}
-      - &s3_locked_inline {each: object_lock_configuration.rule.default_retention, where: [{path: mode, is: compliance}], path: days}
+      - &s3_locked_inline {each: object_lock_configuration.rule.default_retention, where: [{path: mode, is: compliance}],
+                           path: days}
       - {<<: *s3_locked_inline, path: years, unit: calendar_years}
     at_rest: always
     keys:
@@ -60,12 +62,14 @@ types:
          path: kms_master_key_id, unset: *aws_key}
     in_transit:
       remedy: Give it a policy that denies s3:* on the bucket and its objects to everyone when aws:SecureTransport is false.
-      any: [{path: policy, denies_plaintext: s3, companion: {type: aws_s3_bucket_policy, by: bucket}}, {path: policy, denies_plaintext: s3}]
+      any: [{path: policy, denies_plaintext: s3, companion: {type: aws_s3_bucket_policy, by: bucket}},
+            {path: policy, denies_plaintext: s3}]
 
   aws_cloudwatch_log_group:
     kind: log
     sends:
-      - {copy: its subscription, companion: {type: aws_cloudwatch_log_subscription_filter, by: log_group_name}, path: destination_arn,
+      - {copy: its subscription, companion: {type: aws_cloudwatch_log_subscription_filter, by: log_group_name},
+         path: destination_arn,
          unset: '(.*\.)?aws_lambda_function\..*', to: [aws_kinesis_stream], matters: [places]}
     lifetimes: [{copy: log events, path: retention_in_days, unset: "0", absent: forever}]
     places: []
@@ -96,7 +100,8 @@ types:
         absent: forever
         remedy: Set skip_final_snapshot = true, or waive this with the plan for deleting that snapshot.
     places: []
-    backups: {remedy: &rds_backups Set backup_retention_period to 1 or more., any: [&rds_kept {path: backup_retention_period, isnt: "0?"}, *selected]}
+    backups: {remedy: &rds_backups Set backup_retention_period to 1 or more.,
+              any: [&rds_kept {path: backup_retention_period, isnt: "0?"}, *selected]}
     point_in_time: {remedy: *rds_backups, any: [*rds_kept]}
     at_rest:
       remedy: &rds_encrypt Set storage_encrypted = true, which needs a new instance.
@@ -194,7 +199,8 @@ types:
       - {copy: its copy, path: rule.copy_action.destination_vault_arn, to: [aws_backup_vault], matters: [places]}
     lifetimes:
       - {copy: recovery points, backup: true, each: rule, path: lifecycle.delete_after, unset: "0|-1", absent: forever}
-      - {copy: copied recovery points, backup: true, each: rule.copy_action, path: lifecycle.delete_after, unset: "0|-1", absent: forever}
+      - {copy: copied recovery points, backup: true, each: rule.copy_action, path: lifecycle.delete_after, unset: "0|-1",
+         absent: forever}
     places: []
 
   aws_backup_vault:
@@ -211,7 +217,8 @@ types:
     kind: disk
     lifetimes:
       - &files {copy: files, application: true}
-      - {copy: the final snapshot, backup: true, when: [{path: final_snapshot, is: "true"}], absent: forever, remedy: Remove final_snapshot.}
+      - {copy: the final snapshot, backup: true, when: [{path: final_snapshot, is: "true"}], absent: forever,
+         remedy: Remove final_snapshot.}
     places: [{copy: its zone, path: availability_zone, strip: "[a-z]$"}]
     backups: {remedy: Add it to an AWS Backup selection., any: [*selected]}
     point_in_time: &never {remedy: Keep this class in a store that recovers to a point in time., any: []}
@@ -263,7 +270,8 @@ types:
     keys: &master_keys [{path: kms_master_key_id, unset: *aws_key}]
     in_transit:
       remedy: Give it a policy that denies sqs:* to everyone when aws:SecureTransport is false.
-      any: [{path: policy, denies_plaintext: sqs, companion: {type: aws_sqs_queue_policy, by: queue_url}}, {path: policy, denies_plaintext: sqs}]
+      any: [{path: policy, denies_plaintext: sqs, companion: {type: aws_sqs_queue_policy, by: queue_url}},
+            {path: policy, denies_plaintext: sqs}]
 
   aws_sns_topic:
     kind: queue
@@ -273,7 +281,8 @@ types:
     keys: *master_keys
     in_transit:
       remedy: Give it a policy that denies sns:Publish to everyone when aws:SecureTransport is false.
-      any: [{path: policy, denies_plaintext: sns, companion: {type: aws_sns_topic_policy, by: arn}}, {path: policy, denies_plaintext: sns}]
+      any: [{path: policy, denies_plaintext: sns, companion: {type: aws_sns_topic_policy, by: arn}},
+            {path: policy, denies_plaintext: sns}]
 
   aws_msk_cluster:
     kind: queue
@@ -293,7 +302,8 @@ types:
     places: []
     at_rest:
       remedy: Set at_rest_encryption_enabled = true.
-      any: [{path: at_rest_encryption_enabled, is: "true"}, {path: at_rest_encryption_enabled, is: "", when: [{path: engine, is: valkey}]}]
+      any: [{path: at_rest_encryption_enabled, is: "true"},
+            {path: at_rest_encryption_enabled, is: "", when: [{path: engine, is: valkey}]}]
     keys: *kms_key_id
     in_transit: &cache_tls
       remedy: Set transit_encryption_enabled = true, in the mode "required".
@@ -301,14 +311,16 @@ types:
 
   aws_elasticache_cluster:
     kind: cache
-    skip: [{topics: [lifetimes, at_rest, keys, in_transit], reason: Its replication group decides., path: replication_group_id, exists: true}]
+    skip: [{topics: [lifetimes, at_rest, keys, in_transit], reason: Its replication group decides., path: replication_group_id,
+           exists: true}]
     lifetimes: *cache_lifetimes
     places: []
     at_rest: {remedy: Use a replication group with at_rest_encryption_enabled., any: []}
     keys: []
     in_transit: *cache_tls
 
-  aws_elasticache_serverless_cache: {kind: cache, lifetimes: *cache_lifetimes, places: [], at_rest: always, keys: *kms_key_id, in_transit: always}
+  aws_elasticache_serverless_cache: {kind: cache, lifetimes: *cache_lifetimes, places: [], at_rest: always, keys: *kms_key_id,
+                                     in_transit: always}
 
   aws_memorydb_cluster:
     kind: cache
@@ -326,7 +338,8 @@ types:
     keys: [{each: encrypt_at_rest, where: [{path: enabled, is: "true"}], path: kms_key_id, unset: *aws_key}]
     in_transit:
       remedy: Write domain_endpoint_options with enforce_https = true, and enable node_to_node_encryption.
-      any: [{each: domain_endpoint_options, path: enforce_https, isnt: "false", when: [{path: node_to_node_encryption.enabled, is: "true"}]}]
+      any: [{each: domain_endpoint_options, path: enforce_https, isnt: "false",
+            when: [{path: node_to_node_encryption.enabled, is: "true"}]}]
   aws_elasticsearch_domain: *search
 
   aws_secretsmanager_secret:
@@ -345,9 +358,11 @@ types:
       - {when: [{path: enable_key_rotation, isnt: "true"}], absent: forever, remedy: Set enable_key_rotation = true.}
 
 undescribed:
-  [aws_cloudfront_distribution, aws_cloudtrail_event_data_store, aws_cloudwatch_event_archive, aws_cognito_user_pool, aws_dax_cluster,
+  [aws_cloudfront_distribution, aws_cloudtrail_event_data_store, aws_cloudwatch_event_archive, aws_cognito_user_pool,
+  aws_dax_cluster,
    aws_db_snapshot_copy, aws_dlm_lifecycle_policy, aws_docdbelastic_cluster, aws_dsql_cluster, aws_fsx_lustre_file_system,
    aws_fsx_ontap_file_system, aws_fsx_openzfs_file_system, aws_fsx_windows_file_system, aws_glacier_vault, aws_keyspaces_table,
-   aws_kinesis_firehose_delivery_stream, aws_kinesis_video_stream, aws_lightsail_database, aws_mq_broker, aws_msk_serverless_cluster,
+   aws_kinesis_firehose_delivery_stream, aws_kinesis_video_stream, aws_lightsail_database, aws_mq_broker,
+   aws_msk_serverless_cluster,
    aws_opensearchserverless_collection, aws_qldb_ledger, aws_rds_cluster_snapshot_copy, aws_redshift_cluster,
    aws_redshiftserverless_namespace, aws_s3_directory_bucket, aws_s3tables_table_bucket, aws_timestreamwrite_table]

@@ -19,7 +19,8 @@ types:
     places: [{copy: its geo-redundant copy, when: [{path: account_replication_type, is: "(ra)?gz?rs"}], absent: pair}]
     inputs:
       rules:
-        - {path: rule, grouped: true, only: [enabled, filters, actions], companion: {type: azurerm_storage_management_policy, by: storage_account_id}}
+        - {path: rule, grouped: true, only: [enabled, filters, actions],
+           companion: {type: azurerm_storage_management_policy, by: storage_account_id}}
       versioning: [{path: blob_properties.versioning_enabled}]
       lock: [{each: immutability_policy, where: [{path: state, isnt: disabled}], path: period_since_creation_in_days}]
       soft_delete:
@@ -29,7 +30,8 @@ types:
       - {copy: the change feed, each: blob_properties, where: [{path: change_feed_enabled, is: "true"}],
          path: change_feed_retention_in_days, unset: "0", absent: forever}
     backups: {remedy: Set versioning_enabled in blob_properties., any: [{path: blob_properties.versioning_enabled, is: "true"}]}
-    point_in_time: {remedy: Add a restore_policy to blob_properties., any: [{path: blob_properties.restore_policy.days, exists: true}]}
+    point_in_time: {remedy: Add a restore_policy to blob_properties.,
+                    any: [{path: blob_properties.restore_policy.days, exists: true}]}
     locks: [&account_lock {each: immutability_policy, where: [{path: state, is: locked}], path: period_since_creation_in_days}]
     keys:
       - &key_block {path: customer_managed_key.key_vault_key_id}
@@ -47,7 +49,8 @@ types:
     parent: &account {path: storage_account_id|storage_account_name, flow: holder, type: azurerm_storage_account}
     lifetimes:
       - {copy: immutable blobs, path: immutability_period_in_days,
-         companion: &container_lock {type: azurerm_storage_container_immutability_policy, by: storage_container_resource_manager_id}}
+         companion: &container_lock {type: azurerm_storage_container_immutability_policy,
+         by: storage_container_resource_manager_id}}
     locks:
       - {companion: *container_lock, where: [{path: locked, is: "true"}], path: immutability_period_in_days}
       - {<<: *account_lock, via: *account}
@@ -55,7 +58,8 @@ types:
   azurerm_log_analytics_workspace:
     kind: log
     places: []
-    lifetimes: [{copy: logs, path: retention_in_days, absent: {$unknown: "retention_in_days is not set, and it has no documented default"}}]
+    lifetimes: [{copy: logs, path: retention_in_days,
+                absent: {$unknown: "retention_in_days is not set, and it has no documented default"}}]
     locks: []
 
   azurerm_log_analytics_workspace_table:
@@ -97,7 +101,8 @@ types:
       - {copy: yearly backups, backup: true, path: long_term_retention_policy.yearly_retention, unit: iso}
     backups: always
     point_in_time: always
-    at_rest: {remedy: Set transparent_data_encryption_enabled = true., any: [{path: transparent_data_encryption_enabled, isnt: "false"}]}
+    at_rest: {remedy: Set transparent_data_encryption_enabled = true.,
+              any: [{path: transparent_data_encryption_enabled, isnt: "false"}]}
 
   azurerm_postgresql_flexible_server: &flexible
     kind: database
@@ -136,7 +141,8 @@ types:
       - {<<: *cosmos_backups, when: [*periodic, *geo, {path: multiple_write_locations_enabled, is: "true"}], where: []}
     lifetimes:
       - {copy: backups, backup: true, when: [*periodic], path: backup.retention_in_hours, unit: hours, absent: 8}
-      - {copy: backups, backup: true, when: [&continuous {path: backup.type, is: continuous}, {path: backup.tier, is: continuous7days}], absent: 7}
+      - {copy: backups, backup: true, when: [&continuous {path: backup.type, is: continuous},
+         {path: backup.tier, is: continuous7days}], absent: 7}
       - {copy: backups, backup: true, when: [*continuous, {path: backup.tier, isnt: continuous7days}], absent: 30}
     backups: always
     point_in_time: {remedy: Set backup.type = "Continuous"., any: [*continuous]}
@@ -176,7 +182,8 @@ types:
   azurerm_redis_cache:
     kind: cache
     sends:
-      - {copy: its replica, companion: {type: azurerm_redis_linked_server, by: target_redis_cache_name}, path: linked_redis_cache_id,
+      - {copy: its replica, companion: {type: azurerm_redis_linked_server, by: target_redis_cache_name},
+         path: linked_redis_cache_id,
          to: [azurerm_redis_cache]}
     places: []
     lifetimes: [{copy: keys, application: true}]
@@ -201,7 +208,8 @@ types:
     parent: {path: namespace_id, type: azurerm_servicebus_namespace}
     lifetimes:
       - {copy: messages, path: default_message_ttl, unit: iso, absent: forever}
-      - {copy: expired messages, when: [{path: dead_lettering_on_message_expiration, is: "true"}], application: true, absent: forever,
+      - {copy: expired messages, when: [{path: dead_lettering_on_message_expiration, is: "true"}], application: true,
+         absent: forever,
          remedy: "Dead letters never expire: turn dead_lettering_on_message_expiration off, or drain them."}
   azurerm_servicebus_topic: *bus
 
@@ -210,9 +218,11 @@ types:
     parent: {path: namespace_id|namespace_name, type: azurerm_eventhub_namespace}
     lifetimes:
       - {copy: events, path: message_retention, when: [{path: retention_description.cleanup_policy, exists: false}], absent: 1}
-      - {copy: events, each: retention_description, where: [{path: cleanup_policy, is: delete}], path: retention_time_in_hours, unit: hours,
+      - {copy: events, each: retention_description, where: [{path: cleanup_policy, is: delete}], path: retention_time_in_hours,
+         unit: hours,
          absent: {$unknown: retention_time_in_hours is not set}}
-      - {copy: the last event of each key, when: [{path: retention_description.cleanup_policy, is: compact}], application: true, absent: forever}
+      - {copy: the last event of each key, when: [{path: retention_description.cleanup_policy, is: compact}], application: true,
+         absent: forever}
     sends:
       - {copy: its capture, each: capture_description, where: [{path: enabled, is: "true"}], path: destination.storage_account_id,
          to: [azurerm_storage_account]}
@@ -223,9 +233,11 @@ types:
       - {path: rotation_policy.automatic.time_after_creation, unit: iso, absent: forever,
          when: [{path: rotation_policy.automatic.time_before_expiry, exists: false}]}
       # It rotates somewhat sooner than it expires, which is the bound that is judged.
-      - {path: rotation_policy.expire_after, unit: iso, absent: forever, when: [{path: rotation_policy.automatic.time_before_expiry, exists: true}]}
+      - {path: rotation_policy.expire_after, unit: iso, absent: forever,
+         when: [{path: rotation_policy.automatic.time_before_expiry, exists: true}]}
 
 undescribed:
-  [azurerm_data_protection_backup_vault, azurerm_kusto_cluster, azurerm_managed_redis, azurerm_mariadb_server, azurerm_mssql_managed_instance,
+  [azurerm_data_protection_backup_vault, azurerm_kusto_cluster, azurerm_managed_redis, azurerm_mariadb_server,
+   azurerm_mssql_managed_instance,
    azurerm_mysql_server, azurerm_netapp_volume, azurerm_postgresql_server, azurerm_redis_enterprise_cluster, azurerm_snapshot,
    azurerm_sql_database, azurerm_sql_server, azurerm_synapse_workspace]

@@ -6,13 +6,17 @@ package assay.buckets
 import data.assay.spans
 import data.assay.tf
 
-lifetimes(model, inputs) := [{"copy": copy, "most": most, "least": object.get(best, copy, 0), "doubt": doubt, "remedy": _remedies[model]} |
-	some copy, most in worst
-] if {
+lifetimes(model, inputs) := found if {
 	worst := _kept(model, inputs, true)
-	best := _kept(model, inputs, false)
-	doubt := _doubt(inputs, worst == best)
+	best := _best(model, inputs, worst)
+	shared := {"doubt": _doubt(inputs, worst == best), "remedy": _remedies[model]}
+	found := [object.union(shared, {"copy": copy, "most": most, "least": object.get(best, copy, 0)}) | some copy, most in worst]
 }
+
+_best(model, inputs, worst) := worst if {
+	max({span | some span in worst}) < spans.forever
+	not contains(json.marshal(inputs), "$unknown")
+} else := _kept(model, inputs, false)
 
 _doubt(inputs, decided) := null if decided
 
@@ -66,6 +70,7 @@ _soonest(deadlines) := min({spans.forever} | deadlines)
 
 # Whether any of the conditions, by name, keeps a rule from covering everything.
 _narrowed(conditions, worst) if {
+	conditions != {}
 	walk(conditions, [path, found])
 	_narrows(path, found, worst)
 }
@@ -132,11 +137,12 @@ _gcs_timing := {
 _gcs_condition(condition, worst) := {
 	"age": _longest(tf.list(condition, "age"), "days", worst),
 	"noncurrent": _longest(tf.list(condition, "days_since_noncurrent_time"), "days", worst),
-	"live": {_maybe(state, {"", "any", "live"}, worst == false), _gcs_sent(condition, "days_since_noncurrent_time", worst) == false} == {true},
+	"live": {_maybe(state, {"", "any", "live"}, worst == false), only_noncurrent == false} == {true},
 	"archived": _maybe(state, {"", "any", "archived"}, worst == false),
 } if {
 	not _narrowed(object.remove(condition, _gcs_timing), worst)
 	state := tf.value(condition, "with_state")
+	only_noncurrent := _gcs_sent(condition, "days_since_noncurrent_time", worst)
 	true in {
 		_gcs_sent(condition, "age", worst == false), _gcs_sent(condition, "days_since_noncurrent_time", worst == false),
 		_maybe(state, {"live", "archived"}, worst == false),

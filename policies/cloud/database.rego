@@ -108,8 +108,9 @@ else := verdict.more(verdict.fail("none", seen, "Move those tenants' rows to the
 } else := verdict.more(verdict.unknown(seen, "Give each tenant a region, or make tenant_region give one."), _detail(rows)) if {
 	rows.counts.unplaced > 0
 	seen := concat(" ", [verdict.counted(rows.counts.unplaced, "row"), "whose tenant has no region"])
-} else := verdict.more(verdict.pass(concat("", [verdict.counted(rows.counts.here, "row"), ", all in their tenant's region"])), {"figures": rows.counts}) if {
+} else := verdict.more(verdict.pass(seen), {"figures": rows.counts}) if {
 	rows.counts.elsewhere + rows.counts.unplaced == 0
+	seen := concat("", [verdict.counted(rows.counts.here, "row"), ", all in their tenant's region"])
 }
 
 _detail(rows) := {"figures": rows.counts, "sql": object.get(rows, "sql", "")}

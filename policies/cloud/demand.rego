@@ -24,16 +24,16 @@ else := verdict.excluded(sprintf("Its class, %s, sets no %s.", [concat(", ", cla
 	_concern(claims, wanted) == {"sure": set(), "doubts": [], "classes": set()}
 } else := _exempt(store, reason) if reason := data.cloud.kinds[stores.specs[store.type].kind][wanted.topic]
 
-else := _undescribed(store.type) if not stores.specs[store.type][wanted.topic]
+else := undescribed(store.type) if not stores.specs[store.type][wanted.topic]
 
 else := [_skipped(store, skip) | some skip in stores.specs[store.type].skip; wanted.topic in skip.topics][0]
 
-_other(member) := _undescribed(member.other) if {
+_other(member) := undescribed(member.other) if {
 	regex.match(data.cloud.names.storing, member.other)
 	not regex.match(data.cloud.names.not_storing, member.other)
 } else := verdict.excluded(concat("", [verdict.counted(member.blocks, "block"), " of a type that is not known to store data"]))
 
-_undescribed(type) := verdict.unknown(
+undescribed(type) := verdict.unknown(
 	sprintf("%s stores data, and assay does not know this setting of it", [type]),
 	"Describe the type in a pack (docs/cloud.md), or check it by hand and waive this with covers_unknown.",
 )

@@ -6,7 +6,6 @@ import data.assay.demand
 import data.assay.expiry
 import data.assay.placement
 import data.assay.protection
-import data.assay.settings
 import data.assay.spans
 import data.assay.stores
 import data.assay.tf
@@ -16,9 +15,9 @@ import data.assay.verdict
 # title: every cloud store is in the state as it is in the code
 # description: Its class, places, periods, backups, lock, encryption and key rotation are the same on both sides.
 # custom: {population: pairs, applies: has_state, needs: [terraform], asks: asks}
-unchanged(pair, _) := answer if answer := demand.unknown(tf.marker(concat("", ["its instances are not known: ", pair.code.store.resource.uncertain])))
-
-else := demand.placed(pair.code, [verdict.fail("it in the state too", "it is only in the code", _apply)]) if not pair.state
+unchanged(pair, _) := demand.placed(pair.code, [demand.unknown(tf.marker(cause))]) if {
+	cause := concat("", ["its instances are not known: ", pair.code.store.resource.uncertain])
+} else := demand.placed(pair.code, [verdict.fail("it in the state too", "it is only in the code", _apply)]) if not pair.state
 
 else := _only_in_state(pair.state.store) if not pair.code
 
@@ -57,7 +56,9 @@ _compared(code, state) := differences if {
 		answer := _difference(topic, _fact(code, topic), _fact(state, topic))
 	]
 	differences != []
-} else := [verdict.pass("its controlled settings are the same in the code and the state")]
+} else := [demand.undescribed(code.type)] if stores.specs[code.type].kind == "undescribed"
+
+else := [verdict.pass("its controlled settings are the same in the code and the state")]
 
 # Undefined where they agree. A doubt that is not about a value, such as an account's setting, is in both.
 _difference(topic, code, state) := answer if {
@@ -68,9 +69,9 @@ _difference(topic, code, state) := answer if {
 	doubt["$redacted"]
 }
 
-_unequal(name, code, state) := answer if answer := demand.unknown(tf.marker(sprintf("%s cannot be compared: %s", [name, tf.doubt([code, state])["$unknown"]])))
-
-else := verdict.fail(sprintf("%s, as in the code", [_shown(code)]), sprintf("%s in the state: %s", [name, _shown(state)]), _apply)
+_unequal(name, code, state) := demand.unknown(tf.marker(cause)) if {
+	cause := sprintf("%s cannot be compared: %s", [name, tf.doubt([code, state])["$unknown"]])
+} else := verdict.fail(sprintf("%s, as in the code", [_shown(code)]), sprintf("%s in the state: %s", [name, _shown(state)]), _apply)
 
 _names := {
 	"class": "class", "lifetimes": "periods", "places": "places", "backups": "backups", "point_in_time": "point-in-time recovery",
@@ -95,9 +96,7 @@ else := {_site(site) | some site in placement.sites(store)} | sent if {
 	sent := {concat(" ", ["sends to", name]) | some destination in stores.destinations(store); some name in _names_of(destination)}
 } else := {_period(found) | some found in protection.periods(store, topic) - {0}} if topic in {"locks", "key_age"}
 
-else := protection.keyed(store) if topic == "keys"
-
-else := settings.holds(store, stores.specs[store.type][topic])
+else := protection.truth(store, topic)
 
 _names_of(destination) := destination.ids if count(destination.ids) > 0
 

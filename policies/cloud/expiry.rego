@@ -41,7 +41,7 @@ lifetimes(store) := array.concat(modelled, read) if {
 	spec := stores.specs[store.type]
 	modelled := [lifetime |
 		spec.model
-		inputs := {role: [found | some reading in readings; some found in settings.read(store, reading)] | some role, readings in spec.inputs}
+		inputs := {role: _read_all(store, readings) | some role, readings in spec.inputs}
 		some lifetime in buckets.lifetimes(spec.model, inputs)
 	]
 	read := [object.union(object.filter(reading, ["copy", "backup", "remedy", "path"]), _lifetime(store, reading, found)) |
@@ -49,6 +49,8 @@ lifetimes(store) := array.concat(modelled, read) if {
 		some found in _read(store, reading)
 	]
 }
+
+_read_all(store, readings) := [found | some reading in readings; some found in settings.read(store, reading)]
 
 _read(store, reading) := settings.read(store, reading) if not reading.application
 
@@ -65,9 +67,9 @@ _lifetime(store, reading, found) := {"least": seconds, "most": seconds, "atteste
 	seconds := spans.shortest(store.attested[0])
 } else := _until(found, tf.value(store.values, reading.since)) if reading.since
 
-else := {"least": seconds, "most": seconds} if seconds := spans.seconds(found, object.get(reading, "unit", "days")) + _added(store, reading)
-
-else := {"least": least, "most": spans.forever, "doubt": spans.doubt(settings.read(store, reading.plus)[0])} if {
+else := {"least": seconds, "most": seconds} if {
+	seconds := spans.seconds(found, object.get(reading, "unit", "days")) + _added(store, reading)
+} else := {"least": least, "most": spans.forever, "doubt": spans.doubt(settings.read(store, reading.plus)[0])} if {
 	least := spans.seconds(found, object.get(reading, "unit", "days"))
 } else := {"least": 0, "most": spans.forever, "doubt": spans.doubt(found)}
 
@@ -85,18 +87,21 @@ else := {"least": least, "most": spans.forever, "doubt": tf.marker("it expires o
 # The verdict on some lifetimes under a limit, {seconds, text}.
 judged(kept, limit) := verdict.excluded("It sets no period of its own.") if kept == []
 
-else := verdict.more(verdict.pass(described(kept, "most")), detail) if {
+else := verdict.more(verdict.pass(described(kept, "most")), {"attested": attested, "figures": _figures(longest, limit)}) if {
 	longest := max({lifetime.most | some lifetime in kept})
 	longest <= limit.seconds
-	detail := {
-		"attested": true in {lifetime.attested | some lifetime in kept},
-		"figures": {"kept_days": longest / spans.day, "limit_days": limit.seconds / spans.day},
-	}
-} else := verdict.fail(limit.text, described(over, "least"), concat(" ", {_remedy(lifetime) | some lifetime in over})) if {
+	attested := true in {lifetime.attested | some lifetime in kept}
+} else := verdict.more(verdict.fail(limit.text, described(over, "least"), remedy), {"figures": figures}) if {
 	over := [lifetime | some lifetime in kept; lifetime.least > limit.seconds]
-	over != []
+	figures := _figures(max({lifetime.least | some lifetime in over}), limit)
+	remedy := concat(" ", {_remedy(lifetime) | some lifetime in over})
 } else := demand.unknown(object.union(open.doubt, {"$unknown": sprintf("%s: %s", [open.copy, open.doubt["$unknown"]])})) if {
 	open := [lifetime | some lifetime in kept; lifetime.most > limit.seconds][0]
+}
+
+_figures(seconds, limit) := {name: (span / spans.day) |
+	some name, span in {"kept_days": seconds, "limit_days": limit.seconds}
+	span < spans.forever
 }
 
 described(kept, bound) := concat(", ", {sprintf("keeps %s %s", [lifetime.copy, _for(lifetime[bound])]) | some lifetime in kept})

@@ -56,13 +56,15 @@ types:
       remedy: Set settings.ip_configuration.ssl_mode = "ENCRYPTED_ONLY".
       any:
         - {path: settings.ip_configuration.ssl_mode, is: encrypted_only|trusted_client_certificate_required}
-        - {path: settings.ip_configuration.require_ssl, is: "true", when: [{path: settings.ip_configuration.ssl_mode, exists: false}]}
+        - {path: settings.ip_configuration.require_ssl, is: "true",
+           when: [{path: settings.ip_configuration.ssl_mode, exists: false}]}
 
   google_logging_project_bucket_config: &log_bucket
     kind: log
     lifetimes: [&log_days {copy: log entries, path: retention_days, unset: "0", absent: 30,
                            when: [{path: bucket_id, isnt: _required}]},
-                {copy: log entries, when: [{path: bucket_id, is: _required}], absent: 400, remedy: Google fixes this period; waive it.}]
+                {copy: log entries, when: [{path: bucket_id, is: _required}], absent: 400,
+                remedy: Google fixes this period; waive it.}]
     places: []
     locks: [{<<: *log_days, when: [{path: locked, is: "true"}]}]
     keys: [{path: cmek_settings.kms_key_name}]
@@ -92,7 +94,8 @@ types:
     places: []
     lifetimes:
       - {copy: tables, path: default_table_expiration_ms, unit: ms, unset: "0", absent: forever,
-         when: [{path: default_partition_expiration_ms, is: "0?"}], plus: &time_travel {path: max_time_travel_hours, unit: hours, absent: 168}}
+         when: [{path: default_partition_expiration_ms, is: "0?"}],
+         plus: &time_travel {path: max_time_travel_hours, unit: hours, absent: 168}}
       - {copy: tables without partitions, path: default_table_expiration_ms, unit: ms, unset: "0", plus: *time_travel,
          when: [{path: default_partition_expiration_ms, isnt: "0?"}],
          absent: {$unknown: "only partitions expire by default, and it is not known that every table has them"}}
@@ -107,14 +110,18 @@ types:
     parent: &dataset {path: dataset_id, type: google_bigquery_dataset}
     skip: [{topics: [lifetimes], reason: A view holds no rows., each: view, path: use_legacy_sql, is: .*}]
     lifetimes:
-      - {copy: partitions, path: time_partitioning.expiration_ms, unit: ms, unset: "0", plus: &dataset_time_travel {<<: *time_travel, via: *dataset}}
-      - {copy: rows, when: [&no_partition_expiry {path: time_partitioning.expiration_ms, is: "0?"}], path: expiration_time, since: creation_time, unset: "0"}
+      - {copy: partitions, path: time_partitioning.expiration_ms, unit: ms, unset: "0",
+         plus: &dataset_time_travel {<<: *time_travel, via: *dataset}}
+      - {copy: rows, when: [&no_partition_expiry {path: time_partitioning.expiration_ms, is: "0?"}], path: expiration_time,
+         since: creation_time, unset: "0"}
       - {copy: rows, when: [*no_partition_expiry, {path: expiration_time, is: "0?"}], via: *dataset, plus: *dataset_time_travel,
-         where: [{path: default_partition_expiration_ms, is: "0?"}], path: default_table_expiration_ms, unit: ms, unset: "0", absent: forever}
+         where: [{path: default_partition_expiration_ms, is: "0?"}], path: default_table_expiration_ms, unit: ms, unset: "0",
+         absent: forever}
       - {copy: partitions, when: [*no_partition_expiry, {path: time_partitioning.type, exists: true}], via: *dataset,
          plus: *dataset_time_travel, path: default_partition_expiration_ms, unit: ms, unset: "0"}
       - {copy: rows, when: [{path: time_partitioning.type, exists: false}, {path: expiration_time, is: "0?"}], via: *dataset,
-         plus: *dataset_time_travel, where: [{path: default_partition_expiration_ms, isnt: "0?"}], path: default_table_expiration_ms,
+         plus: *dataset_time_travel, where: [{path: default_partition_expiration_ms, isnt: "0?"}],
+         path: default_table_expiration_ms,
          unit: ms, unset: "0", absent: forever}
 
   google_pubsub_topic:
@@ -177,7 +184,8 @@ types:
     places: []
     lifetimes:
       - {copy: documents, application: true}
-      - {copy: old versions, when: [&firestore_pitr {path: point_in_time_recovery_enablement, is: point_in_time_recovery_enabled}], absent: 7}
+      - {copy: old versions, when: [&firestore_pitr {path: point_in_time_recovery_enablement,
+         is: point_in_time_recovery_enabled}], absent: 7}
       - &firestore_backups {copy: backups, backup: true, companion: {type: google_firestore_backup_schedule, by: database},
                             path: retention, unit: seconds}
     backups: {remedy: Give it a google_firestore_backup_schedule., any: [*firestore_pitr, {<<: *firestore_backups, exists: true}]}
@@ -191,7 +199,8 @@ types:
     places: []
     lifetimes: [{copy: keys, application: true}]
     keys: [{path: customer_managed_key}]
-    in_transit: {remedy: Set transit_encryption_mode to server authentication., any: [{path: transit_encryption_mode, is: .*server_authentication}]}
+    in_transit: {remedy: Set transit_encryption_mode to server authentication.,
+                 any: [{path: transit_encryption_mode, is: .*server_authentication}]}
   google_redis_cluster: {<<: *redis, keys: [{path: kms_key}]}
   google_memcache_instance: {<<: *redis, keys: [], in_transit: {remedy: Use a cache that offers TLS., any: []}}
 
@@ -235,6 +244,8 @@ types:
     key_age: [{path: rotation_period, unit: seconds, absent: forever}]
 
 undescribed:
-  [google_alloydb_backup, google_alloydb_cluster, google_backup_dr_backup_vault, google_bigtable_instance, google_compute_region_disk,
+  [google_alloydb_backup, google_alloydb_cluster, google_backup_dr_backup_vault, google_bigtable_instance,
+  google_compute_region_disk,
    google_filestore_backup, google_filestore_instance, google_gke_backup_backup_plan, google_healthcare_dataset,
-   google_managed_kafka_cluster, google_memorystore_instance, google_netapp_volume, google_pubsub_lite_topic, google_storage_transfer_job]
+   google_managed_kafka_cluster, google_memorystore_instance, google_netapp_volume, google_pubsub_lite_topic,
+   google_storage_transfer_job]

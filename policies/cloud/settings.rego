@@ -32,7 +32,11 @@ _nodes(store, reading) := object.get(store.linked, reading.companion.type, []) i
 
 else := [store.values] if not reading.via
 
-else := [node | some link in tf.links(store.values, reading.via.path); _set(link, reading.via); some node in _followed(store, link, reading.via)]
+else := [node |
+	some link in tf.links(store.values, reading.via.path)
+	_set(link, reading.via)
+	some node in _followed(store, link, reading.via)
+]
 
 _followed(store, link, via) := [tf.resources(store.scope, via.type)[id].values | some id in ids] if {
 	ids := tf.targets(store, link, via.type)

@@ -20,6 +20,9 @@ else := round(tf.number(found) / 1000) if unit == "ms"
 
 else := ceil(tf.number(found) * 365.25) * day if unit == "calendar_years"
 
+# Azure writes "never" as some thousands of years.
+else := forever if startswith(tf.text(found), "p10675199d")
+
 else := _summed(upper(found), unit) if is_string(found)
 
 # ISO 8601, as in P1M or PT12H; otherwise Google's form, as in 600s or 3d.
@@ -48,7 +51,7 @@ shortest(duration) := round(period.fewest_days(duration) * day)
 
 longest(duration) := round(period.most_days(duration) * day)
 
-text(span) := "for ever" if span >= 100000 * day
+text(span) := "for ever" if span >= forever
 
 else := verdict.counted(span / day, "day") if span % day == 0
 

@@ -114,8 +114,9 @@ claims(store, kind) := {claim(store)} | object.get(store, ["inherited", kind], s
 # Data goes to a copy, and lies in a parent. Only a parent that is a holder also decides how long it is kept.
 _flows := {"all": {"copy", "holder", "parent"}, "kept": {"copy", "holder"}, "upward": {"holder", "parent"}}
 
-_inherited(scope, kind, id) := {claim(_alone(scope)[node].store) | some node in reached} | {node | some node in reached; node["$open"]} if {
+_inherited(scope, kind, id) := known | {node | some node in reached; node["$open"]} if {
 	reached := graph.reachable(_origins(scope, kind), [id])
+	known := {claim(_alone(scope)[node].store) | some node in reached}
 }
 
 _origins(scope, kind) := object.union({edge[1]: set() | some edge in edges}, {to: object.keys(from) | some to, from in grouped}) if {

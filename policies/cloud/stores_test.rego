@@ -3,13 +3,17 @@ package assay.stores_test
 import data.assay.places
 import data.assay.stores
 
-_topics := {"home", "sends", "skip", "inputs", "lifetimes", "places", "backups", "point_in_time", "locks", "at_rest", "keys", "in_transit", "key_age"}
+_topics := {
+	"home", "sends", "skip", "inputs", "lifetimes", "places", "backups", "point_in_time", "locks",
+	"at_rest", "keys", "in_transit", "key_age",
+}
 
 # A misspelt field would be ignored without a word.
 test_specs_have_only_known_fields if {
 	every spec in stores.specs {
 		data.cloud.kinds[spec.kind]
-		object.keys(spec) - _topics - {"kind", "tags", "provider_tags", "key_type", "model", "parent", "copy_of", "peers", "covers"} == set()
+		others := {"kind", "tags", "provider_tags", "key_type", "model", "parent", "copy_of", "peers", "covers"}
+		(object.keys(spec) - _topics) - others == set()
 	}
 }
 

@@ -31,7 +31,8 @@ SELECT 'primary', 'primary', coalesce((SELECT sender_host FROM pg_stat_wal_recei
 ORDER BY 1, 2, 3`
 
 func peers(ctx context.Context, db *catalog.Database) map[string]*snapshot.Peer {
-	found, problem := session.Structs[snapshot.Peer](ctx, db.Session, session.Statement{Purpose: "list the servers that share its data", SQL: peersSQL})
+	statement := session.Statement{Purpose: "list the servers that share its data", SQL: peersSQL}
+	found, problem := session.Structs[snapshot.Peer](ctx, db.Session, statement)
 	if problem != nil {
 		problem.Topic = "residency"
 		db.Facts.Source.Miss(*problem)
