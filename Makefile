@@ -33,7 +33,7 @@ test-all:
 lint: build
 	go vet -tags external ./...
 	.ci/with-tools golangci-lint run --build-tags external ./...
-	.ci/with-tools actionlint docs/ci/github-*.yml
+	.ci/with-tools actionlint .github/workflows/*.yml docs/ci/github-*.yml
 	bin/assay lint
 
 bench: build

@@ -1,0 +1,10 @@
+system "example" {}
+
+class "customer" {
+  jurisdictions = ["EU"]
+}
+
+terraform "infra" {
+  path  = "."
+  class = "customer"
+}

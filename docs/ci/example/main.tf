@@ -1,0 +1,4 @@
+resource "google_storage_bucket" "uploads" {
+  name     = "example-uploads"
+  location = "europe-west1"
+}
