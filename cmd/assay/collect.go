@@ -103,6 +103,9 @@ func (f *collectFlags) recall(ctx context.Context, a *audit) (*keys.Private, *ch
 		return nil, nil, err
 	}
 	tip, err := chain.FindTip(ctx, evidence, a.cfg.System().Name, append(trusted, key.Public))
+	if errors.Is(err, fs.ErrNotExist) { // the first run has yet to make the folder
+		return key, &chain.Tip{Memory: &snapshot.Memory{}}, nil
+	}
 	return key, tip, err
 }
 

@@ -142,12 +142,12 @@ func TestARunFromEndToEnd(t *testing.T) {
 	})
 
 	t.Run("a pull request needs no database and leaves no bundle", func(t *testing.T) {
-		assert.Zero(t, w.assay("check", "-c", w.path("assay.hcl")).exit)
+		assert.Zero(t, w.assay("check", "-c", w.path("assay.hcl"), "--only", "retention-ceiling,residency-placement").exit)
 		w.write("infra/main.tf", strings.Replace(euBucket, "eu-west-1", "us-east-1", 1))
 		done := w.assay("check", "-c", w.path("assay.hcl"), "--baseline", path, "--format", "markdown")
 		assert.Equal(t, 1, done.exit)
-		assert.Contains(t, strings.ToLower(done.stdout), "new")
-		assert.NotContains(t, done.stdout, "events", "what was not checked is not fixed")
+		assert.Contains(t, done.stdout, "**1 new**")
+		assert.Contains(t, done.stdout, "**0 fixed**", "what was not checked is not fixed")
 		assert.Len(t, w.bundles(), 1)
 	})
 }
