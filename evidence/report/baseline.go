@@ -1,9 +1,12 @@
 package report
 
 import (
+	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 
+	"assay/evidence/bundle"
 	"assay/internal/verdict"
 )
 
@@ -12,7 +15,7 @@ type fate string
 
 const (
 	fixed       fate = "Fixed"
-	ruleChanged fate = "Passes now, but under a changed limit or step"
+	ruleChanged fate = "Passes now, but under a changed setting or step"
 	notExamined fate = "No longer examined: removed, excluded or not read"
 )
 
@@ -47,7 +50,36 @@ func (r Run) compare() comparison {
 			c.gone = append(c.gone, departures(before, &verdict.Control{})...)
 		}
 	}
+	if r.BaselineSetup != nil {
+		setup := r.setup()
+		for i, gone := range c.gone {
+			if gone.fate == fixed && !reflect.DeepEqual(settingsOf(gone.entry, r.BaselineSetup), settingsOf(gone.entry, setup)) {
+				c.gone[i].fate = ruleChanged
+			}
+		}
+	}
 	return c
+}
+
+// setup is empty if it cannot be had, so that every setting counts as changed.
+func (r Run) setup() *bundle.Setup {
+	text, _ := json.Marshal(r.Snapshot) // nothing, on failure, which does not parse
+	if setup, err := bundle.ParseSetup(text); err == nil {
+		return setup
+	}
+	return &bundle.Setup{}
+}
+
+// settingsOf is the class that a finding was held to, and its table's settings. A finding with no class has none:
+// declaring a class, or a vendor, is its remedy.
+func settingsOf(e entry, setup *bundle.Setup) []any {
+	class := e.Labels["class"]
+	if class == "" {
+		return nil
+	}
+	classes, _ := setup.Config["classes"].(map[string]any)
+	source, relation := splitSubject(e.Subject)
+	return []any{classes[class], setup.Tables[source][relation]}
 }
 
 // state is SARIF's word for a deviation of this run: new, updated or unchanged, or empty without a baseline.

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"assay/evidence/report/style"
 	"assay/internal/verdict"
@@ -76,6 +77,13 @@ func (e entry) Advice() string { return cmp.Or(e.Remedy, e.control.Remedy) }
 func (e entry) Place() string { return place(e.File, e.Line) }
 
 func (e entry) sentence() string { return cmp.Or(e.Message, e.Seen) }
+
+// splitSubject takes SOURCE/THING/PART apart.
+func splitSubject(subject string) (source, thing string) {
+	source, rest, _ := strings.Cut(subject, "/")
+	thing, _, _ = strings.Cut(rest, "/")
+	return source, thing
+}
 
 func place(file string, line int) string {
 	if file == "" || line < 1 {

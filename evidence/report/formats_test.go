@@ -214,6 +214,19 @@ func TestWhatBecameOfADeviation(t *testing.T) {
 	}
 }
 
+func TestALoosenedClassIsNoFix(t *testing.T) {
+	one := func(status verdict.Status) []verdict.Control {
+		return []verdict.Control{control("c", "C1.2", finding("infra/bucket", status, labels{"class": "regulated"}, nil))}
+	}
+	run := sample(t)
+	run.Baseline, run.BaselineSetup, run.Results.Controls = &verdict.Results{Controls: one(verdict.Fail)}, run.setup(), one(verdict.Pass)
+	class := run.Snapshot.Config.Classes["regulated"]
+	class.Line++
+	assert.Equal(t, fixed, run.compare().gone[0].fate)
+	class.Jurisdictions = []string{"EU", "US"}
+	assert.Equal(t, ruleChanged, run.compare().gone[0].fate)
+}
+
 func TestMarkdownAgainstABaseline(t *testing.T) {
 	of := func(subject string, status verdict.Status) verdict.Finding { return finding(subject, status, nil, nil) }
 	run := sample(t)

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"assay/evidence/bundle"
 	"assay/evidence/report/sheet"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -27,6 +28,9 @@ type Run struct {
 	Commit   string
 	Base     string           // assay.hcl's folder relative to the repository's root, for paths in SARIF and Markdown
 	Baseline *verdict.Results // optional: Markdown and SARIF then show what is new and what is fixed
+
+	// BaselineSetup lets them tell a fix from a loosened class or table, which results alone may not show.
+	BaselineSetup *bundle.Setup
 }
 
 // Files makes a bundle's reports: report.html, workbook.xlsx, oscal.json, subprocessors.csv if there are any,
@@ -45,7 +49,7 @@ func Files(run Run) (map[string][]byte, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	files["report.html"], files["oscal.json"] = html, oscal
+	files[bundle.ReportFile], files["oscal.json"] = html, oscal
 	if len(recipients) > 0 {
 		files["subprocessors.csv"] = registerTable(recipients).CSV()
 	}

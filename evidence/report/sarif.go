@@ -156,9 +156,8 @@ func (r Run) locate(e entry) (file string, line int) {
 	if file = path.Join(base, name); !fs.ValidPath(file) {
 		file = name
 	}
-	source, rest, _ := strings.Cut(e.Subject, "/")
+	source, relation := splitSubject(e.Subject)
 	if database := cfg.Postgres[source]; database != nil {
-		relation, _, _ := strings.Cut(rest, "/")
 		if line = database.Line; database.Tables[relation] != nil {
 			line = database.Tables[relation].Line
 		}
