@@ -101,6 +101,12 @@ func TestExpressions(t *testing.T) {
 		`true ? 1 : "a"`:                       `"1"`,
 		`false && var.unset`:                   `false`,
 
+		// A call in a loop is made again only if it depends on the loop.
+		`[for a in [1, 2] : [for b in [3, 4] : [abs(a), abs(b), abs(-5)]]][1]`: `[[2, 3, 5], [2, 4, 5]]`,
+		`[for k in ["a", "b"] : keys({ (k) = 1 })[0]]`:                         `["a", "b"]`,
+		`[for k in ["a", "b"] : upper("%{ for x in [k] }${x}%{ endfor }")]`:    `["A", "B"]`,
+		`[for i in [0, 1] : sum([[5, 6]][*][i])]`:                              `[5, 6]`,
+
 		// Sensitivity spreads.
 		`var.hidden.days + 1`:                    `!`,
 		`"${var.hidden.days}d"`:                  `!`,

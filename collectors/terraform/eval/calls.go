@@ -17,6 +17,31 @@ var (
 	errTooCostly = errors.New("too costly") // Terraform may well succeed
 )
 
+// callOnce remembers a call that stands in a loop but uses none of its names, such as one that decodes a file.
+func (s scope) callOnce(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
+	if s.bound == nil || s.module == nil || s.guard != nil || !s.isInvariant(e) {
+		return s.call(e)
+	}
+	if v, made := s.module.results[e]; made {
+		return v, nil
+	}
+	v, err := s.call(e)
+	if err == nil {
+		s.module.results[e] = v
+	}
+	return v, err
+}
+
+func (s scope) isInvariant(e *hclsyntax.FunctionCallExpr) bool {
+	if _, seen := s.invariant[e]; !seen {
+		s.invariant[e] = !slices.ContainsFunc(e.Variables(), func(reference hcl.Traversal) bool {
+			_, bound := s.lookup(reference.RootName())
+			return bound
+		})
+	}
+	return s.invariant[e]
+}
+
 func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 	switch {
 	case e.Name == "try" && !e.ExpandFinal:

@@ -107,7 +107,7 @@ func (s scope) find(expr hclsyntax.Expression) (cty.Value, error) {
 	case *hclsyntax.ConditionalExpr:
 		return s.conditional(e)
 	case *hclsyntax.FunctionCallExpr:
-		return s.call(e)
+		return s.callOnce(e)
 	}
 	v, err := s.build(expr)
 	s.weigh(v, expr.Range())

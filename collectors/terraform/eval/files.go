@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"assay/collectors/terraform/code"
@@ -151,10 +152,23 @@ func (m meteredFS) Open(name string) (fs.File, error) {
 	return m.FS.Open(name)
 }
 
+// parsedTemplate is nil if the text does not parse. Templates are often rendered in a loop, and parsing is most of the cost.
+func (r *run) parsedTemplate(template []byte, name string, at hcl.Range) hclsyntax.Expression {
+	key := [2]string{name, string(template)}
+	if _, parsed := r.parsed[key]; !parsed {
+		r.spend(len(template), at)
+		expr, diags := textfile.ParseTemplate(template, name, hcl.InitialPos)
+		if diags.HasErrors() {
+			expr = nil
+		}
+		r.parsed[key] = expr
+	}
+	return r.parsed[key]
+}
+
 func (s scope) render(template []byte, name string, variables cty.Value, at hcl.Range) (cty.Value, error) {
-	s.spend(len(template), at)
-	expr, diags := textfile.ParseTemplate(template, name, hcl.InitialPos)
-	if diags.HasErrors() {
+	expr := s.parsedTemplate(template, name, at)
+	if expr == nil {
 		return invalid(at, "the template does not parse"), nil
 	}
 	if variables.IsNull() || !fact.IsMapping(variables) {

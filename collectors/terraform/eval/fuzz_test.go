@@ -36,7 +36,7 @@ func FuzzExpression(f *testing.F) {
 			}
 		}()
 		dir, secret := "/nowhere", fact.Sensitive(cty.StringVal("\U000F1234\U000F4321"))
-		s := scope{run: &run{ctx: t.Context(), Root: Root{Module: &code.Module{Dir: dir}, Repository: dir, Loader: code.NewLoader(dir)}}}.
+		s := scope{run: newRun(t.Context(), Root{Module: &code.Module{Dir: dir}, Repository: dir, Loader: code.NewLoader(dir)})}.
 			with("s", secret).with("u", fact.Unknown("unset")).with("n", cty.NullVal(cty.String)).
 			with("r", fact.Text(fact.Unknown("later")).Mark(&fact.Detail{Ref: "a.b", Attr: "id"})).
 			with("m", cty.ObjectVal(map[string]cty.Value{"a": secret, "b": cty.SetVal([]cty.Value{cty.Zero})}))

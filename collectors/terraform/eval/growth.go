@@ -110,6 +110,9 @@ func formatted(format string, args []cty.Value, perElement bool, at hcl.Range) f
 }
 
 func checkJSON(document string, at hcl.Range) {
+	if strings.Count(document, "[")+strings.Count(document, "{") <= maxValueDepth {
+		return
+	}
 	decoder, depth := json.NewDecoder(strings.NewReader(document)), 0
 	for {
 		token, err := decoder.Token()

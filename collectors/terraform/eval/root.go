@@ -47,13 +47,23 @@ type run struct {
 	given    map[string]cty.Value // the values of the root's variables
 	unread   string               // a file of such values that could not be read
 
+	parsed    map[[2]string]hclsyntax.Expression // templates, by name and text
+	invariant map[*hclsyntax.FunctionCallExpr]bool
+
 	steps, nextCheck, depth, templates, calls, instances int
+}
+
+func newRun(ctx context.Context, root Root) *run {
+	return &run{
+		Root: root, Result: Result{Modules: map[*code.Module]bool{}},
+		ctx: ctx, resolver: root.Loader.Resolver(root.Module),
+		parsed: map[[2]string]hclsyntax.Expression{}, invariant: map[*hclsyntax.FunctionCallExpr]bool{},
+	}
 }
 
 // Evaluate records the wanted resources of a root. Past a limit, it records only the problem.
 func Evaluate(ctx context.Context, root Root) (result Result) {
-	r := &run{Root: root, ctx: ctx, resolver: root.Loader.Resolver(root.Module)}
-	r.Modules = map[*code.Module]bool{}
+	r := newRun(ctx, root)
 	defer func() {
 		if thrown := recover(); thrown != nil {
 			r.Resources, r.Problems = nil, append(r.Problems, r.abandoned(thrown))
