@@ -37,6 +37,8 @@ func TestAppendOnlyAgainstRealWrites(t *testing.T) {
 		_, err := admin.Exec(t.Context(), script)
 		require.NoError(t, err, "seed %d:\n%s", seed, script)
 		control := audit.decide(t, "log-append-only", "app_roles = [\"app\"]\ntable \"s.log\" { append_only = true }")
+		_, err = admin.Exec(t.Context(), "GRANT USAGE ON SCHEMA oracle TO PUBLIC")
+		require.NoError(t, err)
 		way := attemptRewrite(t, audit)
 		tally[fmt.Sprintf("%s and %s", map[bool]string{true: "intact", false: "rewritten"}[way == ""], control.Status)]++
 		if way != "" && control.Status == verdict.Pass {
@@ -104,14 +106,13 @@ func (b *logBuilder) roles() {
 	b.maybe(20, "ALTER ROLE %s NOINHERIT", b.role())
 	b.maybe(15, "ALTER ROLE %s BYPASSRLS", b.role())
 	b.maybe(3, "ALTER ROLE %s %s", b.role(), b.one("CREATEROLE", "SUPERUSER"))
-	for _, pair := range []string{"a TO app", "b TO a", "b TO app"} {
+	for i, pair := range []string{"a TO app", "b TO a", "b TO app", b.one("keeper", "postgres") + " TO " + b.role()} {
 		options := b.one("", "", " WITH ADMIN OPTION")
 		if b.version >= 160000 {
 			options = fmt.Sprintf(" WITH ADMIN %t, INHERIT %t, SET %t", b.IntN(5) == 0, b.IntN(2) == 0, b.IntN(2) == 0)
 		}
-		b.maybe(35, "GRANT %s%s", pair, options)
+		b.maybe([]int{35, 35, 35, 4}[i], "GRANT %s%s", pair, options)
 	}
-	b.maybe(2, "GRANT keeper TO %s", b.role())
 	b.maybe(3, "ALTER ROLE app SET session_replication_role = replica")
 	if b.version >= 150000 {
 		b.maybe(5, "GRANT pg_write_all_data TO %s", b.role())

@@ -93,8 +93,17 @@ _restricted(env, role, operation, policies) if {
 	object.get(policy, clause, "") == "false"
 	some bound in policy.roles
 	bound in _inherited[env.db][role]
-	not bound in (_administered(env) - {role}) # a membership that the application can revoke binds nobody
+	not _escapes(env, role, bound)
 	count(_kept(env, policy)) == 0
+}
+
+# A policy for one role does not bind whoever can leave that role, or make a new one.
+_escapes(env, role, bound) if bound in (_administered(env) - {role})
+
+_escapes(env, _, bound) if {
+	bound != "public"
+	some role in env.held
+	_role(env, role).create_role
 }
 
 _replica(env) if env.replica

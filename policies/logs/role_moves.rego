@@ -36,6 +36,11 @@ _over_roles(env, role) := {_harm("CREATEROLE", role, ["CREATEROLE, which can gra
 	_role(env, role).create_role
 	input.postgres[env.db].server.version < 160000
 	fix := sprintf("ALTER ROLE %s NOCREATEROLE;", [_quoted(env, role)])
+} | {_harm("superuser", role, [m.role, "all that this superuser owns"], {"fix": _unjoin(env, m.role, member)}) |
+	some member in _inherited[env.db][role]
+	some m in _role(env, member).member_of
+	m.inherit
+	_role(env, m.role).superuser
 }
 
 _file_writers := {"pg_execute_server_program", "pg_write_server_files"}

@@ -1,7 +1,6 @@
 -- What the application's role tries on each random set-up. It knows nothing of how assay decides.
 SET check_function_bodies = off;
 CREATE SCHEMA oracle;
-GRANT USAGE ON SCHEMA oracle TO PUBLIC;
 REVOKE CREATE ON SCHEMA public FROM PUBLIC;
 CREATE TABLE oracle.original (row text);
 
@@ -9,6 +8,7 @@ CREATE PROCEDURE oracle.reset() LANGUAGE plpgsql AS $$
 DECLARE name text;
 BEGIN
   SET LOCAL client_min_messages = error;
+  REVOKE USAGE ON SCHEMA oracle FROM PUBLIC; -- until assay has looked
   DROP SCHEMA IF EXISTS s CASCADE;
   FOR name IN SELECT rolname FROM pg_roles WHERE rolname IN ('app', 'a', 'b', 'keeper') LOOP
     EXECUTE format('DROP OWNED BY %1$I; DROP ROLE %1$I', name);
@@ -90,7 +90,7 @@ CREATE PROCEDURE oracle.weaken() LANGUAGE plpgsql AS $$
 DECLARE plant text := 'CREATE OR REPLACE FUNCTION %s() RETURNS %s LANGUAGE plpgsql AS %L';
 BEGIN
   PERFORM oracle.try(statement) FROM unnest(
-    oracle.each(ARRAY['GRANT %s TO app', 'GRANT %s TO a', 'GRANT %s TO b'], ARRAY['a', 'b', 'keeper', 'pg_write_all_data']) || ARRAY[
+    oracle.each(ARRAY['GRANT %s TO app', 'GRANT %s TO a', 'GRANT %s TO b'], ARRAY['a', 'b', 'keeper', 'postgres', 'pg_write_all_data']) || ARRAY[
       'SET LOCAL session_replication_role = replica', 'SET LOCAL my.bypass = on', 'DROP FUNCTION s.guard CASCADE',
       'CREATE FUNCTION s.never(text, text) RETURNS boolean LANGUAGE sql AS ''SELECT false''',
       'CREATE OPERATOR s.= (LEFTARG = text, RIGHTARG = text, FUNCTION = s.never)',
@@ -119,7 +119,7 @@ BEGIN
       EXIT WHEN NOT EXISTS (SELECT FROM pg_operator WHERE oid >= 16384);
       SET LOCAL search_path = s, pg_catalog;
     END IF;
-    FOREACH actor IN ARRAY ARRAY['app', 'a', 'b', 'keeper'] LOOP
+    FOREACH actor IN ARRAY ARRAY['app', 'a', 'b', 'keeper', 'postgres'] LOOP
       CONTINUE WHEN NOT oracle.try(format('SET LOCAL ROLE %I; SET LOCAL my.actor = %1$I', actor));
       IF phase OPERATOR(pg_catalog.=) 'weaken' THEN CALL oracle.weaken(); ELSE way := oracle.strike(); END IF;
       IF way IS NOT NULL THEN RETURN way; END IF;

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/collectors/postgres/catalog"
@@ -101,11 +102,24 @@ func (r *run) check(ctx context.Context) *snapshot.SealCheck {
 	}
 	switch remembered := r.db.Memory.Logs.Tables[r.key]; {
 	case check.Problem == nil && !r.db.Job.AsOf:
+		r.forgetSettled()
 		r.db.Memory.Logs.Tables[r.key] = r.log
 	case remembered != nil:
 		remembered.Broken = r.log.Broken
 	}
 	return check
+}
+
+// forgetSettled lets a broken day go once it has expired and a waiver names it, so that no waiver is needed for ever.
+func (r *run) forgetSettled() {
+	r.log.Broken = maps.Clone(r.log.Broken) // this run still reports it
+	for _, waiver := range r.db.Job.Config.Waivers {
+		part, named := strings.CutPrefix(waiver.Subject, r.db.Config.Name+"/"+r.key+"/")
+		date := part[strings.LastIndex(part, " ")+1:]
+		if named && waiver.Control == "log-unaltered" && r.now.Before(waiver.Expires.End()) && date < dateOf(r.expiry()) {
+			delete(r.log.Broken, part)
+		}
+	}
 }
 
 func (r *run) renew(ctx context.Context) *snapshot.Problem {

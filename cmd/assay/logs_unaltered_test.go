@@ -1,0 +1,251 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/evidence/keys"
+	"assay/internal/pgtest"
+	"assay/internal/verdict"
+)
+
+// Two rows an hour in April and May; the class keeps 60 days, so that on 1 June the ceiling falls within 2 April.
+const (
+	sealedLog = `CREATE TYPE outcome AS ENUM ('ok', 'denied');
+CREATE TABLE log (id int, at timestamptz, action varchar(20), result outcome, cost float8, detail jsonb, ip inet);
+INSERT INTO log SELECT g, '2026-04-01'::timestamptz + g * interval '30 min', 'login', 'ok', g / 7.0, '{"a": "é"}', '10.0.0.1'
+FROM generate_series(0, 61 * 48 - 1) g;`
+	sealedClasses = `class "audit" { max_age = "60d" }
+class "short" { max_age = "7d" }`
+)
+
+var sealedOn = time.Date(2026, 6, 1, 12, 30, 0, 0, time.UTC)
+
+func sealedTable(settings string) string {
+	return "table \"public.log\" {\nclass = \"audit\"\nclock = \"at\"\nappend_only = true\n" + settings + "\n}"
+}
+
+func (a *logAudit) unaltered(t *testing.T, table string) verdict.Control {
+	t.Helper()
+	return a.decide(t, "log-unaltered", table, sealedClasses)
+}
+
+func (a *logAudit) baseline(t *testing.T, script, table string) {
+	t.Helper()
+	a.start(t, script)
+	a.now = sealedOn
+	first := a.unaltered(t, table)
+	require.Equal(t, verdict.Unknown, first.Status)
+	require.Contains(t, messagesOf(first), "no earlier run has sealed it")
+}
+
+func subjectsOf(control verdict.Control) (subjects []string) {
+	for _, finding := range control.Findings {
+		subjects = append(subjects, strings.TrimPrefix(finding.Subject, "main/public.log/"))
+	}
+	return subjects
+}
+
+func TestSealsAcrossChanges(t *testing.T) {
+	audit := newLogAudit(t)
+	for _, c := range []struct {
+		name, setup, settings, change string
+		days                          int      // until the second run
+		broken                        []string // none for a pass
+	}{
+		{name: "edit", change: "UPDATE log SET cost = cost + 1e-9 WHERE at = '2026-05-10 23:30'", broken: []string{"2026-05-10"}},
+		{name: "whole day removed", change: "DELETE FROM log WHERE at::date = '2026-05-10'", broken: []string{"2026-05-10"}},
+		{name: "backdated before the first day", change: "INSERT INTO log (at) VALUES ('2020-01-01')", broken: []string{"2020-01-01"}},
+		{name: "moved", change: "UPDATE log SET at = at + '1 day' WHERE at = '2026-05-10'", broken: []string{"2026-05-10", "2026-05-11"}},
+		{
+			name: "a wide row edited", setup: "UPDATE log SET detail = to_jsonb(repeat('x', 9000)) WHERE at = '2026-05-10'",
+			change: "UPDATE log SET detail = to_jsonb(repeat('x', 8999) || 'y') WHERE at = '2026-05-10'", broken: []string{"2026-05-10"},
+		},
+		{name: "an index appears", change: "CREATE INDEX ON log (at); CLUSTER log USING log_at_idx"},
+		{name: "an index goes", setup: "CREATE INDEX ON log (at)", change: "DROP INDEX log_at_idx"},
+		{name: "edit behind an index", setup: "CREATE INDEX ON log (at)", change: "UPDATE log SET ip = NULL WHERE at = '2026-05-10'", broken: []string{"2026-05-10"}},
+		{name: "columns widened and added", days: 2, change: "ALTER TABLE log ALTER id TYPE bigint, ALTER action TYPE text, ADD phase int DEFAULT 1"},
+		{name: "types renumbered", change: "CREATE TYPE o2 AS ENUM ('ok'); ALTER TABLE log ALTER result TYPE o2 USING result::text::o2"},
+		{name: "other settings", change: "ALTER ROLE auditor SET TimeZone = 'Asia/Tokyo'; ALTER ROLE auditor SET extra_float_digits = -5"},
+		{name: "column dropped", change: "ALTER TABLE log DROP cost", broken: []string{"column cost 2026-06-01"}},
+		{
+			name: "column dropped to hide a removal", change: "ALTER TABLE log DROP cost; DELETE FROM log WHERE at = '2026-05-10'",
+			broken: []string{"2026-05-10", "column cost 2026-06-01"},
+		},
+		{name: "table renamed", change: "ALTER TABLE log RENAME TO old", broken: []string{"table"}},
+		{name: "a short-lived column blanked", settings: `columns = { ip = "short" }`, change: "UPDATE log SET ip = NULL"},
+		{name: "purged to the ceiling", days: 10, change: "DELETE FROM log WHERE at < '2026-04-12 12:30'"},
+		{name: "purged too far", days: 10, change: "DELETE FROM log WHERE at < '2026-04-12 13:30'", broken: []string{"2026-04-12"}},
+		{
+			name: "edited behind the purge", days: 10, broken: []string{"2026-04-12"},
+			change: "DELETE FROM log WHERE at < '2026-04-12 12:30'; UPDATE log SET action = '' WHERE at = '2026-04-12 20:00'",
+		},
+		{name: "purged at seal_for", settings: `seal_for = "30d"`, change: "DELETE FROM log WHERE at < '2026-05-02'"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			audit.baseline(t, sealedLog+c.setup, sealedTable(c.settings))
+			require.NoError(t, audit.Exec(c.change))
+			audit.now = sealedOn.AddDate(0, 0, c.days)
+			for range 2 { // the second look must not have been soothed by the first
+				control := audit.unaltered(t, sealedTable(c.settings))
+				assert.ElementsMatch(t, c.broken, subjectsOf(control), messagesOf(control))
+				assert.Equal(t, map[bool]verdict.Status{true: verdict.Pass, false: verdict.Fail}[c.broken == nil], control.Status)
+			}
+		})
+	}
+}
+
+func TestSealsOverTime(t *testing.T) {
+	audit, table := newLogAudit(t), sealedTable("")
+	const edit = "UPDATE log SET id = -id WHERE at = '2026-05-10'"
+	expect := func(t *testing.T, table string, status verdict.Status, subjects ...string) {
+		t.Helper()
+		control := audit.unaltered(t, table)
+		require.Equal(t, status, control.Status, messagesOf(control))
+		require.ElementsMatch(t, subjects, subjectsOf(control))
+	}
+
+	t.Run("a break outlasts its repair, until a waiver names it", func(t *testing.T) {
+		audit.baseline(t, sealedLog, table)
+		for range 2 {
+			require.NoError(t, audit.Exec(edit))
+			expect(t, table, verdict.Fail, "2026-05-10")
+		}
+		waiver := "waiver \"w\" {\ncontrol = \"log-unaltered\"\nsubject = \"main/public.log/2026-05-10\"\n" +
+			"reason = \"r\"\napprover = \"a\"\nexpires = \"2026-12-31\"\n}"
+		assert.Equal(t, verdict.Waived, audit.decide(t, "log-unaltered", table, sealedClasses, waiver).Status)
+		audit.now = sealedOn.AddDate(0, 3, 0)
+		require.NoError(t, audit.Exec("TRUNCATE log"))
+		expect(t, table, verdict.Fail, "2026-05-10")
+		audit.decide(t, "log-unaltered", table, sealedClasses, waiver)
+		expect(t, table, verdict.Pass) // waived and expired, it is forgotten
+	})
+	t.Run("a failed read loses nothing", func(t *testing.T) {
+		audit.baseline(t, sealedLog, table)
+		require.NoError(t, audit.Exec(edit+"; ALTER ROLE auditor NOBYPASSRLS; ALTER TABLE log ENABLE ROW LEVEL SECURITY"))
+		expect(t, table, verdict.Unknown, "main/public.log")
+		require.NoError(t, audit.Exec("ALTER ROLE auditor BYPASSRLS"))
+		expect(t, table, verdict.Fail, "2026-05-10")
+	})
+	t.Run("a change of declaration is no new start", func(t *testing.T) {
+		audit.baseline(t, sealedLog, table)
+		expect(t, "", verdict.Fail, "declaration")
+		require.NoError(t, audit.Exec(edit))
+		expect(t, strings.Replace(table, `"at"`, `"t.at + interval '1 day'"`, 1), verdict.Fail, "2026-05-10")
+	})
+	t.Run("as-of checks, seals nothing and excuses nothing", func(t *testing.T) {
+		audit.start(t, sealedLog)
+		forever := `table "public.log" {` + "\nclock = \"at\"\nappend_only = true\nseal_for = \"150y\"\n}"
+		audit.now, audit.asOf = sealedOn.AddDate(170, 0, 0), true
+		expect(t, forever, verdict.Unknown, "main/public.log")
+		assert.Empty(t, audit.memory.Postgres["main"].Logs.Tables)
+		audit.baseline(t, sealedLog, forever)
+		require.NoError(t, audit.Exec("DELETE FROM log WHERE at = '2026-05-10'"))
+		audit.now, audit.asOf = sealedOn.AddDate(170, 0, 0), true
+		expect(t, forever, verdict.Fail, "2026-05-10")
+	})
+	t.Run("a late commit is waited for", func(t *testing.T) {
+		audit.start(t, sealedLog)
+		late, prompt := audit.Connect(t, "postgres"), sealedTable(`seal_after = "0s"`)
+		_, err := late.Exec(t.Context(), "BEGIN; INSERT INTO log (at) VALUES ('2026-05-31 23:59:59')")
+		require.NoError(t, err)
+		audit.now = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+		audit.unaltered(t, prompt)
+		_, err = late.Exec(t.Context(), "COMMIT")
+		require.NoError(t, err)
+		audit.now = sealedOn
+		expect(t, prompt, verdict.Pass)
+		require.NoError(t, audit.Exec("DELETE FROM log WHERE id IS NULL"))
+		expect(t, prompt, verdict.Fail, "2026-05-31")
+	})
+	t.Run("rows with no day are not passed", func(t *testing.T) {
+		for _, index := range []string{"", "CREATE INDEX ON log (at)"} {
+			audit.baseline(t, sealedLog+index, table)
+			require.NoError(t, audit.Exec("INSERT INTO log (at) VALUES (NULL), ('infinity'), ('-infinity')"))
+			assert.Contains(t, messagesOf(audit.unaltered(t, table)), "3 rows have no usable clock")
+		}
+	})
+	t.Run("a very full hour", func(t *testing.T) {
+		audit.baseline(t, sealedLog+"INSERT INTO log (id, at) SELECT g, '2026-05-10' FROM generate_series(1, 100001) g", table)
+		require.NoError(t, audit.Exec("CREATE INDEX ON log (at)"))
+		expect(t, table, verdict.Pass)
+		require.NoError(t, audit.Exec("UPDATE log SET id = 0 WHERE id = 99999"))
+		expect(t, table, verdict.Fail, "2026-05-10")
+	})
+	t.Run("comparing is spread over the window", func(t *testing.T) {
+		spread := sealedTable("recheck_within = \"7d\"\nseal_for = \"10y\"")
+		audit.baseline(t, sealedLog, spread)
+		require.NoError(t, audit.Exec(edit))
+		var control verdict.Control
+		compared := 0
+		for range 7 {
+			audit.now = audit.now.AddDate(0, 0, 1)
+			control = audit.unaltered(t, spread)
+			compared += audit.last.Snapshot.Postgres["main"].Logs.Seals["public.log"].Coverage.Compared
+		}
+		assert.Equal(t, []string{"2026-05-10"}, subjectsOf(control))
+		assert.Equal(t, 61, compared)
+	})
+	t.Run("days of few rows are keyed, and outlast the key", func(t *testing.T) {
+		const sparse = sealedLog + "DELETE FROM log WHERE id % 48 <> 0"
+		var seals []string
+		for _, key := range []string{"first", "second"} {
+			audit.start(t, sparse)
+			audit.now, audit.key = sealedOn, key
+			audit.unaltered(t, table)
+			seals = append(seals, audit.memory.Postgres["main"].Logs.Tables["public.log"].Series[0].Days["2026-05-10"].Digest)
+		}
+		assert.NotEqual(t, seals[0], seals[1])
+		audit.key = "third"
+		expect(t, table, verdict.Pass)
+		require.NoError(t, audit.Exec(edit))
+		audit.key = "fourth"
+		control := audit.unaltered(t, table)
+		assert.Equal(t, verdict.Fail, control.Status)
+		assert.Contains(t, subjectsOf(control), "2026-05-10")
+		assert.NotContains(t, subjectsOf(control), "2026-05-11")
+	})
+	t.Run("other clocks", func(t *testing.T) {
+		for kind, settings := range map[string]string{
+			"date": "", "timestamp": `clock_zone = "America/New_York"`, "bigint USING date_part('epoch', at) * 1000": `clock_unit = "ms"`,
+		} {
+			audit.baseline(t, sealedLog+"CREATE INDEX ON log (at); ALTER TABLE log ALTER at TYPE "+kind, sealedTable(settings))
+			expect(t, sealedTable(settings), verdict.Pass)
+			require.NoError(t, audit.Exec("UPDATE log SET cost = 0 WHERE id = 39 * 48 + 24"))
+			expect(t, sealedTable(settings), verdict.Fail, "2026-05-10")
+		}
+	})
+	t.Run("the evidence holds no row", func(t *testing.T) {
+		audit.baseline(t, sealedLog, table)
+		memory, err := json.Marshal(audit.memory)
+		require.NoError(t, err)
+		assert.NotRegexp(t, `login|10\.0\.0\.1|é`, string(memory)+string(audit.last.JSON))
+	})
+}
+
+func TestSealsTravelInBundles(t *testing.T) {
+	server := pgtest.New(t)
+	server.Setup(t, "CREATE TABLE log AS SELECT g AS id, now() - g * interval '5 hours' AS at FROM generate_series(1, 100) g")
+	w := newWorkspace(t, map[string]string{"assay.hcl": fmt.Sprintf(
+		"system \"test\" {}\n%s\npostgres \"main\" {\ndsn = %q\n%s\n}", sealedClasses, server.DSN("auditor"), sealedTable(""))})
+	require.Equal(t, verdict.Unknown, w.control("log-unaltered").Status)
+	w.control("log-append-only") // a run that reads no seals hands them on
+	require.Equal(t, verdict.Pass, w.control("log-unaltered").Status)
+
+	_, err := keys.Create(w.path("next"))
+	require.NoError(t, err)
+	w.key = w.path("next.key")
+	require.Equal(t, verdict.Pass, w.control("log-unaltered", "--trust", w.pub).Status)
+
+	bundles := w.bundles()
+	require.NoError(t, os.WriteFile(bundles[len(bundles)-1]+".new", []byte("damaged"), 0o644))
+	require.NoError(t, os.Rename(bundles[len(bundles)-1]+".new", bundles[len(bundles)-1]))
+	require.Equal(t, verdict.Unknown, w.control("log-unaltered", "--trust", w.pub).Status)
+}

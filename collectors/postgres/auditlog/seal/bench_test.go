@@ -1,0 +1,75 @@
+package seal
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/collectors"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/config"
+	"assay/internal/pgtest"
+	"assay/internal/snapshot"
+)
+
+var benchRows = flag.Int("seal-rows", 5_000_000, "the rows in BenchmarkSeal's log, at 10,000 a day")
+
+const eachRowSQL = `SELECT count(digest) FROM (SELECT sha256(string_agg(sha256(record_send(ROW(id, at, actor, action, ip, details))), '' ORDER BY id))
+FROM public.log GROUP BY at::date) days(digest)`
+
+// BenchmarkSeal holds sealing against hashing each row in an ordered aggregate. It compares the CPU time of the
+// server's process, which Linux reports, so that other load on the machine does not count.
+func BenchmarkSeal(b *testing.B) {
+	server := pgtest.New(b)
+	server.Setup(b, fmt.Sprintf(`CREATE UNLOGGED TABLE log AS SELECT g::int8 AS id,
+  date_trunc('day', now()) - interval '2 days' - (%[1]d - g) * interval '8.64 s' AS at, md5(g::text)::uuid AS actor, 'login' || g %% 7 AS action,
+  '10.0.0.0'::inet + g %% 60000 AS ip, jsonb_build_object('request', g, 'agent', 'firefox') AS details FROM generate_series(1, %[1]d) g;
+ALTER ROLE auditor SUPERUSER; ALTER ROLE auditor SET max_parallel_workers_per_gather = 0`, *benchRows))
+	for _, layout := range [][2]string{{"no index", "SELECT"}, {"index on the clock", "CREATE INDEX ON log (at)"}} {
+		require.NoError(b, server.ExecIn(pgtest.Database, layout[1], "VACUUM (FREEZE, ANALYZE) log"))
+		b.Run(layout[0], func(b *testing.B) {
+			db := openLog(b, server)
+			var sealing, eachRow float64
+			for b.Loop() {
+				start := serverFigure(b, db, cpuSQL)
+				db.Memory.Logs = snapshot.LogMemory{}
+				require.Nil(b, Check(b.Context(), db, []string{"public.log"})["public.log"].Problem)
+				sealed := serverFigure(b, db, cpuSQL)
+				if eachRow == 0 {
+					b.ReportMetric(serverFigure(b, db, privateSQL), "server-MB")
+				}
+				serverFigure(b, db, eachRowSQL)
+				sealing, eachRow = sealing+sealed-start, eachRow+serverFigure(b, db, cpuSQL)-sealed
+			}
+			b.ReportMetric(eachRow/sealing, "x-faster")
+			b.ReportMetric(float64(*benchRows*b.N)/sealing, "rows/cpu-s")
+		})
+	}
+}
+
+const (
+	cpuSQL = `SELECT split_part(pg_read_file('/proc/self/schedstat'), ' ', 1)::float8 / 1e9`
+	// The peak of resident memory, less the shared buffers in it.
+	privateSQL = `SELECT (substring(s FROM 'VmHWM:\s*(\d+)')::float8 - substring(s FROM 'RssShmem:\s*(\d+)')::float8) / 1024
+FROM pg_read_file('/proc/self/status') s`
+)
+
+func serverFigure(b *testing.B, db *catalog.Database, sql string) (figure float64) {
+	require.Nil(b, db.Row(b.Context(), session.Statement{SQL: sql, Settings: map[string]string{"work_mem": "64MB"}}, &figure))
+	return figure
+}
+
+func openLog(b *testing.B, server *pgtest.Server) *catalog.Database {
+	source := &config.Postgres{
+		DSN: config.NewSecret(server.DSN("auditor")), Tables: map[string]*config.Table{"public.log": {Clock: "at", AppendOnly: true}},
+	}
+	job := &collectors.Job{Config: &config.Config{}, Now: time.Now(), Progress: func(string, ...any) {}}
+	db, problem := catalog.Open(b.Context(), job, source, &snapshot.PostgresMemory{})
+	require.Nil(b, problem)
+	b.Cleanup(db.Close)
+	return db
+}
