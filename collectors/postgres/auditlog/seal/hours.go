@@ -12,11 +12,12 @@ import (
 	"assay/internal/snapshot"
 )
 
-// Rows are hashed inside the server, an hour at a time, as their sorted binary encodings. One hash for many rows
-// is what makes it fast; the two limits keep the server's memory flat. All three are part of the seals' format.
+// Rows are hashed inside the server, an hour at a time: sorted by all their columns, then encoded column by column.
+// One hash for many rows is what makes it fast; the two limits keep the server's memory flat. All of this is part
+// of the seals' format.
 const (
-	maxRowBytes = 512     // a longer row is replaced by its own hash
-	maxHourRows = 100_000 // in a fuller hour every row is, and the hashes are dealt into piles
+	maxTextBytes = 256    // a longer value is replaced by its own hash
+	maxHourRows  = 65_536 // in a fuller hour each row is hashed, and the hashes are dealt into piles
 )
 
 const (
@@ -63,8 +64,10 @@ func newHasher(ctx context.Context, db *catalog.Database, relation *snapshot.Rel
 }
 
 func (h *hasher) statement(purpose, sql string, args ...any) session.Statement {
+	// With rows sorted by id first, the planner may prefer the primary key's index, and read all of it for each hour.
 	return session.Statement{
-		Purpose: purpose, Subject: catalog.KeyOf(h.relation), SQL: sql, Args: args, Settings: map[string]string{"work_mem": "64MB"},
+		Purpose: purpose, Subject: catalog.KeyOf(h.relation), SQL: sql, Args: args,
+		Settings: map[string]string{"work_mem": "64MB", "lc_monetary": "C", "enable_incremental_sort": "off"},
 	}
 }
 
@@ -77,12 +80,27 @@ func (h *hasher) start(hour string) string {
 	return h.clock.ValueOf("to_timestamp((" + hour + ") * 3600)")
 }
 
-func (h *hasher) row() string {
-	var fields []string
-	for _, column := range h.columns {
-		fields = append(fields, "t."+session.Ident(column.Name)+"::"+column.Type)
+// list writes something for each column, with its ALIAS and its VALUE filled in.
+func (h *hasher) list(separator, format, textFormat string) string {
+	var all []string
+	for i, column := range h.columns {
+		chosen := map[bool]string{true: textFormat, false: format}[column.Type == "text"]
+		all = append(all, strings.NewReplacer("ALIAS", fmt.Sprint("c", i), "VALUE", "t."+session.Ident(column.Name)+"::"+column.Type).Replace(chosen))
 	}
-	return "record_send(ROW(" + strings.Join(fields, ", ") + "))"
+	return strings.Join(all, separator)
+}
+
+func (h *hasher) values() string { return h.list(", ", "VALUE AS ALIAS", `VALUE COLLATE "C" AS ALIAS`) }
+
+func (h *hasher) aliases() string { return h.list(", ", "ALIAS", "ALIAS") }
+
+// Texts are joined by character 1. NULL becomes character 2, and a text that is long or could be mistaken for either
+// becomes character 2 and its hash.
+var textsSQL = fmt.Sprintf(`sha256(textsend(string_agg(CASE WHEN octet_length(ALIAS) <= %[1]d AND ALIAS >= chr(3) AND strpos(ALIAS, chr(1)) = 0 THEN ALIAS
+  WHEN ALIAS = '' THEN '' ELSE chr(2) || coalesce(encode(sha256(textsend(ALIAS)), 'hex'), '') END, chr(1))))`, maxTextBytes)
+
+func (h *hasher) digest() string {
+	return "count(*), sha256(" + h.list(" || ", "sha256(array_send(array_agg(ALIAS)))", textsSQL) + ")"
 }
 
 // A clock outside these years falls in no day.
@@ -170,35 +188,29 @@ func (h *hasher) each(ctx context.Context, batches [][]tally, sql func(hours []h
 	return all, nil
 }
 
-// An encoded row starts with a zero byte, so a hashed one cannot be taken for it.
-var bounded = fmt.Sprintf(`CASE WHEN length(r) > %d THEN '\xff'::bytea || sha256(r) ELSE r END`, maxRowBytes)
-
 func (h *hasher) probeSQL([]hour) string {
-	return fmt.Sprintf(`SELECT wanted.h, x.* FROM unnest($1::int8[]) wanted(h), LATERAL (
-  SELECT count(*), sha256(string_agg(b, '' ORDER BY b)) FROM (SELECT %[1]s AS b FROM (
-    SELECT %[2]s AS r FROM %[3]s WHERE %[4]s >= %[5]s AND %[4]s < %[6]s LIMIT %[7]d) encoded) bounded) x`,
-		bounded, h.row(), h.from(), h.clock.SQL, h.start("wanted.h"), h.start("wanted.h + 1"), maxHourRows+1)
+	return fmt.Sprintf(`SELECT wanted.h, x.* FROM unnest($1::int8[]) wanted(h), LATERAL (SELECT %[1]s FROM (
+  SELECT %[2]s FROM %[3]s WHERE %[4]s >= %[5]s AND %[4]s < %[6]s ORDER BY %[7]s LIMIT %[8]d) sorted) x`,
+		h.digest(), h.values(), h.from(), h.clock.SQL, h.start("wanted.h"), h.start("wanted.h + 1"), h.aliases(), maxHourRows+1)
 }
 
-// encodedSQL gives each row of the hours as h and r. The range, with room for any zone, lets partitions be pruned.
-func (h *hasher) encodedSQL(hours []hour) string {
+// rowsSQL gives the rows of the hours. The range, with room for any zone, lets partitions be pruned.
+func (h *hasher) rowsSQL(hours []hour) string {
 	margin := 2 * time.Hour
 	if h.indexed {
 		margin = 0
 	}
 	first, end := time.Unix(hours[0]*3600, 0).Add(-margin), time.Unix((hours[len(hours)-1]+1)*3600, 0).Add(margin)
-	return fmt.Sprintf(`(SELECT %[1]s AS h, %[2]s AS r FROM %[3]s
-    WHERE %[4]s AND %[5]s AND %[1]s IN (SELECT unnest($1::int8[])) OFFSET 0) encoded`,
-		hourOf(h.clock.Instant()), h.row(), h.from(), h.clock.Since(first), h.clock.Before(end))
+	return fmt.Sprintf(`SELECT %[1]s AS h, %[2]s FROM %[3]s WHERE %[4]s AND %[5]s AND %[1]s IN (SELECT unnest($1::int8[]))`,
+		hourOf(h.clock.Instant()), h.values(), h.from(), h.clock.Since(first), h.clock.Before(end))
 }
 
 func (h *hasher) scanSQL(hours []hour) string {
-	return fmt.Sprintf(`SELECT h, count(*), sha256(string_agg(b, '' ORDER BY b)) FROM (SELECT h, %s AS b FROM %s) bounded GROUP BY h`,
-		bounded, h.encodedSQL(hours))
+	return fmt.Sprintf(`SELECT h, %s FROM (%s ORDER BY h, %s OFFSET 0) sorted GROUP BY h`, h.digest(), h.rowsSQL(hours), h.aliases())
 }
 
 func (h *hasher) pilesSQL(hours []hour) string {
 	return fmt.Sprintf(`SELECT h, sum(n)::int8, sha256(string_agg(d, '' ORDER BY pile)) FROM (
   SELECT h, get_byte(b, 0) * 16 + get_byte(b, 1) / 16 AS pile, count(*) AS n, sha256(string_agg(b, '' ORDER BY b)) AS d
-  FROM (SELECT h, sha256(r) AS b FROM %s OFFSET 0) hashed GROUP BY 1, 2) piles GROUP BY h`, h.encodedSQL(hours))
+  FROM (SELECT h, sha256(record_send(ROW(%s))) AS b FROM (%s) cast_rows OFFSET 0) hashed GROUP BY 1, 2) piles GROUP BY h`, h.aliases(), h.rowsSQL(hours))
 }

@@ -11,21 +11,17 @@ import (
 	"assay/internal/snapshot"
 )
 
-// hashedAs is the type as which a column is hashed. Widening a column leaves it the same, and so does a restore,
-// which renumbers the types that are not built in.
+// hashedAs is the type as which a column is hashed: its own if that orders all different values, and else text.
+// Widening a column leaves it the same, and so does a restore, which renumbers the types that are not built in.
 func hashedAs(column *snapshot.Column) string {
-	kind := "text"
-	switch column.BaseType {
-	case "int2", "int4", "int8":
-		kind = "int8"
-	case "bool", "bytea", "cidr", "date", "float4", "float8", "inet", "interval", "json", "jsonb", "money", "numeric",
-		"time", "timestamp", "timestamptz", "timetz", "uuid":
-		kind = column.BaseType
+	switch {
+	case column.Array:
+	case slices.Contains([]string{"int2", "int4", "int8"}, column.BaseType):
+		return "int8"
+	case slices.Contains([]string{"bool", "date", "inet", "time", "timestamp", "timestamptz", "uuid"}, column.BaseType):
+		return column.BaseType
 	}
-	if column.Array && kind != "text" {
-		return kind + "[]"
-	}
-	return kind
+	return "text"
 }
 
 // lifetime is the age past which rows may go.
