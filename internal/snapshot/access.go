@@ -1,10 +1,11 @@
 package snapshot
 
 // Access is who can do what in a database.
-type Access struct{}
-
-// Directories holds the exports of identity providers.
-type Directories struct{}
+type Access struct {
+	Roles   map[string]*Role        `json:"roles"`
+	Classes map[string]*ClassAccess `json:"classes"` // those that some table or column has
+	TLS     *TLS                    `json:"tls"`
+}
 
 // Role is a role of the cluster.
 type Role struct {
@@ -23,4 +24,55 @@ type Membership struct {
 	Inherit bool   `json:"inherit,omitempty"`
 	Set     bool   `json:"set,omitempty"`
 	Admin   bool   `json:"admin,omitempty"`
+}
+
+// ClassAccess lists the tables and views that show data of one class, and by grantee those that it was given.
+// A partition stands under its table's name, and an owner counts as a grantee.
+type ClassAccess struct {
+	Relations []string            `json:"relations"`
+	Read      map[string][]string `json:"read"`
+	Write     map[string][]string `json:"write"`
+}
+
+// TLS is what decides whether a client can connect in the clear.
+type TLS struct {
+	Enforced string `json:"enforced,omitempty"` // the managed service's setting that refuses such clients
+	// Rules is the lines of pg_hba.conf that can match a client without TLS. It is nil if the role may not read them.
+	Rules []HostRule `json:"rules"`
+	Clear []string   `json:"clear"` // the roles that are connected from another host without encryption now
+}
+
+// HostRule is a line of pg_hba.conf.
+type HostRule struct {
+	Line     int    `json:"line"`
+	Type     string `json:"type"`
+	Reject   bool   `json:"reject,omitempty"`
+	Everyone bool   `json:"everyone,omitempty"` // it is for every role, and for this database
+	Loopback bool   `json:"loopback,omitempty"`
+	Families []int  `json:"families"`           // 4, 6 or both
+	Anywhere bool   `json:"anywhere,omitempty"` // it is for every address of those families
+}
+
+// Directories holds the exports of identity providers.
+type Directories struct {
+	Exports map[string]*Directory `json:"directories"`
+}
+
+// Directory is an export of accounts. People appear in it only as keyed pseudonyms.
+type Directory struct {
+	Source   Source              `json:"source"`
+	Accounts map[string]*Account `json:"accounts"`
+	Approved map[string][]string `json:"approved"` // the approved members of each declared group
+	Fields   []string            `json:"fields"`   // those found, of account, groups, status, last_login, created and left
+	Leavers  *int                `json:"leavers"`  // how many people are known to have left or to be leaving
+}
+
+// Account is one account. Its times are UTC days.
+type Account struct {
+	Line      int      `json:"line"` // in the export
+	Active    bool     `json:"active"`
+	Groups    []string `json:"groups"` // the declared ones
+	LastLogin string   `json:"last_login,omitempty"`
+	Created   string   `json:"created,omitempty"`
+	Left      string   `json:"left,omitempty"` // "0001-01-01" if it is listed as a leaver with no date
 }

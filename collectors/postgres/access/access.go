@@ -8,5 +8,23 @@ import (
 	"assay/internal/snapshot"
 )
 
-// Collect reads the topic.
-func Collect(context.Context, *catalog.Database) *snapshot.Access { return nil }
+// Collect reads the parts of the topic that the plan wants, where the database has an access block.
+func Collect(ctx context.Context, db *catalog.Database) *snapshot.Access {
+	if db.Config.Access == nil {
+		return nil
+	}
+	facts := &snapshot.Access{}
+	read := func(topic string, part func() *snapshot.Problem) {
+		if !db.Job.Plan.Wants("postgres." + topic) {
+			return
+		}
+		if problem := part(); problem != nil {
+			problem.Topic = topic
+			db.Facts.Source.Miss(*problem)
+		}
+	}
+	read("access.roles", func() (problem *snapshot.Problem) { facts.Roles, problem = Roles(ctx, db); return problem })
+	read("access.grants", func() (problem *snapshot.Problem) { facts.Classes, problem = classes(ctx, db); return problem })
+	read("access.tls", func() (problem *snapshot.Problem) { facts.TLS, problem = tls(ctx, db); return problem })
+	return facts
+}

@@ -1,0 +1,163 @@
+// Package directory reads an identity provider's export of accounts. No name or address leaves it: an account is
+// told apart by a keyed pseudonym, and found again by its line.
+package directory
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/collectors"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+	"assay/internal/textfile"
+)
+
+const (
+	maxFileSize = 256 << 20
+	longAgo     = "0001-01-01"
+)
+
+type reading struct {
+	job       *collectors.Job
+	source    *config.Directory
+	facts     *snapshot.Directory
+	addresses bool // some account is named by an e-mail address
+	plain     bool // and some is not
+}
+
+// Collect reads the export, and the list of leavers if there is one.
+func Collect(_ context.Context, job *collectors.Job, source *config.Directory) *snapshot.Directory {
+	r := &reading{job: job, source: source, facts: &snapshot.Directory{Source: snapshot.Begin(snapshot.Attested)}}
+	defer r.facts.Source.End()
+	r.facts.Source.Identity = source.Path
+	if problem := r.readAccounts(); problem != nil {
+		problem.File, r.facts.Accounts = source.Path, nil
+		r.facts.Source.Fail(*problem)
+		return r.facts
+	}
+	if source.Leavers != "" {
+		if problem := r.readLeavers(); problem != nil {
+			problem.File, problem.Topic, r.facts.Leavers = source.Leavers, "leavers", nil
+			r.facts.Source.Miss(*problem)
+		}
+	}
+	r.facts.Approved = map[string][]string{}
+	for name, group := range source.Groups {
+		if members, ok := group.Approved(); ok {
+			r.facts.Approved[name] = []string{}
+			for _, member := range members {
+				r.facts.Approved[name] = append(r.facts.Approved[name], r.pseudonym(member))
+			}
+			slices.Sort(r.facts.Approved[name])
+		}
+	}
+	return r.facts
+}
+
+func (r *reading) pseudonym(account string) string {
+	mac := hmac.New(sha256.New, r.job.PseudonymKey)
+	mac.Write([]byte("account " + fold(account)))
+	return fmt.Sprintf("account-%x", mac.Sum(nil)[:8])
+}
+
+func (r *reading) open(path string, fields *config.DirectoryFields) (*table, columns, *snapshot.Problem) {
+	text, err := textfile.Read(r.job.Config.Path(path), maxFileSize)
+	if err != nil {
+		return nil, nil, &snapshot.Problem{
+			Cause:  fmt.Sprintf("%s cannot be read, or is larger than %d MiB", path, maxFileSize>>20),
+			Remedy: "Put the export there, or correct the path, which is relative to assay.hcl.",
+		}
+	}
+	if path == r.source.Path {
+		r.facts.Source.Digest = fmt.Sprintf("sha256:%x", sha256.Sum256(text))
+	}
+	t, problem := parse(text)
+	if problem != nil {
+		return nil, nil, problem
+	}
+	found, problem := t.find(fields)
+	if problem != nil {
+		return nil, nil, problem
+	}
+	for _, record := range t.records {
+		if found.value(record, "account") == "" {
+			return nil, nil, malformed(record.line, "a row names no account")
+		}
+	}
+	return t, found, nil
+}
+
+func (r *reading) readAccounts() *snapshot.Problem {
+	t, found, problem := r.open(r.source.Path, r.source.Fields)
+	if problem != nil {
+		return problem
+	}
+	if len(t.records) == 0 {
+		return malformed(0, "the export has no accounts")
+	}
+	r.facts.Fields, r.facts.Accounts = slices.Sorted(maps.Keys(found)), map[string]*snapshot.Account{}
+	for _, record := range t.records {
+		if problem := r.add(record, found); problem != nil {
+			return problem
+		}
+	}
+	if found["left"] != "" {
+		r.facts.Leavers = new(0)
+		for _, account := range r.facts.Accounts {
+			*r.facts.Leavers += min(len(account.Left), 1)
+		}
+	}
+	return nil
+}
+
+// add merges a record into its account, since an export may have a row for each membership.
+func (r *reading) add(record record, found columns) *snapshot.Problem {
+	name := found.value(record, "account")
+	r.addresses, r.plain = r.addresses || strings.Contains(name, "@"), r.plain || !strings.Contains(name, "@")
+	account := cmp.Or(r.facts.Accounts[r.pseudonym(name)], &snapshot.Account{Line: record.line})
+	r.facts.Accounts[r.pseudonym(name)] = account
+	account.Active = account.Active || found.active(record)
+	for _, group := range slices.Sorted(maps.Keys(r.source.Groups)) {
+		wholeFile := found["groups"] == "" && len(r.source.Groups) == 1 // it is the export of that group
+		if (wholeFile || found.inGroup(record, group)) && !slices.Contains(account.Groups, group) {
+			account.Groups = append(account.Groups, group)
+		}
+	}
+	lastLogin, badLogin := found.date(record, "last_login")
+	created, badCreated := found.date(record, "created")
+	left, badLeft := found.date(record, "left")
+	account.LastLogin, account.Created, account.Left = max(account.LastLogin, lastLogin), cmp.Or(account.Created, created), cmp.Or(account.Left, left)
+	return cmp.Or(badLogin, badCreated, badLeft)
+}
+
+func (r *reading) readLeavers() *snapshot.Problem {
+	t, found, problem := r.open(r.source.Leavers, nil)
+	if problem != nil {
+		problem.Remedy = "Give a list with the columns account and, if the dates are known, left."
+		return problem
+	}
+	for _, record := range t.records {
+		name := found.value(record, "account")
+		if address := strings.Contains(name, "@"); address && !r.addresses || !address && !r.plain {
+			return &snapshot.Problem{
+				Cause: "one list names people by e-mail address and the other does not", Remedy: "Name them alike in both.", Line: record.line,
+			}
+		}
+		left, problem := found.date(record, "left")
+		if problem != nil {
+			return problem
+		}
+		if account := r.facts.Accounts[r.pseudonym(name)]; account != nil {
+			left = cmp.Or(left, longAgo)
+			account.Left = min(cmp.Or(account.Left, left), left)
+		}
+	}
+	r.facts.Leavers = new(len(t.records))
+	return nil
+}

@@ -1,0 +1,107 @@
+package directory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// columns says, by field, which column of an export holds it.
+type columns map[string]string
+
+// usualNames gives the simplified names under which each field is looked for, the best first.
+func usualNames() map[string][]string {
+	return map[string][]string{
+		"account": {"account", "userprincipalname", "primaryemail", "profile.login", "email", "emailaddress", "memberemail", "login", "username", "user"},
+		"groups":  {"groups.name", "groups.display", "groups.displayname", "groups.profile.name", "groups", "group", "groupname", "memberof"},
+		"status":  {"status", "active", "enabled", "accountenabled", "suspended", "disabled", "blocked"},
+		"last_login": {
+			"lastlogin", "lastlogintime", "lastloginat", "lastsignin", "signinactivity.lastsuccessfulsignindatetime",
+			"signinactivity.lastsignindatetime", "lastsignindatetime",
+		},
+		"created": {"created", "createdat", "creationtime", "createddatetime", "meta.created"},
+		"left":    {"left", "lefton", "leftat", "terminationdate", "employeeleavedatetime"},
+	}
+}
+
+// find locates the fields. One that is declared must be there, and so must the account.
+func (t *table) find(declared *config.DirectoryFields) (columns, *snapshot.Problem) {
+	d := *cmp.Or(declared, &config.DirectoryFields{})
+	chosen := map[string]string{"account": d.Account, "groups": d.Groups, "status": d.Status, "last_login": d.LastLogin, "created": d.Created, "left": d.Left}
+	found := columns{}
+	for _, field := range []string{"account", "groups", "status", "last_login", "created", "left"} {
+		names := usualNames()[field]
+		if chosen[field] != "" {
+			names = []string{simplify(chosen[field])}
+		}
+		if i := slices.IndexFunc(names, func(name string) bool { return t.columns[name] }); i >= 0 {
+			found[field] = names[i]
+		} else if chosen[field] != "" || field == "account" {
+			return nil, &snapshot.Problem{
+				Cause:  fmt.Sprintf("it has no column for %s", field),
+				Remedy: fmt.Sprintf(`Name the column as its header does: fields { %s = "NAME" }.`, field),
+			}
+		}
+	}
+	return found, nil
+}
+
+func (c columns) all(r record, field string) []string {
+	if name, found := c[field]; found {
+		return r.fields[name]
+	}
+	return nil
+}
+
+func (c columns) value(r record, field string) string { return cmp.Or(c.all(r, field)...) }
+
+func fold(name string) string { return strings.ToLower(norm.NFKC.String(strings.TrimSpace(name))) }
+
+// active is true unless the status is known to mean that the account cannot be used.
+func (c columns) active(r record) bool {
+	status, column := fold(c.value(r, "status")), c["status"]
+	if slices.ContainsFunc([]string{"suspended", "disabled", "blocked", "inactive", "deactivated", "deleted"},
+		func(negative string) bool { return strings.Contains(column, negative) }) {
+		return !slices.Contains([]string{"true", "yes", "1"}, status)
+	}
+	return !slices.Contains([]string{
+		"false", "no", "0", "suspended", "deprovisioned", "deactivated", "disabled", "inactive", "blocked", "archived", "deleted",
+	}, status)
+}
+
+// inGroup reports whether the record names the group, alone or in a list.
+func (c columns) inGroup(r record, group string) bool {
+	return slices.ContainsFunc(c.all(r, "groups"), func(list string) bool {
+		for _, separators := range []string{"", ";|\n", ",;|\n"} {
+			names := strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(separators, r) })
+			if slices.ContainsFunc(names, func(name string) bool { return fold(strings.Trim(name, ` "'[]`)) == fold(group) }) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// date gives a field as a UTC day, or "" for never. Forms such as 1/2/2026 are ambiguous, and refused.
+func (c columns) date(r record, field string) (string, *snapshot.Problem) {
+	text := c.value(r, field)
+	if text == "" || strings.HasPrefix(fold(text), "never") || slices.Contains([]string{"null", "n/a", "-"}, fold(text)) {
+		return "", nil
+	}
+	text = strings.TrimSuffix(strings.ReplaceAll(strings.Replace(text, " ", "T", 1), "/", "-"), " UTC")
+	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2"} {
+		if t, err := time.Parse(layout, text); err == nil && t.Year() > 1970 && t.Year() < 2200 {
+			return t.UTC().Format(time.DateOnly), nil
+		} else if err == nil { // a provider's way to say never
+			return "", nil
+		}
+	}
+	return "", &snapshot.Problem{Cause: field + " is not a date", Remedy: "Export dates with the year first, as 2026-05-31.", Line: r.line}
+}

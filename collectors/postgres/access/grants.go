@@ -1,0 +1,114 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// A relation shows its own rows and its children's. A view shows the columns that it depends on, through any other
+// views, unless it runs with its caller's rights. A dependency on no column in particular may be on the whole row.
+const grantsSQL = `WITH RECURSIVE named AS (
+  SELECT c.oid, nspname || '.' || relname AS key, relkind, relowner, relacl,
+    relkind = 'v' AND NOT coalesce((SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker'), false) AS lends
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't'
+), edge(above, below, name) AS MATERIALIZED (
+  SELECT ev_class, refobjid, CASE WHEN ev_action::text !~ ':varattno 0 ' THEN attname END
+  FROM pg_rewrite w JOIN named ON named.oid = ev_class AND lends
+    JOIN pg_depend d ON d.classid = w.tableoid AND d.objid = w.oid AND refclassid = 'pg_class'::regclass AND refobjid <> ev_class
+    LEFT JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
+  UNION SELECT inhparent, inhrelid, NULL FROM pg_inherits JOIN named ON named.oid = inhparent
+), shows(above, below, name) AS (
+  SELECT * FROM edge UNION SELECT shows.above, edge.below, edge.name FROM shows JOIN edge ON edge.above = shows.below
+), shown AS (
+  SELECT above, json_agg(json_build_object('relation', key, 'column', name)) AS list FROM shows JOIN named ON named.oid = below GROUP BY 1
+)
+SELECT key, pg_get_userbyid(relowner)::text, relkind = 'v' AND pg_relation_is_updatable(c.oid, true) = 0 OR relkind = 'm', shown.list,
+  (SELECT json_agg(json_build_object('grantee', ` + Grantee + `, 'column', name, 'write', privilege_type <> 'SELECT'))
+   FROM (SELECT NULL::name, relacl UNION ALL
+     SELECT attname, attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) acl(name, list), aclexplode(acl.list) a
+   WHERE privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE'))
+FROM named c LEFT JOIN shown ON above = c.oid`
+
+type grant struct {
+	Grantee string
+	Column  string // "" for the whole relation
+	Write   bool
+}
+
+type grantsRow struct {
+	Key, Owner string
+	ReadOnly   bool
+	Shows      []struct{ Relation, Column string }
+	Grants     []grant
+}
+
+// classes gathers the grants on classified data by class.
+func classes(ctx context.Context, db *catalog.Database) (map[string]*snapshot.ClassAccess, *snapshot.Problem) {
+	rows, problem := session.Structs[grantsRow](ctx, db.Session, session.Statement{Purpose: "list the grants", SQL: grantsSQL})
+	if problem != nil {
+		return nil, problem
+	}
+	all := map[string]*snapshot.ClassAccess{}
+	for _, row := range rows {
+		name := standsUnder(db, row.Key)
+		for _, g := range append(row.Grants, grant{Grantee: row.Owner}, grant{Grantee: row.Owner, Write: true}) {
+			for _, class := range reached(db, row, g.Column) {
+				if all[class] == nil {
+					all[class] = &snapshot.ClassAccess{Read: map[string][]string{}, Write: map[string][]string{}}
+				}
+				all[class].Relations = insert(all[class].Relations, name)
+				if given := map[bool]map[string][]string{false: all[class].Read, true: all[class].Write}[g.Write]; !g.Write || !row.ReadOnly {
+					given[g.Grantee] = insert(given[g.Grantee], name)
+				}
+			}
+		}
+	}
+	return all, nil
+}
+
+// reached lists the classes that a grant on a column, or on the whole relation, gives access to.
+func reached(db *catalog.Database, row grantsRow, column string) []string {
+	found := classesOf(db.Facts.Relations[row.Key], column)
+	for _, shown := range row.Shows {
+		if db.Facts.Relations[row.Key] != nil { // a parent's column is its children's too
+			shown.Column = column
+		}
+		for _, class := range classesOf(db.Facts.Relations[shown.Relation], shown.Column) {
+			found = insert(found, class)
+		}
+	}
+	return found
+}
+
+func classesOf(relation *snapshot.Relation, column string) (found []string) {
+	if relation == nil || relation.Declared == nil {
+		return nil
+	}
+	for _, c := range relation.Columns {
+		if class := cmp.Or(relation.Declared.Columns[c.Name], relation.Declared.Class); class != "" && (column == "" || column == c.Name) {
+			found = insert(found, class)
+		}
+	}
+	return found
+}
+
+func standsUnder(db *catalog.Database, key string) string {
+	for relation := db.Facts.Relations[key]; relation != nil && relation.Partition; relation = db.Facts.Relations[key] {
+		key = relation.Parents[0]
+	}
+	return key
+}
+
+// insert keeps a list sorted and free of repeats.
+func insert(list []string, item string) []string {
+	if at, found := slices.BinarySearch(list, item); !found {
+		return slices.Insert(list, at, item)
+	}
+	return list
+}

@@ -1,0 +1,28 @@
+snapshot:
+  config: {postgres: {main: {access: {}}}}
+  postgres:
+    main:
+      access:
+        tls:
+          rules:
+            - {line: 1, type: host, loopback: true, families: [4]}
+            - {line: 2, type: hostnossl, reject: true, everyone: true, anywhere: true, families: [4]}
+            - {line: 3, type: host, families: [4]}
+examples:
+  - {name: clients without TLS are rejected first, expect: pass}
+  - name: only those on IPv4 are
+    expect: fail
+    change:
+      postgres:
+        main:
+          access:
+            tls:
+              rules:
+                - {line: 2, type: hostnossl, reject: true, everyone: true, anywhere: true, families: [4]}
+                - {line: 3, type: host, families: [4, 6]}
+  - name: a client is connected in the clear
+    expect: fail
+    change: {postgres: {main: {access: {tls: {clear: [app]}}}}}
+  - name: the rules cannot be read
+    expect: unknown
+    change: {postgres: {main: {access: {tls: {rules: null}}}}}
