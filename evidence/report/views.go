@@ -29,7 +29,7 @@ func viewOf(controlID string) view {
 		return retentionView
 	case topic == "erasure":
 		return erasureView
-	case topic == "access":
+	case topic == "access", controlID == "accounts-reviewed":
 		return accessView
 	case topic == "residency":
 		return placementView
@@ -64,7 +64,7 @@ func viewsOf(results *verdict.Results) map[view][]entry {
 // table has a column for every label and figure that its findings carry.
 func (v view) table(rows []entry) *sheet.Table {
 	labels := keysOf(rows, func(e entry) map[string]string { return e.Labels },
-		"class", "column", "clock", "region", "jurisdiction")
+		"class", "column", "clock", "region", "jurisdiction", "role", "object", "privilege", "via")
 	labels = slices.DeleteFunc(labels, func(key string) bool { return key == "view" })
 	figures := keysOf(rows, func(e entry) map[string]float64 { return e.Figures },
 		"floor_days", "ceiling_days", "oldest_days", "limit_days", "kept_days",
