@@ -102,6 +102,9 @@ type Content struct {
 	Found   []ContentHit `json:"found"`
 }
 
+// BinaryContent is the detector of bytes that are not text, and so could not be searched in full.
+const BinaryContent = "(binary)"
+
 // ContentHit counts the rows in which one detector matched one column.
 type ContentHit struct {
 	Column   string `json:"column"`

@@ -28,7 +28,9 @@ _contained(content) := [verdict.unread(content.problem)] if {
 	content.columns == 0
 } else := [verdict.pass(sprintf("nothing found in %s", [verdict.counted(content.columns, "column")]))]
 
-_strayed(hit) := verdict.more(
+_strayed(hit) := verdict.more(_binary([hit.column]), {"check": hit.column}) if hit.detector == "(binary)"
+
+else := verdict.more(
 	verdict.fail(
 		"no personal data outside a personal class",
 		sprintf("%s matches %s in %s", [hit.column, hit.detector, verdict.counted(hit.rows, "row")]),

@@ -146,7 +146,9 @@ texts[subject] := table if {
 }
 
 texts[concat("/", [source, "large-objects"])] := {"source": source} if {
-	some source, _ in _identified
+	some source, identified in _identified
+	some subject in identified
+	not kinds[subject].facts.ledger.due == 0
 	not input.postgres[source].erasure.large_objects == 0
 }
 
@@ -177,10 +179,7 @@ _named(table, kind, traces) := verdict.unread(traces.problem) if {
 	"Remove it from those values, and stop it from being copied there.",
 ) if {
 	traces.rows > 0
-} else := verdict.unknown(
-	sprintf("%s holds bytes that are not text", [concat(", ", traces.binary)]),
-	`If it cannot name a person, add unsearched = ["COLUMN"] to the table.`,
-) if {
+} else := _binary(traces.binary) if {
 	traces.binary
 } else := verdict.pass(concat("", array.concat([seen], _limits(table, kind.facts.ledger)))) if {
 	traces.rows == 0

@@ -50,6 +50,11 @@ _placed(kind, answer) := object.union({"file": input.config.file, "line": object
 
 _unsearched := verdict.unknown("the table was not searched", "Run again.")
 
+_binary(columns) := verdict.unknown(
+	sprintf("there are bytes that are not text in %s", [concat(", ", columns)]),
+	`If they cannot name a person, add unsearched = ["COLUMN"] to the table.`,
+)
+
 _kept(table) if {
 	table.declared.on_erasure == "keep"
 	trim_space(table.declared.basis) != ""

@@ -68,7 +68,7 @@ func (d detector) sql(allow config.Pattern) string {
 
 // scanContent searches the columns whose class is not personal, in one scan of each relation.
 func scanContent(ctx context.Context, db *catalog.Database) map[string]*snapshot.Content {
-	var tests []string
+	tests := []string{fmt.Sprintf("CASE WHEN strpos(value, %s) > 0 THEN %s END", session.Literal(binaryMark), session.Literal(snapshot.BinaryContent))}
 	for _, d := range detectors(db.Config.ContentScan) {
 		tests = append(tests, d.sql(db.Config.ContentScan.Allow))
 	}

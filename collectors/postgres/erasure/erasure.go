@@ -60,7 +60,7 @@ func prepare(ctx context.Context, db *catalog.Database, subject *config.Subject)
 	if subject.Ledger == "" {
 		search.Ledger, problem = kind.ReadLedger(ctx)
 	} else {
-		search.Ledger, problem = subjects.Fetch(ctx, db.Job, db.Config.Name, subject.Name)
+		search.Ledger, problem = kind.Borrow(ctx)
 	}
 	if problem == nil {
 		search.Records, problem = kind.Records(ctx)

@@ -206,6 +206,13 @@ func TestSweep(t *testing.T) {
 			[]string{"log=1(who)", "log~1(detail)"},
 		},
 		{
+			"a ledger that a join picks from an event log",
+			stays + `DROP TABLE erasures; CREATE TABLE log (who int REFERENCES users, action int, at date); CREATE TABLE actions (id int, name text);
+			INSERT INTO actions VALUES (1, 'erase'), (2, 'login'); INSERT INTO log VALUES (2, 1, '2026-01-01'), (2, 2, '2025-01-01')`,
+			tombstoned + user(`erasures = "SELECT who AS subject, at AS requested_at FROM public.log JOIN public.actions ON id = action AND name = 'erase'"`),
+			[]string{"log=1(who)"},
+		},
+		{
 			"a ledger inside the key's table",
 			`DROP TABLE erasures; ALTER TABLE users ADD deleted_at date; INSERT INTO users VALUES (2, 'gone@example.com', '2026-01-01')`,
 			user(`erasures = "SELECT id AS subject, deleted_at AS requested_at FROM public.users WHERE deleted_at IS NOT NULL"`),
@@ -289,7 +296,7 @@ func TestContent(t *testing.T) {
 	}
 	server := pgtest.New(t)
 	script, names := oneColumnEach(values)
-	server.Setup(t, script+"ALTER TABLE t ADD email text DEFAULT 'ada@example.org'")
+	server.Setup(t, script+"ALTER TABLE t ADD email text DEFAULT 'ada@example.org', ADD image bytea DEFAULT '\\xff'")
 	content := Collect(t.Context(), open(t, server, `
 		table "public.t" { columns = { email = "personal" } }
 		content_scan {
@@ -302,6 +309,7 @@ func TestContent(t *testing.T) {
 		got[hit.Column] += hit.Detector
 	}
 	assert.Empty(t, got["email"])
+	assert.Equal(t, "(binary)", got["image"])
 	for value, want := range values {
 		assert.Equal(t, want, got[names[value]], value)
 	}

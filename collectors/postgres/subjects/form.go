@@ -31,6 +31,11 @@ func formOf(baseType string) form {
 	return asText
 }
 
+// excludes reports whether no key can be of both forms.
+func (f form) excludes(other form) bool {
+	return f != asText && other != asText && (f == asUUID) != (other == asUUID)
+}
+
 // parse reads text in any spelling of the form: 0042, 42.0, an upper-case uuid without its dashes.
 // What is no such spelling, like "system" in a column of user ids, gives NULL and no error.
 func (f form) parse(text string) string {

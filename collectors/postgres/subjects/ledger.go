@@ -104,6 +104,24 @@ func Fetch(ctx context.Context, job *collectors.Job, source, kind string) (*Ledg
 	return ledger, nil
 }
 
+// Borrow reads the ledger of a kind whose erasures are in another database. Keys that are text here take on its type.
+func (k *Kind) Borrow(ctx context.Context) (*Ledger, *snapshot.Problem) {
+	ledger, problem := Fetch(ctx, k.db.Job, k.db.Config.Name, k.Name)
+	if problem != nil {
+		return nil, problem
+	}
+	if k.form == asText {
+		k.form = ledger.form
+	}
+	if k.form.excludes(ledger.form) {
+		return nil, &snapshot.Problem{
+			Cause:  fmt.Sprintf("the key %s cannot hold the keys of postgres %q, which are of another type", k.Key, k.Ledger),
+			Remedy: "Let key name the column that has that database's key.",
+		}
+	}
+	return ledger, nil
+}
+
 // ledgerRow is one subject, as the ledger's query gives it.
 type ledgerRow struct {
 	key              pgtype.Text

@@ -188,8 +188,7 @@ func (k *Kind) Link(ctx context.Context, relation *snapshot.Relation, written st
 		link.value = "ARRAY(SELECT leaf #>> '{}' FROM jsonb_path_query(to_jsonb(" + link.value + "), 'strict $.**') leaf)"
 		link.array = true
 	}
-	mismatched := link.form != asText && k.form != asText && (link.form == asUUID) != (k.form == asUUID)
-	if mismatched || base == "bool" || strings.HasPrefix(base, "timestamp") {
+	if link.form.excludes(k.form) || base == "bool" || strings.HasPrefix(base, "timestamp") {
 		return Link{}, &snapshot.Problem{
 			Cause:  fmt.Sprintf("%s has the type %s, which cannot hold the key %s", written, typeName, k.Key),
 			Remedy: `Let subject give the key itself, as in "CASE WHEN owner_type = 'User' THEN owner_id END".`,

@@ -1,6 +1,7 @@
 package subjects_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -28,6 +29,25 @@ func open(t *testing.T, server *pgtest.Server, blocks string) (*catalog.Database
 	kind, problem := subjects.Open(t.Context(), db, source.Subjects["user"])
 	require.Nil(t, problem)
 	return db, kind
+}
+
+func TestFetch(t *testing.T) {
+	server := pgtest.New(t)
+	server.Setup(t, `CREATE TABLE users (id int PRIMARY KEY); CREATE TABLE erasures (subject text, requested_at date);
+		INSERT INTO erasures VALUES ('007', '2026-01-01'), ('8', '2026-05-31'), (NULL, '2026-01-01')`)
+	db, _ := open(t, server, `subject "user" {
+		key      = "public.users.id"
+		erasures = "TABLE public.erasures"
+		deadline = "30d"
+	}`)
+	ledger, problem := subjects.Fetch(t.Context(), db.Job, "main", "user")
+	require.Nil(t, problem)
+	assert.Equal(t, []string{"7"}, slices.Collect(ledger.DueKeys()))
+	assert.EqualValues(t, 1, ledger.Invalid)
+
+	_, problem = subjects.Fetch(t.Context(), db.Job, "main", "staff")
+	require.NotNil(t, problem)
+	assert.Contains(t, problem.Cause, "no erasure ledger")
 }
 
 func TestHeld(t *testing.T) {
