@@ -43,7 +43,11 @@ func (g Gap) String() string {
 	if g.From.IsZero() {
 		return "none"
 	}
-	return fmt.Sprintf("%g days, from %s to %s", g.Days, g.From.Format(minute), g.To.Format(minute))
+	length := fmt.Sprintf("%g days", g.Days)
+	if g.Days < 2 {
+		length = fmt.Sprintf("%.1f hours", g.To.Sub(g.From).Hours())
+	}
+	return fmt.Sprintf("%s, from %s to %s", length, g.From.Format(minute), g.To.Format(minute))
 }
 
 // Stretch is a series of intervals with the same state. It ends just before To.

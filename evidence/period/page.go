@@ -71,10 +71,11 @@ type Excerpt struct {
 func (r *Report) Page() *Page {
 	p := &Page{
 		Report: r, Months: r.months(), Limits: limits, HowToVerify: howToVerify,
-		Deviations: excerpt(r.deviationTable(), "Control", "Subject", "Found", "First seen", "Last seen", "Outcome", "Days to fix", "Why", "Waiver"),
-		Changes:    excerpt(r.changeTable(), "Date", "Direction", "Kind", "What", "Before", "After"),
-		Waivers:    excerpt(r.waiverTable(), "Waiver", "Control", "Subject", "Reason", "Approver", "First seen", "Expires", "Last state"),
-		Runs:       excerpt(r.runTable(), "Bundle", "Time (UTC)", "Result", "Counts", "File"),
+		Deviations: excerpt(r.deviationTable(),
+			"Control", "Subject", "Found", "Message", "First seen", "Last seen", "Outcome", "Days to fix", "Why", "Waiver"),
+		Changes: excerpt(r.changeTable(), "Date", "Direction", "Kind", "What", "Before", "After"),
+		Waivers: excerpt(r.waiverTable(), "Waiver", "Control", "Subject", "Reason", "Approver", "First seen", "Expires", "Last state"),
+		Runs:    excerpt(r.runTable(), "Bundle", "Time (UTC)", "Result", "Counts", "File"),
 	}
 	for _, c := range r.coverages() {
 		if c.Status == verdict.NotApplicable {
