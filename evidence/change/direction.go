@@ -14,7 +14,7 @@ func (c *comparison) classify(path []string, before, after any) (Kind, Direction
 	if len(path) >= 2 && (isBlock(was) || isBlock(is)) {
 		kind, direction = Scope, byPresence(was != nil, is != nil, c.addingBlock(path[len(path)-2]))
 	} else if len(path) >= 2 {
-		kind, direction = c.classifySetting(path[len(path)-2], path[len(path)-1], before, after)
+		kind, direction = c.classifySetting(path, before, after)
 	}
 	switch path[0] {
 	case "waivers":
@@ -36,7 +36,8 @@ func (c *comparison) addingBlock(kind string) Direction {
 	return Changed
 }
 
-func (c *comparison) classifySetting(parent, name string, before, after any) (Kind, Direction) {
+func (c *comparison) classifySetting(path []string, before, after any) (Kind, Direction) {
+	parent, name := path[len(path)-2], path[len(path)-1]
 	was, is := render(before), render(after)
 	wasSet, isSet := was != "" && before != false, is != "" && after != false
 	if parent == "columns" && (!wasSet || !isSet) { // a column's own class adds to its table's
@@ -45,14 +46,16 @@ func (c *comparison) classifySetting(parent, name string, before, after any) (Ki
 	if parent == "columns" || name == "class" {
 		return Threshold, c.betweenClasses(was, is)
 	}
-	switch name {
-	case "max_age":
+	if path[0] == "classes" && name == "max_age" { // without one, there is no ceiling
 		return Threshold, byGrowth(cmp.Compare(length(after, math.Inf(1)), length(before, math.Inf(1))), Loosened)
+	}
+	switch name {
 	case "min_age":
 		return Threshold, byGrowth(cmp.Compare(length(after, 0), length(before, 0)), Tightened)
 	case "grace":
 		return Threshold, byGrowth(cmp.Compare(length(after, 0), length(before, 0)), Loosened)
-	case "deadline", "max_lag", "purge_after", "mark_within", "deletion_term", "max_transaction_age", "key_rotation":
+	case "max_age", "deadline", "max_lag", "purge_after", "mark_within", "deletion_term", "max_transaction_age", "key_rotation",
+		"dormant_after", "max_silence", "seal_after", "recheck_within", "tolerance":
 		if !wasSet || !isSet { // a default applies, which the snapshot does not give
 			return Threshold, Changed
 		}
@@ -67,7 +70,7 @@ func (c *comparison) classifySetting(parent, name string, before, after any) (Ki
 			return Scope, byPresence(wasSet, isSet, Tightened)
 		}
 		return Scope, byMembers(before, after, Loosened)
-	case "hosts", "cidrs", "exclude":
+	case "hosts", "cidrs", "exclude", "seal_except", "read", "write", "member_of":
 		return Scope, byMembers(before, after, Loosened)
 	case "app_roles", "packs":
 		return Scope, byMembers(before, after, Tightened)
