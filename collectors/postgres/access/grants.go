@@ -10,11 +10,11 @@ import (
 	"assay/internal/snapshot"
 )
 
-// A relation shows its own rows and its children's. A view shows the columns that it depends on, through any other
+// A table shows its own rows and its children's. A view shows the columns that it depends on, through any other
 // views, unless it runs with its caller's rights. A dependency on no column in particular may be on the whole row.
 const grantsSQL = `WITH RECURSIVE named AS (
   SELECT c.oid, nspname || '.' || relname AS key, relkind, relowner, relacl,
-    relkind = 'v' AND NOT coalesce((SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker'), false) AS lends
+    relkind IN ('v', 'm') AND NOT coalesce((SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker'), false) AS lends
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
   WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't'
 ), edge(above, below, name) AS MATERIALIZED (
@@ -75,8 +75,11 @@ func classes(ctx context.Context, db *catalog.Database) (map[string]*snapshot.Cl
 // reached lists the classes that a grant on a column, or on the whole relation, gives access to.
 func reached(db *catalog.Database, row grantsRow, column string) []string {
 	found := classesOf(db.Facts.Relations[row.Key], column)
+	if row.ReadOnly && found != nil { // a materialised view with a class of its own
+		return found
+	}
 	for _, shown := range row.Shows {
-		if db.Facts.Relations[row.Key] != nil { // a parent's column is its children's too
+		if parent := db.Facts.Relations[row.Key]; parent != nil && parent.Kind != "matview" { // a parent's column is its children's too
 			shown.Column = column
 		}
 		for _, class := range classesOf(db.Facts.Relations[shown.Relation], shown.Column) {

@@ -16,7 +16,7 @@ const tlsSQL = `SELECT json_build_object(
     WHERE datname = current_database() AND NOT ssl AND NOT encrypted AND NOT (client_addr << '127.0.0.0/8' OR client_addr = '::1') ORDER BY 1)),
   has_table_privilege('pg_hba_file_rules', 'SELECT') AND has_function_privilege('pg_hba_file_rules()', 'EXECUTE')`
 
-// A line's options, which may hold a password, are not read. A line with an error counts as letting anyone in.
+// A line's options, which may hold a password, are not read. A line that does not parse counts as letting anyone in.
 const hostRulesSQL = `SELECT coalesce(json_agg(json_build_object('line', line_number, 'type', coalesce(type, 'invalid'),
   'reject', auth_method = 'reject', 'everyone', database && ARRAY['all', current_database()::text] AND 'all' = ANY (user_name),
   'loopback', address ~ '^127\.[0-9.]+$' AND netmask LIKE '255.%' OR address = '::1' AND netmask LIKE 'ffff:ffff:ffff:ffff:ffff:ffff:ffff:%'
@@ -24,7 +24,7 @@ const hostRulesSQL = `SELECT coalesce(json_agg(json_build_object('line', line_nu
   'families', CASE WHEN netmask LIKE '%:%' THEN '{6}' WHEN netmask IS NOT NULL THEN '{4}' ELSE '{4, 6}' END::int[],
   'anywhere', address = 'all' OR netmask IN ('0.0.0.0', '::')) ORDER BY place), '[]')
 FROM (SELECT *, row_number() OVER () AS place FROM pg_hba_file_rules) r
-WHERE error IS NOT NULL OR type IN ('host', 'hostnossl', 'hostnogssenc') AND (
+WHERE error IS NOT NULL AND type IS NULL OR type IN ('host', 'hostnossl', 'hostnogssenc') AND (
   database && ARRAY['all', 'sameuser', 'samerole', 'samegroup', 'replication', current_database()::text] OR database::text LIKE '%/%')`
 
 func tls(ctx context.Context, db *catalog.Database) (*snapshot.TLS, *snapshot.Problem) {

@@ -15,16 +15,21 @@ const (
 	defaultWindow        = 7 * 24 * time.Hour
 	defaultSilenceWindow = 30 * 24 * time.Hour
 	pairTolerance        = 24 * time.Hour
+	clockSkew            = 10 * time.Minute
 	auditTolerance       = 5 * time.Minute
 )
 
-// windowOf gives the times of the rows that must have their match by now.
-func windowOf(db *catalog.Database, span config.Span) (since, until time.Time) {
-	until = db.Job.Now.Add(-span.Delay.Or(0))
-	if span.Window.IsZero() {
-		return until.Add(-defaultWindow), until
+// windowOf gives the times of the rows that must have their match by now. So must those dated after ahead,
+// which would otherwise wait out of sight; but with --as-of, they are simply later.
+func windowOf(db *catalog.Database, span config.Span) (since, until, ahead time.Time) {
+	until, ahead = db.Job.Now.Add(-span.Delay.Or(0)), db.Job.Now.Add(time.Since(db.Facts.Source.Started)+clockSkew)
+	if db.Job.AsOf {
+		ahead = db.Facts.Source.Started.AddDate(200, 0, 0)
 	}
-	return span.Window.Before(until), until
+	if span.Window.IsZero() {
+		return until.Add(-defaultWindow), until, ahead
+	}
+	return span.Window.Before(until), until, ahead
 }
 
 // A key counts if any of its rows lies in the window. Its match may lie outside, by the tolerance.
@@ -32,7 +37,7 @@ const pairSQL = `WITH side AS (
   SELECT true AS record, r.key::text, r.at::timestamptz FROM %s r UNION ALL SELECT false, e.key::text, e.at::timestamptz FROM %s e
 ), keys AS (
   SELECT key, count(*) FILTER (WHERE record) AS records, count(*) FILTER (WHERE NOT record) AS events,
-    count(*) FILTER (WHERE at BETWEEN %[3]s AND %[4]s) AS due, count(*) FILTER (WHERE at IS NULL OR at = 'infinity') AS timeless
+    count(*) FILTER (WHERE at BETWEEN %[3]s AND %[4]s OR at >= %[6]s) AS due, count(*) FILTER (WHERE at IS NULL) AS timeless
   FROM side WHERE at >= %[5]s OR at IS NULL GROUP BY key
 )
 SELECT json_build_object('since', %[3]s, 'keyless', coalesce(sum(due) FILTER (WHERE key IS NULL), 0), 'timeless', coalesce(sum(timeless), 0),
@@ -42,9 +47,9 @@ SELECT json_build_object('since', %[3]s, 'keyless', coalesce(sum(due) FILTER (WH
 FROM keys`
 
 func checkPair(ctx context.Context, db *catalog.Database, pair *config.Pair) *snapshot.PairCheck {
-	since, until := windowOf(db, pair.Span)
+	since, until, ahead := windowOf(db, pair.Span)
 	sql := fmt.Sprintf(pairSQL, session.Enclose(pair.Records), session.Enclose(pair.Events),
-		catalog.Timestamp(since), catalog.Timestamp(until), catalog.Timestamp(since.Add(-pair.Tolerance.Or(pairTolerance))))
+		catalog.Timestamp(since), catalog.Timestamp(until), catalog.Timestamp(since.Add(-pair.Tolerance.Or(pairTolerance))), catalog.Timestamp(ahead))
 	check := &snapshot.PairCheck{}
 	check.Counts, check.Problem = measure[snapshot.PairCounts](ctx, db, "match the pair "+pair.Name, "", sql)
 	return check
@@ -67,9 +72,9 @@ func checkAudited(ctx context.Context, db *catalog.Database, relation *snapshot.
 	if problem != nil {
 		return &snapshot.AuditCheck{Problem: problem}
 	}
-	since, until := windowOf(db, audited.Span)
+	since, until, ahead := windowOf(db, audited.Span)
 	sql := fmt.Sprintf(auditedSQL, catalog.Expression(relation, audited.Key), clock.Instant(), catalog.Quoted(relation),
-		clock.Since(since), clock.Before(until), clock.SQL, session.Enclose(audited.Events), catalog.Timestamp(since),
+		clock.Since(since), "("+clock.Before(until)+" OR "+clock.Since(ahead)+")", clock.SQL, session.Enclose(audited.Events), catalog.Timestamp(since),
 		fmt.Sprintf("interval '%.0f seconds'", audited.Tolerance.Or(auditTolerance).Seconds()))
 	check := &snapshot.AuditCheck{}
 	check.Counts, check.Problem = measure[snapshot.AuditCounts](ctx, db, "match changes with audit events", catalog.KeyOf(relation), sql)

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/verdict"
+)
+
+const (
+	appendOnlyLog = `CREATE TABLE log (id int, action text); GRANT SELECT, INSERT ON log TO app;`
+	appendOnlyHCL = "app_roles = [\"app\"]\ntable \"public.log\" { append_only = true }"
+	guardedLog    = `GRANT UPDATE, DELETE ON log TO app;
+CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'hunter2'; END $$;
+CREATE TRIGGER guard BEFORE UPDATE OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION refuse();`
+	pinnedDefiner = " SECURITY DEFINER SET search_path = pg_catalog, pg_temp "
+)
+
+// These are the ways that the random set-ups do not build. Each failure must also be closed by its own SQL.
+func TestAppendOnlyPaths(t *testing.T) {
+	audit := newLogAudit(t)
+	for _, c := range []struct {
+		name, script string
+		status       verdict.Status
+		says         string
+	}{
+		{"a service role", `CREATE ROLE service_role BYPASSRLS; ALTER ROLE app NOINHERIT; GRANT service_role TO app;
+			GRANT DELETE ON log TO service_role; ALTER TABLE log ENABLE ROW LEVEL SECURITY`,
+			verdict.Fail, "app → service_role → BYPASSRLS → DELETE on public.log"},
+		{"the database's owner", `ALTER DATABASE audited OWNER TO app`, verdict.Fail, "app → owns the database"},
+		{"a superuser", `ALTER ROLE app SUPERUSER`, verdict.Fail, "app → SUPERUSER"},
+		{"programs on the server", `GRANT pg_execute_server_program TO app`, verdict.Fail, "the server's files"},
+		{"files on the server", `GRANT EXECUTE ON FUNCTION lo_export TO app`, verdict.Fail, "lo_export"},
+		{"the catalog", `GRANT UPDATE ON pg_class TO PUBLIC`, verdict.Fail, "UPDATE on TABLE pg_class"},
+		{"a type deep in a column", `CREATE DOMAIN d AS int; CREATE TYPE pair AS (a d[]); ALTER TABLE log ADD p pair; ALTER DOMAIN d OWNER TO app`,
+			verdict.Fail, "owns type public.d"},
+		{"a generated column's function", `CREATE FUNCTION f(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 1'; ALTER FUNCTION f OWNER TO app;
+			ALTER TABLE log ADD g int GENERATED ALWAYS AS (f(id)) STORED`, verdict.Fail, "owns function public.f(integer)"},
+		{"the guard's schema", guardedLog + `CREATE SCHEMA mine AUTHORIZATION app; ALTER FUNCTION refuse SET SCHEMA mine`,
+			verdict.Fail, "past trigger guard (app owns schema mine)"},
+		{"replica by default", guardedLog + `ALTER DATABASE audited SET session_replication_role = replica`, verdict.Fail, "switches it off"},
+		{"a definer that turns triggers off", guardedLog + `CREATE FUNCTION off() RETURNS text LANGUAGE sql` + pinnedDefiner +
+			`AS $$ SELECT set_config('session_replication_role', 'replica', false) $$`, verdict.Fail, "switches it off"},
+		{"a procedure that calls a purge", `CREATE FUNCTION purge() RETURNS void LANGUAGE sql AS 'TRUNCATE public.log';
+			CREATE PROCEDURE tidy() LANGUAGE sql` + pinnedDefiner + `AS 'SELECT public.purge()'`, verdict.Fail, "public.tidy() → public.purge()"},
+		{"an upsert", `ALTER TABLE log ADD PRIMARY KEY (id); CREATE FUNCTION put(int) RETURNS void LANGUAGE sql` + pinnedDefiner +
+			`AS $$ INSERT INTO public.log VALUES ($1) ON CONFLICT (id) DO UPDATE SET action = 'hunter2' $$`, verdict.Fail, "UPDATE on public.log"},
+		{"a temporary table in the log's place", `CREATE FUNCTION put() RETURNS void LANGUAGE sql SECURITY DEFINER AS 'INSERT INTO log VALUES (1)'`,
+			verdict.Fail, "any SQL as postgres"},
+		{"a definer that may do anything", `CREATE FUNCTION run(q text) RETURNS void LANGUAGE plpgsql` + pinnedDefiner + `AS 'BEGIN EXECUTE q; END'`,
+			verdict.Unknown, "main/public.log/public.run(text)"},
+		{"the same, with a harmless owner", `CREATE ROLE writer; GRANT INSERT ON log TO writer; CREATE FUNCTION run(q text) RETURNS void
+			LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN EXECUTE q; END'; ALTER FUNCTION run OWNER TO writer`, verdict.Pass, ""},
+		{"the same, out of reach", `CREATE SCHEMA private; CREATE FUNCTION private.run(q text) RETURNS void
+			LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN EXECUTE q; END'`, verdict.Pass, ""},
+		{"an audit trigger on the application's own table", `CREATE TABLE orders (id int); ALTER TABLE orders OWNER TO app;
+			CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql` + pinnedDefiner + `AS $$ DECLARE what text := lower(TG_OP);
+			BEGIN INSERT INTO public.log VALUES (OLD.id, what); RETURN NULL; END $$;
+			CREATE TRIGGER note AFTER UPDATE OR DELETE ON orders FOR EACH ROW EXECUTE FUNCTION note()`, verdict.Pass, ""},
+		{"a view that only reads the log", `CREATE TABLE other (id int); CREATE VIEW v AS SELECT * FROM other WHERE id IN (SELECT id FROM log);
+			GRANT ALL ON v TO app`, verdict.Pass, ""},
+		{"a guard, and a policy that holds a secret", guardedLog + `CREATE POLICY p ON log USING (action = 'hunter2')`, verdict.Pass, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			audit.start(t, appendOnlyLog+c.script)
+			control := audit.decide(t, "log-append-only", appendOnlyHCL)
+			require.Equal(t, c.status, control.Status, messagesOf(control))
+			assert.Contains(t, messagesOf(control), c.says)
+			assert.NotContains(t, string(audit.last.JSON), "hunter2")
+			if c.status == verdict.Fail {
+				for _, finding := range control.Findings {
+					require.NoError(t, audit.Exec(finding.SQL))
+				}
+				control = audit.decide(t, "log-append-only", appendOnlyHCL)
+				require.Equal(t, verdict.Pass, control.Status, messagesOf(control))
+			}
+			if control.Status == verdict.Pass {
+				assert.Equal(t, "postgres", control.Steps[0].Examined[0].Labels["others"])
+			}
+		})
+	}
+}
+
+var logTables = flag.Int("log-tables", 2000, "the tables beside the log in BenchmarkAppendOnly")
+
+// BenchmarkAppendOnly has the application hold every privilege on many tables that cascade and write to the log.
+func BenchmarkAppendOnly(b *testing.B) {
+	audit := newLogAudit(b)
+	audit.start(b, appendOnlyLog+`CREATE TABLE t0 (id int PRIMARY KEY); GRANT DELETE ON t0 TO app;
+CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql`+pinnedDefiner+`AS 'BEGIN INSERT INTO public.log VALUES (1); RETURN NULL; END'`)
+	for first := 1; first <= *logTables; first += 100 {
+		require.NoError(b, audit.Exec(fmt.Sprintf(`DO $$ BEGIN FOR i IN %d..%d LOOP EXECUTE format('
+CREATE TABLE t%%s (id int REFERENCES t0 ON DELETE CASCADE); GRANT SELECT, INSERT, UPDATE, DELETE ON t%%1$s TO app;
+CREATE TRIGGER note AFTER INSERT OR UPDATE OR DELETE ON t%%1$s EXECUTE FUNCTION note()', i); END LOOP; END $$`, first, first+99)))
+	}
+	for b.Loop() {
+		require.Equal(b, verdict.Pass, audit.decide(b, "log-append-only", appendOnlyHCL).Status)
+	}
+	b.ReportMetric(float64(len(audit.last.Snapshot.Postgres["main"].Logs.Protection.Relations)), "relations-kept")
+}

@@ -1,0 +1,87 @@
+package directory
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/collectors"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+func read(t *testing.T, export, leavers string) *snapshot.Directory {
+	t.Helper()
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "export"), []byte(export), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "leavers"), []byte(leavers), 0o600))
+	cfg, err := config.Parse([]byte(`system "s" {}
+directory "idp" {
+  path    = "export"
+  leavers = "leavers"
+  group "Admins" { members = ["Ada@example.com"] }
+}`), filepath.Join(dir, "assay.hcl"))
+	require.NoError(t, err)
+	facts := Collect(t.Context(), &collectors.Job{Config: cfg, PseudonymKey: []byte("key")}, cfg.Exports["idp"])
+	evidence, err := json.Marshal([]any{facts, cfg, string(cfg.Redacted)})
+	require.NoError(t, err)
+	assert.NotContains(t, string(evidence), "example.com")
+	return facts
+}
+
+func TestFormsOfOneExport(t *testing.T) {
+	for name, export := range map[string]string{
+		"plain": "email,groups,status,last_login\nada@example.com,staff;admins,active,2026-05-01\nbob@example.com,staff,suspended,never\n",
+		"from a spreadsheet": "\ufeffsep=;\r\nEmail Address [Required];Groups;Status [READ ONLY];Last Sign In [READ ONLY]\r\n\r\n" +
+			" ADA@example.com ;\"Staff, Admins\";Active;2026/05/01 09:00:00\r\nbob@example.com;;Suspended;Never logged in\r\n;;;\r\n",
+		"a row for each membership": "user\tgroup\tdisabled\tlastLogin\nada@example.com\tstaff\tFALSE\t2026-05-01\n" +
+			"ada@example.com\tadmins\tFALSE\t2026-05-01\nbob@example.com\tstaff\tTRUE\t\n",
+		"nested JSON": `[{"profile": {"login": "ada@example.com"}, "status": "ACTIVE", "lastLogin": "2026-04-30T23:30:00-02:00", "groups": [{"name": "admins"}]},
+			{"profile": {"login": "bob@example.com"}, "status": "DEPROVISIONED", "lastLogin": null}]`,
+		"wrapped JSON": `{"kind": "x", "users": [{"primaryEmail": "ada@example.com", "suspended": false, "lastLoginTime": "2026-05-01T00:00:00.000Z",
+			"groups": ["admins"]}, {"primaryEmail": "bob@example.com", "suspended": true, "lastLoginTime": "1970-01-01T00:00:00.000Z"}]}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			facts := read(t, export, "email\nbob@example.com\n")
+			require.Empty(t, facts.Source.Problems)
+			require.Len(t, facts.Accounts, 2)
+			for pseudonym, account := range facts.Accounts {
+				want := snapshot.Account{Line: account.Line, Left: longAgo}
+				if pseudonym == facts.Approved["Admins"][0] {
+					want = snapshot.Account{Line: account.Line, Active: true, Groups: []string{"Admins"}, LastLogin: "2026-05-01"}
+				}
+				assert.Equal(t, want, *account)
+				assert.Positive(t, account.Line)
+			}
+		})
+	}
+}
+
+func TestUnusableExports(t *testing.T) {
+	const sound = "email\nada@example.com\n"
+	for _, c := range []struct {
+		export, leavers, cause string
+		line                   int
+	}{
+		{"", sound, "no column for account", 0},
+		{"email\n", sound, "no accounts", 0},
+		{"email,status\nada@example.com,active\nbob@example.com\n", sound, "a row has 1 fields", 3},
+		{"email,status\n,active\n", sound, "names no account", 2},
+		{"email\n\"ada@example.com\n", sound, "misplaced quote", 2},
+		{"email,last_login\nada@example.com,1/2/2026\n", sound, "not a date", 2},
+		{"[\n{\"email\": \"ada@example.com\"},\n", sound, "not valid", 3},
+		{`{"users": [{"email": "ada@example.com"}], "nextPageToken": "x"}`, sound, "one page", 1},
+		{sound, "user\nada\n", "by e-mail address", 2},
+		{sound, "", "no column for account", 0},
+	} {
+		facts := read(t, c.export, c.leavers)
+		require.Len(t, facts.Source.Problems, 1, c.export)
+		assert.Contains(t, facts.Source.Problems[0].Cause, c.cause)
+		assert.Equal(t, c.line, facts.Source.Problems[0].Line, c.cause)
+		assert.Nil(t, facts.Leavers)
+	}
+}

@@ -1,0 +1,92 @@
+package sqltext
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWrites(t *testing.T) {
+	for text, want := range map[string]string{
+		`DELETE /* a /* nested */ comment */ FROM ONLY (Public."Log")`:                 "DELETE public.Log",
+		`WITH gone AS (delete from db.s.log returning *) INSERT INTO kept TABLE gone`:  "DELETE s.log, INSERT .kept",
+		`INSERT INTO log VALUES (1) ON CONFLICT (id) DO UPDATE SET a = 1`:              "INSERT .log, UPDATE .log",
+		`INSERT INTO log VALUES (1) ON CONFLICT DO NOTHING`:                            "INSERT .log",
+		`MERGE INTO log USING x ON a WHEN MATCHED THEN DELETE`:                         "INSERT .log, DELETE .log",
+		`IF a THEN DELETE FROM log; ELSE UPDATE log SET a = 1; END IF`:                 "DELETE .log, UPDATE .log",
+		`TRUNCATE TABLE a *, ONLY s.b`:                                                 "TRUNCATE .a, TRUNCATE s.b",
+		`SELECT 'DELETE FROM log', $x$ TRUNCATE log $x$ FOR UPDATE -- DELETE FROM log`: "",
+		`SELECT E'\''; DELETE FROM log; SELECT '\'`:                                    "DELETE .log",
+		"SELECT E'a'\n'\\''; DELETE FROM log; SELECT ''":                               "DELETE .log",
+		`SELECT a$b$; DELETE FROM log; SELECT a$b$`:                                    "DELETE .log",
+		`EXECUTE 'DELETE FROM s.log WHERE id = ' || id`:                                "DELETE s.log",
+		`INSERT INTO log VALUES (CASE TG_OP WHEN 'DELETE' THEN 'delete from log' END)`: "INSERT .log",
+	} {
+		var got []string
+		for _, write := range Scan(text).Writes {
+			got = append(got, write.Operation+" "+write.Schema+"."+write.Name.Name)
+		}
+		assert.Equal(t, want, strings.Join(got, ", "), text)
+	}
+}
+
+func TestOpaque(t *testing.T) {
+	for _, text := range []string{
+		`RETURN QUERY EXECUTE q`, `BEGIN ALTER TABLE log DISABLE TRIGGER ALL; END`, `SELECT 1; DROP TABLE log`, `GRANT a TO b`,
+		`TRUNCATE other CASCADE`, `SELECT ext.dblink_exec(q)`, `SELECT set_config(name, 'x', false)`, `DELETE FROM U&"\006cog"`,
+		`SET LOCAL search_path = x`, `DO $$ BEGIN END $$`, `SELECT 'never closed`, `COPY log FROM PROGRAM 'x'`,
+	} {
+		assert.NotEmpty(t, Scan(text).Opaque, text)
+	}
+	for _, text := range []string{`SELECT set_config('my.user', name, true)`, `SELECT t.execute, 'drop' FROM t`, `copy := 1; load = 2`} {
+		assert.Empty(t, Scan(text).Opaque, text)
+	}
+}
+
+func TestRefusalOfDelete(t *testing.T) {
+	for body, want := range map[string]string{
+		`RAISE EXCEPTION 'no %', TG_OP USING HINT = 'x';`:                                Raises,
+		`RAISE NOTICE 'x'; INSERT INTO tries VALUES (1); RAISE insufficient_privilege;`:  Raises,
+		`IF (TG_OP = 'UPDATE' OR TG_OP = 'DELETE') THEN RAISE 'no'; END IF; RETURN NEW;`: Raises,
+		`IF TG_OP = 'INSERT' THEN RETURN NEW; ELSE RAISE 'no'; END IF;`:                  Raises,
+		`IF TG_OP <> 'INSERT' THEN RAISE 'no'; END IF; RETURN NEW;`:                      Raises,
+		`IF OLD.id > 5 THEN RAISE 'no'; END IF; RETURN NULL;`:                            Skips,
+		`RAISE WARNING 'no'; RETURN OLD;`:                                                "",
+		`-- RAISE EXCEPTION 'no';` + "\nRETURN OLD;":                                     "",
+		`IF TG_OP = 'delete' THEN RAISE 'no'; END IF; RETURN OLD;`:                       "",
+		`IF TG_OP = 'DELETE' AND OLD.id > 5 THEN RAISE 'no'; END IF; RETURN OLD;`:        "",
+		`IF NOT (TG_OP = 'DELETE') THEN RAISE 'no'; END IF; RETURN OLD;`:                 "",
+		`IF current_user = 'admin' THEN RETURN OLD; END IF; RAISE 'no';`:                 "",
+		`TG_OP := 'x'; IF TG_OP = 'DELETE' THEN RAISE 'no'; END IF; RETURN OLD;`:         "",
+		`RAISE 'no'; EXCEPTION WHEN OTHERS THEN RETURN OLD;`:                             "",
+		`LOOP RETURN OLD; END LOOP; RAISE 'no';`:                                         "",
+		`<<a>> BEGIN RETURN OLD; END; RAISE 'no';`:                                       "",
+	} {
+		got, _ := Refusal("BEGIN "+body+" END", "DELETE")
+		assert.Equal(t, want, got, body)
+	}
+}
+
+func TestBase(t *testing.T) {
+	base, _ := Base(` SELECT (SELECT 1 FROM s.other), a IS DISTINCT FROM b AS d FROM ONLY s.log l WHERE EXISTS (SELECT FROM s.third)`)
+	assert.Equal(t, Name{"s", "log"}, base)
+}
+
+func TestAnyTextIsRead(t *testing.T) {
+	pieces := strings.Fields(`begin end if then else elsif raise return null ; ( ) ' " $$ /* */ -- e' \ . , truncate delete from update tg_op = or é`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20000 {
+		var text string
+		for range random.IntN(12) {
+			text += pieces[random.IntN(len(pieces))] + " "[:random.IntN(2)]
+		}
+		assert.NotPanics(t, func() {
+			Scan(text)
+			ScanRule(text)
+			Base(text)
+			Refusal(text, "UPDATE")
+		}, text)
+	}
+}
