@@ -49,6 +49,8 @@ func TestAppendOnlyPaths(t *testing.T) {
 			CREATE PROCEDURE tidy() LANGUAGE sql` + pinnedDefiner + `AS 'SELECT public.purge()'`, verdict.Fail, "public.tidy() → public.purge()"},
 		{"an upsert", `ALTER TABLE log ADD PRIMARY KEY (id); CREATE FUNCTION put(int) RETURNS void LANGUAGE sql` + pinnedDefiner +
 			`AS $$ INSERT INTO public.log VALUES ($1) ON CONFLICT (id) DO UPDATE SET action = 'hunter2' $$`, verdict.Fail, "UPDATE on public.log"},
+		{"a rule that trims the log as a definer adds to it", `REVOKE INSERT ON log FROM app; CREATE RULE trim AS ON INSERT TO log DO ALSO DELETE FROM log;
+			CREATE FUNCTION put() RETURNS void LANGUAGE sql` + pinnedDefiner + `AS 'INSERT INTO public.log VALUES (1)'`, verdict.Fail, "rule trim"},
 		{"a temporary table in the log's place", `CREATE FUNCTION put() RETURNS void LANGUAGE sql SECURITY DEFINER AS 'INSERT INTO log VALUES (1)'`,
 			verdict.Fail, "any SQL as postgres"},
 		{"a definer that may do anything", `CREATE FUNCTION run(q text) RETURNS void LANGUAGE plpgsql` + pinnedDefiner + `AS 'BEGIN EXECUTE q; END'`,

@@ -15,24 +15,34 @@ type node struct {
 
 // link says that using one node may use another, as the role in as if that is set.
 type link struct {
-	to node
-	as string
+	to      node
+	as      string
+	changes bool // it may change or remove rows
 }
 
-// prune leaves out whatever has no chain of links to a log, or to a place where one role's code may run as another.
+// prune leaves out whatever has no chain of links to a change of a log, or to a place where one role's code may run
+// as another. So the many tables whose triggers only add to a log are not recorded.
 func (r *reading) prune(logs []string) {
+	logged := map[string]bool{}
+	for _, key := range logs {
+		if log := r.Relations[key]; log != nil {
+			for _, member := range slices.Concat(log.Descendants, []string{key}) {
+				logged[member] = true
+			}
+		}
+	}
 	links := r.links()
-	callers := map[node][]node{}
+	pending, callers := r.exposed(links), map[node][]node{}
 	for from, all := range links {
 		for _, l := range all {
 			callers[l.to] = append(callers[l.to], from)
+			if l.changes && logged[l.to.key] {
+				pending = append(pending, from)
+			}
 		}
 	}
-	pending := r.exposed(links)
-	for _, key := range logs {
-		if log := r.Relations[key]; log != nil {
-			pending = append(pending, nodes(false, slices.Concat(log.Descendants, []string{key}))...)
-		}
+	for key := range logged {
+		pending = append(pending, nodes(false, slices.DeleteFunc(slices.Clone(r.Relations[key].Ancestors), func(a string) bool { return logged[a] }))...)
 	}
 	kept := map[node]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
@@ -41,7 +51,7 @@ func (r *reading) prune(logs []string) {
 			pending = append(pending, callers[n]...)
 		}
 	}
-	maps.DeleteFunc(r.Relations, func(key string, _ *snapshot.Guarded) bool { return !kept[node{key: key}] })
+	maps.DeleteFunc(r.Relations, func(key string, _ *snapshot.Guarded) bool { return !kept[node{key: key}] && !logged[key] })
 	for _, relation := range r.Relations {
 		for _, trigger := range relation.Triggers { // any may be a guard
 			kept[node{true, trigger.Function}] = true
@@ -61,17 +71,22 @@ func nodes(function bool, keys []string) []node {
 func (r *reading) links() map[node][]link {
 	links := map[node][]link{}
 	add := func(from node, as string, uses snapshot.Uses, writes ...snapshot.Write) {
-		targets := slices.Concat(nodes(false, uses.Relations), nodes(true, uses.Functions))
-		for _, write := range writes {
-			targets = append(targets, node{key: write.Relation})
+		for _, to := range slices.Concat(nodes(false, uses.Relations), nodes(true, uses.Functions)) {
+			links[from] = append(links[from], link{to: to, as: as})
 		}
-		for _, to := range targets {
-			links[from] = append(links[from], link{to, as})
+		for _, write := range writes {
+			links[from] = append(links[from], link{node{key: write.Relation}, as, write.Operation != "INSERT"})
 		}
 	}
 	for key, relation := range r.Relations {
 		from := node{key: key}
-		add(from, "", relation.Uses) // a view's base and the targets of rules are among them
+		add(from, "", relation.Uses)
+		if relation.View != nil {
+			add(from, "", snapshot.Uses{}, relation.View.Writes...)
+		}
+		for _, rule := range relation.Rules {
+			add(from, "", snapshot.Uses{}, rule.Writes...)
+		}
 		add(from, "", snapshot.Uses{Relations: relation.Descendants})
 		for _, trigger := range relation.Triggers {
 			add(from, "", snapshot.Uses{Functions: []string{trigger.Function}})
@@ -143,9 +158,18 @@ func (r *reading) isOpen(v visit) bool {
 	other := func(role string) bool { return role != v.as && (r.Roles[role] == nil || !r.Roles[role].Superuser) }
 	keeps := func(keeper snapshot.Power) bool { return other(keeper.Role) }
 	if function := r.Functions[v.key]; v.function {
-		return function != nil &&
-			(function.Opaque != "" || function.Replica || function.Bare != nil || slices.ContainsFunc(function.Keepers, keeps))
+		return function != nil && (function.Opaque != "" || function.Replica || slices.ContainsFunc(function.Keepers, keeps) ||
+			function.Bare != nil && !r.isClosed(function.SearchPath, other))
 	}
 	relation := r.Relations[v.key]
 	return relation != nil && (slices.ContainsFunc(relation.Keepers, keeps) || slices.ContainsFunc(relation.Grants["TRIGGER"], other))
+}
+
+// isClosed reports whether no other role can put an object on a search path, but for the owner of the database.
+func (r *reading) isClosed(path []string, other func(role string) bool) bool {
+	last := len(path) - 1
+	return last >= 0 && slices.Index(path, "pg_temp") == last && !slices.ContainsFunc(path[:last], func(name string) bool {
+		schema, exists := r.Database.Schemas[name]
+		return !exists || slices.ContainsFunc(schema.Create, func(role string) bool { return role != "pg_database_owner" && other(role) })
+	})
 }
