@@ -42,6 +42,7 @@ type outputFlags struct {
 	reports      []string
 	baselinePath string
 	baseline     *verdict.Results
+	baselineSetup *bundle.Setup
 }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
@@ -71,11 +72,14 @@ func (f *outputFlags) prepare() error {
 	if err != nil {
 		return fmt.Errorf("--baseline: %w", err)
 	}
+	if f.baselineSetup, err = bundle.ParseSetup(files[bundle.SnapshotFile]); err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
 	return json.Unmarshal(files[bundle.ResultsFile], &f.baseline)
 }
 
 func (f *outputFlags) write(cmd *cobra.Command, run report.Run) error {
-	run.Baseline = f.baseline
+	run.Baseline, run.BaselineSetup = f.baseline, f.baselineSetup
 	write, _ := writerOf(f.format) // prepare has checked the names
 	err := write(cmd.OutOrStdout(), run)
 	for _, spec := range f.reports {

@@ -13,6 +13,7 @@ import (
 	"assay/collectors/postgres/erasure"
 	"assay/collectors/postgres/residency"
 	"assay/collectors/postgres/retention"
+	"assay/collectors/postgres/role"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
@@ -27,6 +28,9 @@ func Collect(ctx context.Context, job *collectors.Job, source *config.Postgres, 
 		return facts
 	}
 	defer db.Close()
+	if job.Plan.Wants("postgres.collector") {
+		facts.Collector = role.Collect(ctx, db)
+	}
 	if job.Plan.Wants("postgres.retention") {
 		facts.Retention = retention.Collect(ctx, db)
 	}

@@ -37,7 +37,7 @@ func (p *Pack) TypeCheck() error {
 	compiler.Compile(modules)
 	errs := slices.DeleteFunc(compiler.Errors, func(err *ast.Error) bool {
 		detail, ok := err.Details.(*ast.RefErrInvalidDetail)
-		return ok && len(detail.OneOf) == 1 && detail.OneOf[0].Compare(ast.String(anyKey)) == 0
+		return ok && slices.ContainsFunc(detail.OneOf, func(key ast.Value) bool { return key.Compare(ast.String(anyKey)) == 0 })
 	})
 	var mistakes config.Mistakes
 	addRegoErrors(errs, "", &mistakes)

@@ -7,6 +7,7 @@ type Postgres struct {
 	Source    Source               `json:"source"`
 	Server    *Server              `json:"server"`
 	Relations map[string]*Relation `json:"relations"` // by SCHEMA.TABLE
+	Collector *Collector           `json:"collector"`
 	Retention *Retention           `json:"retention"`
 	Erasure   *Erasure             `json:"erasure"`
 	Logs      *Logs                `json:"logs"`
@@ -38,4 +39,17 @@ type Query struct {
 	Millis  float64   `json:"millis"`
 	Rows    int64     `json:"rows"` // returned, not examined
 	Error   string    `json:"error,omitempty"`
+}
+
+// Collector is what the role that assay reads with could do besides reading.
+type Collector struct {
+	Powers []CollectorPower `json:"powers"` // empty, and not nil, if there are none
+}
+
+// CollectorPower is one way to change the database.
+type CollectorPower struct {
+	Role    string `json:"role"` // the collector's own, or one that it is a member of
+	Power   string `json:"power"`
+	Objects int    `json:"objects"`
+	First   string `json:"first,omitempty"` // one of those objects
 }
