@@ -38,10 +38,10 @@ func writerOf(format string) (func(io.Writer, report.Run) error, error) {
 
 // outputFlags say how results are shown, outside the bundle.
 type outputFlags struct {
-	format       string
-	reports      []string
-	baselinePath string
-	baseline     *verdict.Results
+	format        string
+	reports       []string
+	baselinePath  string
+	baseline      *verdict.Results
 	baselineSetup *bundle.Setup
 }
 

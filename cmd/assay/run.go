@@ -93,6 +93,7 @@ func (f *runFlags) observe(ctx context.Context, a *audit, attester *attester) (*
 		return nil, err
 	}
 	snap.History = attester.history
+	snap.History.Unclaimed = memory.Unclaimed(a.cfg)
 	return snap, f.shards.join(a, attester.key.Public, snap, memory)
 }
 
