@@ -37,20 +37,25 @@ _companion_types := {companion.type | some spec in specs; some companion in _com
 _companions(spec) := {node.companion | walk(spec, [_, node])} | {spec.covers | spec.covers}
 
 # The members of a scope, by id. A store that others' data reaches has their claims as `inherited`, by kind of flow.
-within(scope) := object.union(_alone(scope), {id: {"store": {"inherited": {kind: _inherited(scope, kind, id) | some kind, _ in _flows}}} |
+within(scope) := _alone(scope) if _edges(scope) == []
+
+else := object.union(_alone(scope), {id: {"store": {"inherited": inherited}} |
 	some id, _ in _origins(scope, "all")
 	_alone(scope)[id]
+	inherited := {kind: _inherited(scope, kind, id) | some kind, _ in _flows}
 })
 
 _alone(scope) := {id: {"store": store, "place": object.filter(handle.resource, ["file", "line"])} |
 	some type, _ in input.terraform[scope[0]][scope[1]]
 	spec := specs[type]
-	present := {companion | some companion in _companions(spec); input.terraform[scope[0]][scope[1]][companion.type]}
+	present := [[companion.type, companion.by, split(companion.by, "|")] |
+		some companion in _companions(spec)
+		input.terraform[scope[0]][scope[1]][companion.type]
+	]
 	unread := {name | some name in tf.names(type)} - {split(node[field], ".")[0] | walk(spec, [_, node]); some field in ["path", "each"]}
 	some id, handle in tf.resources(scope, type)
-	linked := {companion.type: [object.remove(values, split(companion.by, "|")) | some values in found] |
-		some companion in present
-		found := tf.companions(handle, companion.type, companion.by)
+	linked := {other: [object.remove(values, attributes) | some values in tf.companions(handle, other, by)] |
+		some [other, by, attributes] in present
 	}
 	other_tags := {[spec.tags, key] | some key, _ in handle.values[spec.tags]; is_string(key); not regex.match(_telling, key)}
 	store := {

@@ -123,10 +123,11 @@ _reference(id) := concat("", ["${", id, "}"])
 # may or may not be the owner's, is a marker, so that it leads neither to a pass nor to a fail.
 companions(owner, type, by) := [] if not input.terraform[owner.scope[0]][owner.scope[1]][type]
 
-else := array.concat(owned, _possible(owner, type, by)) if {
-	owned := [_existing(input.terraform[owner.scope[0]][owner.scope[1]][type][id], id) |
-		some id, _ in _links(owner.scope, type, by, owner.type).owned[owner.id]
-	]
+else := [found[0] | some found in index.owned[owner.id]] if {
+	index := _links(owner.scope, type, by, owner.type)
+	not index.open[owner.root]
+} else := array.concat(owned, _possible(owner, type, by)) if {
+	owned := [found[0] | some found in _links(owner.scope, type, by, owner.type).owned[owner.id]]
 }
 
 _existing(resource, id) := marker(sprintf("%s may or may not exist: %s", [id, resource.uncertain])) if resource.uncertain
@@ -134,16 +135,26 @@ _existing(resource, id) := marker(sprintf("%s may or may not exist: %s", [id, re
 else := object.get(resource, "values", {})
 
 _links(scope, type, by, owner_type) := object.union_n([entry |
-	some companion in resources(scope, type)
-	some link in _or_unwritten(links(companion.values, by))
-	some entry in _entries(companion, link, owner_type)
+	some id, resource in input.terraform[scope[0]][scope[1]][type]
+	some entry in _entries_of(scope, id, resource, [type, by, owner_type])
 ])
+
+# Most companions refer straight to their owner.
+_entries_of(scope, id, resource, link) := [{"owned": {owner: {id: [resource.values]}}}] if {
+	owner := resource.values[link[1]]["$ref"]
+	input.terraform[scope[0]][scope[1]][link[2]][owner]
+	not resource.uncertain
+} else := [entry |
+	companion := resources(scope, link[0])[id]
+	some written in _or_unwritten(links(companion.values, link[1]))
+	some entry in _entries(companion, written, link[2])
+]
 
 _or_unwritten(written) := written if written != []
 
 else := [marker("it names none")]
 
-_entries(companion, link, owner_type) := [{"owned": {id: {companion.id: true}}} | some id in ids] if {
+_entries(companion, link, owner_type) := [{"owned": {id: {companion.id: [_existing(companion.resource, companion.id)]}}} | some id in ids] if {
 	ids := targets(companion, link, owner_type)
 	count(ids) == 1
 } else := [{"open": {companion.root: {"named": {regex.replace(lower(link), `^.*[/:]`, ""): true}}}}] if {
@@ -158,9 +169,7 @@ _entries(companion, link, owner_type) := [{"owned": {id: {companion.id: true}}} 
 	cause := object.get({"link": link}, ["link", "$unknown"], "it selects by a pattern")
 }
 
-_possible(owner, type, by) := [] if not _links(owner.scope, type, by, owner.type).open[owner.root]
-
-else := [marker(concat(" ", ["it is not known which resource is meant by", cause]))] if {
+_possible(owner, type, by) := [marker(concat(" ", ["it is not known which resource is meant by", cause]))] if {
 	cause := _links(owner.scope, type, by, owner.type).open[owner.root].any
 } else := [marker(sprintf("a resource of type %s may or may not belong to it", [type]))] if {
 	_may_be_named(owner, type, by, owner.values[names(owner.type)[0]])
