@@ -1,0 +1,222 @@
+package bucket
+
+import (
+	"cmp"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"assay/collectors/copies"
+	"assay/internal/config"
+	"assay/internal/s3client"
+	"assay/internal/snapshot"
+)
+
+const (
+	attempts    = 4
+	pageTimeout = 2 * time.Minute
+	maxPageSize = 64 << 20
+)
+
+// lister has minio-go sign its requests, and reads the pages itself. That library takes a page with no IsTruncated
+// for the last one, and cannot read the form in which Google Cloud Storage lists versions.
+type lister struct {
+	signer *minio.Client
+	http   *http.Client
+	bucket string
+}
+
+// page is an answer to ListObjectVersions, in Amazon's form or Google's, or to ListMultipartUploads.
+type page struct {
+	XMLName      xml.Name
+	IsTruncated  *bool
+	EncodingType string
+	Version      []entry
+	DeleteMarker []entry
+	Upload       []entry
+	Contents     []entry // from a server that ignored the question
+
+	NextKeyMarker        string
+	NextVersionIDMarker  string `xml:"NextVersionIdMarker"`
+	NextUploadIDMarker   string `xml:"NextUploadIdMarker"`
+	NextMarker           string
+	NextGenerationMarker string
+}
+
+type entry struct {
+	Key                     string
+	IsLatest                bool
+	LastModified, Initiated time.Time
+}
+
+func newLister(bucket *config.Bucket) (*lister, *snapshot.Problem) {
+	keys, problem := copies.Secrets(bucket.AccessKey, bucket.SecretKey)
+	if problem != nil {
+		return nil, problem
+	}
+	signer, err := s3client.New(s3client.Options{
+		Endpoint: bucket.Endpoint, Region: bucket.Region, AccessKey: keys[0], SecretKey: keys[1], InstanceRole: bucket.InstanceRole,
+	})
+	if errors.Is(err, s3client.ErrNoCredentials) {
+		return nil, &snapshot.Problem{
+			Cause: "there are no credentials", Remedy: "Give access_key and secret_key, the AWS CLI's variables, or instance_role = true.",
+		}
+	} else if err != nil {
+		return nil, &snapshot.Problem{Cause: "the endpoint is not valid", Remedy: "Write a scheme and a host alone: https://s3.example.com."}
+	}
+	client := copies.NewHTTPClient(nil)
+	client.Timeout = pageTimeout
+	return &lister{signer, client, cmp.Or(bucket.Bucket, bucket.Name)}, nil
+}
+
+// versions visits all that is under a prefix, until visit says false.
+func (l *lister) versions(ctx context.Context, prefix string, visit func(copies.Item) bool) *snapshot.Problem {
+	return l.pages(ctx, url.Values{"versions": {""}, "prefix": {prefix}}, func(p *page) bool {
+		for _, e := range p.Version {
+			item := copies.Item{Name: e.Key, Written: e.LastModified}
+			if !e.IsLatest {
+				item.Form = copies.OldVersion
+			}
+			if !visit(item) {
+				return false
+			}
+		}
+		for _, e := range p.DeleteMarker {
+			if !visit(copies.Item{Name: e.Key, Form: copies.Marker, Written: e.LastModified}) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// uploads asks for all, since MinIO takes a prefix here for one object's name.
+func (l *lister) uploads(ctx context.Context, prefix string, visit func(copies.Item)) *snapshot.Problem {
+	return l.pages(ctx, url.Values{"uploads": {""}}, func(p *page) bool {
+		for _, e := range p.Upload {
+			if strings.HasPrefix(e.Key, prefix) {
+				visit(copies.Item{Name: e.Key, Form: copies.Upload, Written: e.Initiated})
+			}
+		}
+		return true
+	})
+}
+
+func (l *lister) pages(ctx context.Context, question url.Values, visit func(*page) bool) *snapshot.Problem {
+	question.Set("encoding-type", "url")
+	for query := question; ; {
+		p, problem := l.fetch(ctx, query)
+		if problem != nil {
+			return problem
+		}
+		if !visit(p) || !*p.IsTruncated {
+			return nil
+		}
+		next := p.markers()
+		if maps.Copy(next, question); len(next) == len(question) || next.Encode() == query.Encode() {
+			return &snapshot.Problem{Cause: "the listing was cut short, and the server does not say where it goes on", Remedy: "Check the server."}
+		}
+		query = next
+	}
+}
+
+func (p *page) markers() url.Values {
+	markers := url.Values{
+		"key-marker": {p.NextKeyMarker}, "version-id-marker": {p.NextVersionIDMarker}, "upload-id-marker": {p.NextUploadIDMarker},
+		"marker": {p.NextMarker}, "generation-marker": {p.NextGenerationMarker},
+	}
+	maps.DeleteFunc(markers, func(_ string, value []string) bool { return value[0] == "" })
+	return markers
+}
+
+// fetch tries again after a server's error, a request to slow down, or a broken connection.
+func (l *lister) fetch(ctx context.Context, query url.Values) (*page, *snapshot.Problem) {
+	for try := 1; ; try++ {
+		p, err := l.get(ctx, query)
+		if err == nil {
+			return p, nil
+		}
+		refusal, refused := errors.AsType[minio.ErrorResponse](err)
+		passing := !refused || refusal.StatusCode == http.StatusTooManyRequests || refusal.StatusCode >= http.StatusInternalServerError
+		switch {
+		case errors.Is(err, errNoListing):
+			return nil, &snapshot.Problem{Cause: err.Error(), Remedy: "Check the endpoint. It must list object versions and multipart uploads."}
+		case passing && try < attempts && ctx.Err() == nil:
+			time.Sleep(time.Duration(try*try) * 100 * time.Millisecond)
+		case refused:
+			return nil, explain(refusal)
+		default:
+			return nil, copies.Unreachable(err)
+		}
+	}
+}
+
+var errNoListing = errors.New("the server's answer is not the listing that was asked for")
+
+func (l *lister) get(ctx context.Context, query url.Values) (*page, error) {
+	signed, err := l.signer.Presign(ctx, http.MethodGet, l.bucket, "", 15*time.Minute, maps.Clone(query))
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, signed.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := l.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body := xml.NewDecoder(io.LimitReader(response.Body, maxPageSize))
+	if response.StatusCode != http.StatusOK {
+		var refusal struct{ Code string }
+		_ = body.Decode(&refusal) // the status will do
+		return nil, minio.ErrorResponse{StatusCode: response.StatusCode, Code: refusal.Code}
+	}
+	var p page
+	if err := body.Decode(&p); err != nil {
+		return nil, err
+	}
+	if p.IsTruncated == nil || len(p.Contents) > 0 || query.Has("uploads") != (p.XMLName.Local == "ListMultipartUploadsResult") {
+		return nil, errNoListing
+	}
+	return &p, p.unescape()
+}
+
+func (p *page) unescape() (err error) {
+	if p.EncodingType != "url" {
+		return nil
+	}
+	names := []*string{&p.NextKeyMarker, &p.NextMarker}
+	for _, entries := range [][]entry{p.Version, p.DeleteMarker, p.Upload} {
+		for i := range entries {
+			names = append(names, &entries[i].Key)
+		}
+	}
+	for _, name := range names {
+		if *name, err = url.QueryUnescape(*name); err != nil {
+			return errNoListing
+		}
+	}
+	return nil
+}
+
+var errorCode = regexp.MustCompile(`^[A-Za-z]{1,50}$`)
+
+func explain(refusal minio.ErrorResponse) *snapshot.Problem {
+	return &snapshot.Problem{
+		Cause: strings.TrimSpace(fmt.Sprintf("the listing was refused: HTTP %d %s", refusal.StatusCode, errorCode.FindString(refusal.Code))),
+		Remedy: "Check the bucket's name, the region and the credentials, " +
+			"which need s3:ListBucketVersions and s3:ListBucketMultipartUploads.",
+	}
+}

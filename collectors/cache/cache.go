@@ -1,0 +1,187 @@
+// Package cache goes through the keys of Redis with SCAN, in every database and on every primary of a cluster.
+// It reads names and times to live, never a value, and leaves the keys' idle times as they are.
+package cache
+
+import (
+	"context"
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/redis/go-redis/v9/maintnotifications"
+
+	"assay/collectors"
+	"assay/collectors/copies"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+const (
+	pageSize = 1000
+	// The answers of PTTL that are no time.
+	noExpiry, noKey = -1, -2
+)
+
+// silence stops the client's own log, which quotes addresses and errors.
+var silence = sync.OnceFunc(logging.Disable)
+
+// Store describes a cache to package copies.
+func Store(_ *collectors.Job, cache *config.Cache) copies.Store {
+	return copies.Store{
+		Store: &cache.Store, Names: cache.Names, Key: "redis",
+		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem {
+			silence()
+			options, problem := optionsOf(s.Job.Config, cache)
+			if problem != nil {
+				return problem
+			}
+			return explain(read(ctx, s, *options))
+		},
+	}
+}
+
+func optionsOf(cfg *config.Config, cache *config.Cache) (*redis.Options, *snapshot.Problem) {
+	texts, problem := copies.Secrets(cache.URL)
+	if problem != nil {
+		return nil, problem
+	}
+	options, err := redis.ParseURL(texts[0])
+	if err != nil || cache.CAFile != "" && options.TLSConfig == nil {
+		return nil, &snapshot.Problem{
+			Cause:  "the url is not valid",
+			Remedy: "Write redis://USER:PASSWORD@HOST:PORT, or rediss:// for TLS and with ca_file, with special characters percent-encoded.",
+		}
+	}
+	if options.TLSConfig != nil {
+		options.TLSConfig.RootCAs, problem = copies.Roots(cfg, cache.CAFile)
+	}
+	// A retry could carry a cursor over to another server, where it means nothing.
+	options.DB, options.MaxRetries, options.DialerRetries, options.PoolSize = 0, -1, 1, 1
+	options.Protocol, options.DisableIdentity, options.ContextTimeoutEnabled = 2, true, true
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return options, problem
+}
+
+func read(ctx context.Context, s *copies.Survey, options redis.Options) error {
+	return connect(options, func(conn *redis.Conn) error {
+		info, err := infoOf(ctx, conn)
+		if err != nil {
+			return err
+		}
+		s.Facts.Source.Identity, s.Facts.Source.Reader = options.Addr, options.Username
+		if info["cluster_enabled"] == "1" {
+			return readCluster(ctx, s, conn, options)
+		}
+		return readServer(ctx, s, conn)
+	})
+}
+
+// connect gives one connection, which is never replaced.
+func connect(options redis.Options, use func(*redis.Conn) error) error {
+	client := redis.NewClient(&options)
+	defer client.Close()
+	conn := client.Conn()
+	defer conn.Close()
+	return use(conn)
+}
+
+func infoOf(ctx context.Context, conn *redis.Conn) (map[string]string, error) {
+	text, err := conn.Info(ctx).Result()
+	if err == nil && !strings.Contains(text, "# Keyspace") {
+		err = &snapshot.Problem{Cause: "the server lists no databases", Remedy: "Give the address of Redis itself, not of a sentinel or a proxy."}
+	}
+	info := map[string]string{}
+	for line := range strings.Lines(text) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		info[name] = value
+	}
+	return info, err
+}
+
+var databaseName = regexp.MustCompile(`^db(\d+)$`)
+
+func readServer(ctx context.Context, s *copies.Survey, conn *redis.Conn) error {
+	info, err := infoOf(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if info["role"] != "master" && info["master_link_status"] != "up" {
+		return &snapshot.Problem{Cause: "this replica has lost its primary, so keys may be missing", Remedy: "Let it catch up, or read the primary."}
+	}
+	selected := 0
+	for name := range info {
+		found := databaseName.FindStringSubmatch(name)
+		if found == nil {
+			continue
+		}
+		if number, _ := strconv.Atoi(found[1]); number != selected {
+			if selected, err = number, conn.Select(ctx, number).Err(); err != nil {
+				return err
+			}
+		}
+		if err := scan(ctx, s, conn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func scan(ctx context.Context, s *copies.Survey, conn *redis.Conn) error {
+	for cursor := uint64(0); ; {
+		names, next, err := conn.Scan(ctx, cursor, "", pageSize).Result()
+		if err == nil {
+			err = add(ctx, s, conn, names)
+		}
+		if cursor = next; err != nil || cursor == 0 {
+			return err
+		}
+	}
+}
+
+func add(ctx context.Context, s *copies.Survey, conn *redis.Conn, names []string) error {
+	if len(s.Ceilings) == 0 {
+		for _, name := range names {
+			s.Add(copies.Item{Name: name})
+		}
+		return nil
+	}
+	pipeline, answers := conn.Pipeline(), make([]*redis.Cmd, len(names))
+	for i, name := range names {
+		answers[i] = pipeline.Do(ctx, "PTTL", name)
+	}
+	if _, err := pipeline.Exec(ctx); err != nil {
+		return err
+	}
+	for i, answer := range answers {
+		switch millis, err := answer.Int64(); {
+		case err != nil:
+			return err
+		case millis == noExpiry:
+			s.Add(copies.Item{Name: names[i]})
+		case millis != noKey: // centuries would overflow
+			s.Add(copies.Item{Name: names[i], TTL: time.Duration(min(max(millis, 1), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond})
+		}
+	}
+	return nil
+}
+
+var errorCode = regexp.MustCompile(`^[A-Z]{3,20}\b`)
+
+func explain(err error) *snapshot.Problem {
+	if problem, ok := errors.AsType[*snapshot.Problem](err); ok || err == nil {
+		return problem
+	}
+	if refusal, ok := errors.AsType[redis.Error](err); ok { // past its first word, it may quote a key
+		return &snapshot.Problem{
+			Cause:  strings.TrimSpace("Redis refused a command " + errorCode.FindString(refusal.Error())),
+			Remedy: "Check the password, and allow the user INFO, SELECT, SCAN, PTTL and CLUSTER NODES on all keys.",
+		}
+	}
+	return copies.Unreachable(err)
+}

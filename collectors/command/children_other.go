@@ -1,0 +1,8 @@
+//go:build !unix
+
+package command
+
+import "os/exec"
+
+// stopWithChildren does nothing here: the time limit ends only the program itself.
+func stopWithChildren(*exec.Cmd) {}

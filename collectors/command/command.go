@@ -1,0 +1,97 @@
+// Package command asks a declared program about any other store. The program gets the keys on its standard input,
+// and prints its facts as JSON. Nothing that it prints is recorded or shown, but for the counts and times.
+package command
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/collectors"
+	"assay/collectors/copies"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+const maxOutput = 16 << 20
+
+// Store describes a command to package copies.
+func Store(_ *collectors.Job, command *config.Command) copies.Store {
+	return copies.Store{
+		Store: &command.Store, Key: "commands", Kinds: command.Subjects,
+		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem {
+			s.Facts.Source.Identity = command.Run[0]
+			if !command.Attestation.IsZero() {
+				s.Facts.Source.Basis = snapshot.Attested
+			}
+			output, problem := run(ctx, s.Job.Config, command, questionOf(s))
+			if problem != nil {
+				return problem
+			}
+			return record(s, command, output)
+		},
+	}
+}
+
+func run(ctx context.Context, cfg *config.Config, command *config.Command, input []byte) ([]byte, *snapshot.Problem) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	program := command.Run[0]
+	if strings.ContainsAny(program, `/`+string(filepath.Separator)) {
+		program, _ = filepath.Abs(cfg.Path(program)) // without a working folder, the start fails
+	}
+	output := &capped{overflow: stop}
+	cmd := exec.CommandContext(ctx, program, command.Run[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.WaitDelay = cfg.Dir, environment(command.PassEnv), bytes.NewReader(input), output, time.Second
+	stopWithChildren(cmd)
+	err := cmd.Run()
+	if output.full {
+		return nil, &snapshot.Problem{Cause: fmt.Sprintf("the command printed more than %d MiB", maxOutput>>20), Remedy: "Print only the facts."}
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, &snapshot.Problem{
+			Cause: "the command ended with " + exit.String(), Remedy: "Run it by hand: its messages may hold data, so assay discards them.",
+		}
+	}
+	if err != nil {
+		return nil, &snapshot.Problem{
+			Cause:  "the command could not be started, or left a process behind",
+			Remedy: "Begin run with an executable file, by its path from assay.hcl or its name on PATH. No shell reads it.",
+		}
+	}
+	return output.text, nil
+}
+
+// environment leaves out the signing key and the other stores' credentials.
+func environment(passed []string) []string {
+	env := []string{}
+	for _, name := range slices.Concat([]string{"PATH", "HOME", "TMPDIR", "LANG", "SYSTEMROOT"}, passed) {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// capped gathers output, and stops the program once there is too much.
+type capped struct {
+	text     []byte
+	full     bool
+	overflow func()
+}
+
+func (c *capped) Write(more []byte) (int, error) {
+	if c.full = len(c.text)+len(more) > maxOutput; c.full {
+		c.overflow()
+		return 0, bytes.ErrTooLarge
+	}
+	c.text = append(c.text, more...)
+	return len(more), nil
+}

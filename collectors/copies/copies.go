@@ -1,0 +1,179 @@
+// Package copies is what the collectors of stores outside PostgreSQL share: who must be gone, who is held, and the
+// counting. Names of items and keys of subjects are data. They stay in memory, and no problem quotes them.
+package copies
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/collectors"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/subjects"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+const defaultTimeout = 30 * time.Minute
+
+// Store is one declared store, with the way to read it.
+type Store struct {
+	*config.Store
+	config.Names
+	Key    string   // in the snapshot, and in a step's needs
+	Kinds  []string // of subject, if they are not those that have patterns
+	Fields bool     // Subject has fields, and not patterns of names
+	Wanted bool     // the store has a topic of its own to read
+	// Read goes through the whole store once. A problem means that nothing is known of it.
+	Read func(context.Context, *Survey) *snapshot.Problem
+}
+
+func (s Store) kinds() []string {
+	kinds := slices.Clone(s.Kinds)
+	for kind, links := range s.Subject {
+		if len(links) > 0 {
+			kinds = append(kinds, kind)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(kinds)))
+}
+
+func (s Store) classes() []string { return append(slices.Collect(maps.Values(s.Classes)), s.Class) }
+
+// Collect reads a store for the topics that the plan needs. It gives nil if none of them concerns the store.
+func Collect(ctx context.Context, job *collectors.Job, store Store) *snapshot.Copy {
+	s := newSurvey(job, store)
+	if job.Plan.Wants(store.Key + ".expiry") {
+		s.planExpiry()
+	}
+	for _, kind := range store.kinds() {
+		s.planPeople(ctx, kind)
+	}
+	if len(s.Facts.Expiry)+len(s.Facts.Erasure) == 0 && !store.Wanted {
+		return nil
+	}
+	s.run(ctx)
+	return s.Facts
+}
+
+func (s *Survey) planExpiry() {
+	for _, name := range s.store.classes() {
+		if class := s.Job.Config.Classes[name]; class != nil && !class.MaxAge.IsZero() && s.Ceilings[name] == nil {
+			s.Ceilings[name] = &Ceiling{
+				CopyAges: snapshot.CopyAges{Overdue: &snapshot.Items{}, Matched: map[string]int64{}},
+				Cutoff:   class.Cutoff(s.Job.Now), longest: class.Grace.After(class.MaxAge.After(s.Job.Now)).Sub(s.Job.Now),
+			}
+			s.Facts.Expiry[name] = &s.Ceilings[name].CopyAges
+		}
+	}
+	for pattern, class := range s.store.Classes {
+		s.rules = append(s.rules, classRule{pattern, NewGlob(pattern), s.Ceilings[class]})
+	}
+}
+
+// planPeople reads the ledger for erasure, and the holds for expiry. A failure of one does not spoil the other.
+func (s *Survey) planPeople(ctx context.Context, name string) {
+	home := s.Job.Config.Homes(s.store.Store, name)[0]
+	subject, p := s.Job.Config.Postgres[home].Subjects[name], newPeople(s.store, name)
+	if subject.Erasures != "" && s.Job.Plan.Wants(s.store.Key+".erasure") {
+		s.Facts.Erasure[name] = &p.Facts
+		p.Facts.Problem = p.load(ctx, s.Job, home, func(_ *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
+			return p.readLedger(ctx, kind, cmp.Or(s.store.Copy, s.store.Name))
+		})
+	}
+	if subject.Holds != "" && len(s.Ceilings) > 0 {
+		s.DoubtAges(p.load(ctx, s.Job, home, func(db *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
+			return p.readHolds(ctx, db, kind)
+		}))
+	}
+	if p.spell != nil {
+		s.People = append(s.People, p)
+	}
+}
+
+func (s *Survey) run(ctx context.Context) {
+	defer s.Facts.Source.End()
+	ctx, cancel := context.WithTimeout(ctx, s.store.Timeout.Or(defaultTimeout))
+	defer cancel()
+	problem := s.store.Read(ctx, s)
+	if ctx.Err() != nil { // whatever the client made of that
+		problem = &snapshot.Problem{Cause: "the store was not read to its end in time", Remedy: "Raise timeout in its block."}
+	}
+	if problem != nil {
+		*s.Facts = snapshot.Copy{Source: s.Facts.Source}
+		s.Facts.Source.Fail(*problem)
+		return
+	}
+	items := s.Items
+	s.Facts.Items = &items
+	for kind, remains := range s.Facts.Erasure {
+		detached := *remains // from the keys, which the snapshot must not keep alive
+		s.Facts.Erasure[kind] = &detached
+		s.Note(remains.Problem)
+	}
+	for _, ages := range s.Facts.Expiry {
+		s.Note(ages.Problem)
+	}
+}
+
+// Locate searches a store for one person, whatever the ledger says of them.
+func Locate(ctx context.Context, job *collectors.Job, store Store, person subjects.Person) (sightings []subjects.Sighting) {
+	miss := func(problem *snapshot.Problem) {
+		if problem != nil {
+			sightings = append(sightings, subjects.Sighting{Place: store.Name, Problem: problem})
+		}
+	}
+	s := newSurvey(job, store)
+	personal := func(name string) bool { return job.Config.Classes[name] != nil && job.Config.Classes[name].Personal }
+	if store.Subject == nil && store.Kinds == nil && slices.ContainsFunc(store.classes(), personal) {
+		miss(&snapshot.Problem{Cause: "its class is personal, but nothing links it to a subject", Remedy: "Add subject to its block."})
+	}
+	for _, kind := range store.kinds() {
+		miss(s.planPerson(ctx, kind, person))
+	}
+	if len(s.People) == 0 {
+		return sightings
+	}
+	job.Progress("searching %q", store.Name)
+	if s.run(ctx); s.Facts.Items == nil {
+		miss(&s.Facts.Source.Problems[0])
+		return sightings
+	}
+	for _, p := range s.People {
+		by := "key of " + p.Kind
+		if s.Facts.Source.Basis == snapshot.Attested {
+			by += ", attested"
+		}
+		if p.Facts.Left.All > 0 {
+			sightings = append(sightings, subjects.Sighting{Place: store.Name, By: by, Count: p.Facts.Left.All})
+		}
+		miss(cmp.Or(p.Facts.Problem, p.idleLink(s.Items)))
+	}
+	return sightings
+}
+
+func (s *Survey) planPerson(ctx context.Context, kind string, person subjects.Person) *snapshot.Problem {
+	home := s.Job.Config.Homes(s.store.Store, kind)[0]
+	keys, p := person.Keys[subjects.Home{Source: home, Kind: kind}], newPeople(s.store, kind)
+	if len(keys) == 0 {
+		return nil
+	}
+	return p.load(ctx, s.Job, home, func(*catalog.Database, *subjects.Kind) *snapshot.Problem {
+		for _, key := range keys {
+			p.add(key, due)
+		}
+		s.People = append(s.People, p)
+		return nil
+	})
+}
+
+func (p *People) idleLink(items int64) *snapshot.Problem {
+	for _, link := range p.Links {
+		if items > 0 && p.Facts.Matched[link.written] == 0 {
+			return &snapshot.Problem{Cause: link.written + " matches nothing in the store", Remedy: "Correct it, or remove it."}
+		}
+	}
+	return nil
+}

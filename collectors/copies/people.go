@@ -1,0 +1,172 @@
+package copies
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/collectors"
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/subjects"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+// standing is what is known of one subject.
+type standing uint8
+
+const (
+	due       standing = 1 << iota
+	receipted          // this store's receipt says done
+	held
+	found
+)
+
+// People are the subjects of one kind who matter to a store, and what has been found of them.
+type People struct {
+	Kind   string
+	Links  []Link
+	Sought []string // the keys of those who must be gone, as the database prints them
+	Held   []string
+	Facts  snapshot.CopyRemains
+
+	spell     spelling
+	standings map[string]standing
+}
+
+// Link is one pattern or field that ties items to subjects.
+type Link struct {
+	Field    string // in an index
+	written  string
+	template template
+}
+
+func newPeople(store Store, kind string) *People {
+	p := &People{Kind: kind, standings: map[string]standing{}}
+	p.Facts.Left, p.Facts.Matched = &snapshot.Items{}, map[string]int64{}
+	for _, written := range store.Subject[kind] {
+		field, pattern := "", written
+		if store.Fields {
+			field, pattern = config.SplitField(written)
+		}
+		p.Links = append(p.Links, Link{field, written, newTemplate(pattern)})
+		p.Facts.Matched[written] = 0
+	}
+	return p
+}
+
+func (p *People) add(key string, s standing) {
+	if s&held != 0 {
+		p.Held = append(p.Held, key)
+	} else {
+		p.Sought = append(p.Sought, key)
+	}
+	if spelt := p.spell(key); spelt != "" {
+		p.standings[spelt] |= s
+	}
+}
+
+// Owner says what the subjects of an item mean for it.
+type Owner struct{ Due, Held bool }
+
+// Match finds the subjects in a name or a field's value, which so many items have.
+func (p *People) Match(link Link, name string, items int64) (owner Owner) {
+	fits := false
+	for candidate := range link.template.keys(name) {
+		if key := p.spell(candidate); key != "" {
+			fits, owner = true, owner.or(p.meet(key))
+		}
+	}
+	if fits {
+		p.Facts.Matched[link.written] += items
+	}
+	return owner
+}
+
+// Meet notes that the store holds something of a subject.
+func (p *People) Meet(key string) Owner { return p.meet(p.spell(key)) }
+
+func (p *People) meet(key string) Owner {
+	s := p.standings[key]
+	if s != 0 && s&found == 0 {
+		p.standings[key] |= found
+		if s&due != 0 {
+			p.Facts.Subjects++
+		}
+		if s&receipted != 0 {
+			p.Facts.Receipted++
+		}
+	}
+	return Owner{s&due != 0, s&held != 0}
+}
+
+func (o Owner) or(other Owner) Owner { return Owner{o.Due || other.Due, o.Held || other.Held} }
+
+// load opens the kind of subject in its database, and lets fill read who matters.
+func (p *People) load(ctx context.Context, job *collectors.Job, home string, fill func(*catalog.Database, *subjects.Kind) *snapshot.Problem) *snapshot.Problem {
+	return InDatabase(ctx, job, home, func(db *catalog.Database) *snapshot.Problem {
+		kind, problem := subjects.Open(ctx, db, db.Config.Subjects[p.Kind])
+		if problem != nil {
+			return problem
+		}
+		p.spell = spellingOf(kind.Column.BaseType, kind.ExactKey)
+		return fill(db, kind)
+	})
+}
+
+func (p *People) readLedger(ctx context.Context, kind *subjects.Kind, copyName string) *snapshot.Problem {
+	if _, problem := kind.Records(ctx); problem != nil { // which refuses a ledger on another server
+		return problem
+	}
+	ledger, problem := kind.ReadLedger(ctx)
+	if problem != nil {
+		return problem
+	}
+	counts := ledger.Ledger
+	p.Facts.Ledger = &counts
+	for _, request := range ledger.Requests {
+		var s standing
+		if request.Due {
+			s |= due
+		}
+		if ledger.Receipted(request, copyName) {
+			s |= receipted
+		}
+		if s != 0 {
+			p.add(request.Key, s)
+		}
+	}
+	return nil
+}
+
+// A hold with no start may be a draft, and a pass must not rest on it.
+func (p *People) readHolds(ctx context.Context, db *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
+	sql := fmt.Sprintf(`SELECT DISTINCT h.subject::text FROM %s h WHERE h.subject IS NOT NULL
+  AND h.started_at::timestamptz <= %[2]s AND (h.released_at::timestamptz <= %[2]s) IS NOT TRUE`,
+		session.Enclose(kind.Holds), catalog.Timestamp(db.Job.Now))
+	var keys []string
+	problem := db.Read(ctx, session.Statement{Purpose: "read the holds on subject " + p.Kind, SQL: sql}, func(rows pgx.Rows) (err error) {
+		keys, err = pgx.CollectRows(rows, pgx.RowTo[string])
+		return err
+	})
+	for _, key := range keys {
+		p.add(key, held)
+	}
+	return problem
+}
+
+// InDatabase reads from a postgres block over a connection of its own. A standby that lags is refused.
+func InDatabase(ctx context.Context, job *collectors.Job, source string, read func(*catalog.Database) *snapshot.Problem) *snapshot.Problem {
+	db, problem := catalog.Open(ctx, job, job.Config.Postgres[source], &snapshot.PostgresMemory{})
+	if problem == nil {
+		defer db.Close()
+		if doubts := db.Facts.Source.Problems; len(doubts) > 0 {
+			problem = &doubts[0]
+		} else if problem = read(db); problem == nil {
+			return nil
+		}
+	}
+	return &snapshot.Problem{Cause: fmt.Sprintf("in postgres %q, %s", source, problem.Cause), Remedy: problem.Remedy}
+}

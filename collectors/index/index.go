@@ -1,0 +1,172 @@
+// Package index searches OpenSearch and Elasticsearch. Of a document it fetches at most the field that names its subject.
+package index
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"assay/collectors"
+	"assay/collectors/copies"
+	"assay/internal/config"
+	"assay/internal/snapshot"
+)
+
+const idField = "_id"
+
+// Store describes indices to package copies.
+func Store(_ *collectors.Job, index *config.Index) copies.Store {
+	return copies.Store{
+		Store: &index.Store, Names: config.Names{Subject: index.Subject}, Key: "indexes", Fields: true,
+		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem { return read(ctx, s, index) },
+	}
+}
+
+func read(ctx context.Context, s *copies.Survey, declared *config.Index) *snapshot.Problem {
+	c, problem := newClient(s.Job.Config, declared)
+	if problem != nil {
+		return problem
+	}
+	defer c.http.CloseIdleConnections()
+	names := declared.Indices
+	if len(names) == 0 {
+		names = []string{declared.Name}
+	}
+	var indices []string
+	for _, name := range names {
+		found, problem := c.resolve(ctx, name)
+		if problem != nil {
+			return problem
+		}
+		indices = append(indices, found...)
+	}
+	s.Facts.Source.Identity, s.Facts.Source.Reader = fmt.Sprintf("%s %v", c.base.Host, names), c.user.Username()
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(indices))) {
+		// What the other indices hold is still a finding.
+		problem := (&search{client: c, survey: s, index: name, held: map[string][]string{}}).run(ctx, declared.Clock)
+		s.DoubtAges(problem)
+		for _, p := range s.People {
+			p.Facts.Problem = cmp.Or(p.Facts.Problem, problem)
+		}
+	}
+	return nil
+}
+
+// search is the work on one index.
+type search struct {
+	*client
+	survey  *copies.Survey
+	index   string
+	mapping *property
+	held    map[string][]string // by field, the values that stand for subjects under a hold
+}
+
+func (s *search) run(ctx context.Context, clock string) (problem *snapshot.Problem) {
+	if s.mapping, problem = s.client.mapping(ctx, s.index); problem != nil {
+		return problem
+	}
+	all, problem := s.count(ctx, s.index, object{"match_all": object{}}, nil)
+	if problem != nil || all.Hits.Total.Value == 0 {
+		return problem
+	}
+	s.survey.Items += all.Hits.Total.Value
+	for _, p := range s.survey.People {
+		for _, link := range p.Links {
+			problem := s.follow(ctx, p, link)
+			if p.Facts.Problem = cmp.Or(p.Facts.Problem, problem); len(p.Held) > 0 {
+				s.survey.DoubtAges(problem)
+			}
+		}
+	}
+	if clock != "" {
+		for _, ceiling := range s.survey.Ceilings { // there is one at most
+			ceiling.Items += all.Hits.Total.Value
+			s.survey.DoubtAges(s.age(ctx, clock, ceiling))
+		}
+	}
+	return nil
+}
+
+// follow goes through the values of one field.
+func (s *search) follow(ctx context.Context, p *copies.People, link copies.Link) *snapshot.Problem {
+	visit := func(value string, documents int64) {
+		owner := p.Match(link, value, documents)
+		if owner.Due {
+			p.Facts.Left.All += documents
+		}
+		if owner.Held {
+			s.held[link.Field] = append(s.held[link.Field], value)
+		}
+	}
+	if link.Field == idField {
+		return s.scroll(ctx, s.index, object{"match_all": object{}}, false, func(h hit) { visit(h.ID, 1) })
+	}
+	path, problem := s.mapping.check(link.Field, "keyword", "long", "integer", "short", "unsigned_long")
+	if problem == nil {
+		problem = s.values(ctx, s.index, link.Field, visit)
+	}
+	if problem != nil {
+		return problem
+	}
+	// A document that is older than the field's mapping has the value only in its source.
+	return s.scroll(ctx, s.index, without(exists(link.Field)), []string{path}, func(h hit) {
+		for _, value := range leaves(h.Source) {
+			visit(value, 1)
+		}
+	})
+}
+
+func leaves(tree any) (values []string) {
+	switch node := tree.(type) {
+	case nil:
+	case object:
+		return leaves(slices.Collect(maps.Values(node)))
+	case []any:
+		for _, child := range node {
+			values = append(values, leaves(child)...)
+		}
+	default:
+		return []string{fmt.Sprint(node)}
+	}
+	return values
+}
+
+func (s *search) age(ctx context.Context, clock string, ceiling *copies.Ceiling) *snapshot.Problem {
+	if _, problem := s.mapping.check(clock, "date", "date_nanos"); problem != nil {
+		return problem
+	}
+	held := []object{{"match_none": object{}}}
+	for field, values := range s.held {
+		for some := range slices.Chunk(values, pageSize) {
+			held = append(held, object{"terms": object{field: some}})
+		}
+	}
+	dated := func(side string, at time.Time) object {
+		return object{"range": object{clock: object{side: at.UTC().Format("2006-01-02T15:04:05.000Z"), "format": "strict_date_optional_time"}}}
+	}
+	tomorrow := slices.MaxFunc([]time.Time{s.survey.Job.Now, time.Now()}, time.Time.Compare).AddDate(0, 0, 1)
+	overdue, undated, future, free := dated("lt", ceiling.Cutoff), without(exists(clock)), dated("gt", tomorrow), without(anyOf(held...))
+	for total, query := range map[*int64]object{
+		&ceiling.Overdue.All: allOf(free, overdue), &ceiling.NoClock: allOf(free, undated), &ceiling.Future: allOf(free, future),
+		&ceiling.Held: allOf(anyOf(held...), anyOf(overdue, undated, future)),
+	} {
+		r, problem := s.count(ctx, s.index, query, nil)
+		if problem != nil {
+			return problem
+		}
+		*total += r.Hits.Total.Value
+	}
+	r, problem := s.count(ctx, s.index, free, object{"oldest": object{"min": object{"field": clock}}})
+	if millis := r.Aggregations.Oldest.Value; millis != nil { // kept to the years in which Rego can reckon
+		ceiling.Saw(time.UnixMilli(int64(min(max(*millis, 0), float64(tomorrow.UnixMilli())))))
+	}
+	return problem
+}
+
+func exists(field string) object     { return object{"exists": object{"field": field}} }
+func without(query object) object    { return object{"bool": object{"must_not": query}} }
+func allOf(queries ...object) object { return object{"bool": object{"filter": queries}} }
+func anyOf(queries ...object) object { return object{"bool": object{"should": queries}} }

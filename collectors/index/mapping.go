@@ -1,0 +1,103 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"assay/internal/snapshot"
+)
+
+// shortestLimit is the ignore_above of a dynamic mapping, which no key comes near.
+const shortestLimit = 256
+
+// resolve gives the indices behind a name, an alias, a data stream or a wildcard, closed and hidden ones too.
+// They are searched directly, since an alias may have a filter.
+func (c *client) resolve(ctx context.Context, name string) ([]string, *snapshot.Problem) {
+	var found struct {
+		Indices []struct{ Name string }
+		Aliases []struct{ Indices []string }
+		Streams []struct {
+			Indices []string `json:"backing_indices"`
+		} `json:"data_streams"`
+	}
+	if problem := c.call(ctx, http.MethodGet, "/_resolve/index/"+url.PathEscape(name)+"?expand_wildcards=all", nil, &found); problem != nil {
+		return nil, problem
+	}
+	var indices []string
+	for _, index := range found.Indices {
+		indices = append(indices, index.Name)
+	}
+	for _, alias := range found.Aliases {
+		indices = append(indices, alias.Indices...)
+	}
+	for _, stream := range found.Streams {
+		indices = append(indices, stream.Indices...)
+	}
+	if len(indices) == 0 {
+		return nil, &snapshot.Problem{Cause: "there is no index " + name, Remedy: "Correct indices."}
+	}
+	return indices, nil
+}
+
+// property is a mapping, or one field of it.
+type property struct {
+	Type        string
+	IgnoreAbove *int `json:"ignore_above"`
+	Properties  map[string]*property
+	Fields      map[string]*property // other ways in which the same value is indexed
+}
+
+func (c *client) mapping(ctx context.Context, index string) (*property, *snapshot.Problem) {
+	var found map[string]struct {
+		Mappings property
+		Settings struct {
+			Refresh string `json:"index.refresh_interval"`
+		}
+	}
+	if problem := c.call(ctx, http.MethodGet, "/"+url.PathEscape(index)+"?flat_settings=true", nil, &found); problem != nil {
+		return nil, problem
+	}
+	described := found[index]
+	if strings.HasPrefix(described.Settings.Refresh, "-1") {
+		return nil, &snapshot.Problem{Cause: "an index is never refreshed, so a search may miss documents", Remedy: "Set its refresh_interval."}
+	}
+	return &described.Mappings, nil
+}
+
+// find gives a field's mapping and its path in a document. A field inside a nested one gives that one.
+func (p *property) find(field string) (found *property, path string) {
+	if direct := p.Properties[field]; direct != nil {
+		return direct, field
+	}
+	name, rest, _ := strings.Cut(field, ".")
+	switch inner := p.Properties[name]; {
+	case inner == nil || inner.Type == "nested":
+		return inner, name
+	case inner.Fields[rest] != nil:
+		return inner.Fields[rest], name
+	default:
+		found, path = inner.find(rest)
+		return found, name + "." + path
+	}
+}
+
+// check refuses a field that is not of one of the types. No index is named, since its name may be a person's.
+func (p *property) check(field string, types ...string) (path string, problem *snapshot.Problem) {
+	found, path := p.find(field)
+	remedy := fmt.Sprintf("Name a field of the type %s. GET /_mapping/field/%s shows it in each index.", strings.Join(types, ", "), field)
+	switch {
+	case found == nil:
+		return "", &snapshot.Problem{Cause: "an index with documents does not map the field " + field, Remedy: remedy}
+	case found.Type == "text" && found.Fields["keyword"] != nil && slices.Contains(types, "keyword"):
+		return "", &snapshot.Problem{Cause: "the field " + field + " is analysed text", Remedy: "Name " + field + ".keyword instead."}
+	case !slices.Contains(types, found.Type):
+		return "", &snapshot.Problem{Cause: fmt.Sprintf("in an index, the field %s has the type %q", field, found.Type), Remedy: remedy}
+	case found.IgnoreAbove != nil && *found.IgnoreAbove < shortestLimit:
+		return "", &snapshot.Problem{Cause: "the field " + field + " leaves out long values", Remedy: "Raise its ignore_above, and reindex."}
+	}
+	return path, nil
+}
