@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/collectors"
+	"assay/collectors/directory"
 	"assay/collectors/egress"
 	"assay/collectors/files"
 	"assay/collectors/postgres"
@@ -55,6 +56,8 @@ func collect(ctx context.Context, job *collectors.Job, memory *snapshot.Memory, 
 	gather(g, "postgres", job.Config.Postgres, &snap.Postgres, func(ctx context.Context, job *collectors.Job, db *config.Postgres) *snapshot.Postgres {
 		return postgres.Collect(ctx, job, db, memory.Postgres[db.Name])
 	})
+	gather(g, "directories", job.Config.Exports, &snap.Exports, directory.Collect)
+	gatherCopies(g, snap)
 	snap.Files = files.Collect(job)
 	_ = g.group.Wait() // collectors return no errors
 	for _, store := range g.results {

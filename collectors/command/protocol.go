@@ -42,8 +42,8 @@ func (c *count) UnmarshalJSON(text []byte) error {
 }
 
 type kindAnswer struct {
-	Checked *int              `json:"checked"`
-	Found   map[string]count  `json:"found"` // records, by key
+	Checked *int             `json:"checked"`
+	Found   map[string]count `json:"found"` // records, by key
 }
 
 func questionOf(s *copies.Survey) []byte {

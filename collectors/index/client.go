@@ -91,8 +91,8 @@ func (c *client) call(ctx context.Context, method, path string, body object, int
 
 // result is the answer to a search, with the aggregations that this package asks for.
 type result struct {
-	ScrollID string                                   `json:"_scroll_id"`
-	TimedOut *bool                                    `json:"timed_out"`
+	ScrollID string                                  `json:"_scroll_id"`
+	TimedOut *bool                                   `json:"timed_out"`
 	Shards   struct{ Total, Successful, Failed int } `json:"_shards"`
 	Hits     struct {
 		Total struct {
