@@ -3,6 +3,8 @@ package retention_test
 import (
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,7 +26,8 @@ func BenchmarkSweep(b *testing.B) {
 		FROM generate_series(1, %[2]d) g, LATERAL (SELECT %[1]s - interval '500 days' * (1 - g / %[2]d.0)) made(at)`, now, rows), "", "")
 	const classes = `class "rows" { ; max_age = "2y" ; grace = "30d" ; } ; class "ips" { max_age = "90d" }`
 	const table = `table "public.e" { ; class = "rows" ; clock = "at" ; `
-	ceiling := []string{"at < " + now + " - interval '2 years 30 days'", "at IS NULL", "at >= " + now + " + interval '1 year'"}
+	ago := func(days int) string { return catalog.Timestamp(june.AddDate(0, 0, -days)) } // arithmetic would cost psql for each row
+	ceiling := []string{"at < " + ago(760), "at IS NULL", "at >= " + ago(-365)}
 	measure := func(name string, checks []string) {
 		a.exec("VACUUM (FREEZE, ANALYZE)")
 		b.Run(name, func(b *testing.B) {
@@ -41,8 +44,11 @@ func BenchmarkSweep(b *testing.B) {
 	}
 
 	a.declare(classes, table+`columns = { ip = "ips" } ; deleted_at = "deleted" ; }`)
-	measure("no-index", append(ceiling, "ip IS NOT NULL AND at < "+now+" - interval '90 days'",
-		"deleted IS NULL AND at < "+now+" - interval '2 years 1 day'", "deleted < at + interval '2 years'", "deleted < "+now+" - interval '30 days'"))
+	all := append(slices.Clone(ceiling), "ip IS NOT NULL AND at < "+ago(90),
+		"deleted IS NULL AND at < "+ago(731), "deleted IS NOT NULL AND deleted < at + interval '2 years'", "deleted < "+ago(30))
+	measure("no-index", all)
+	a.declare(strings.Replace(classes, "grace", `min_age = "2y" ; grace`, 1), table+`columns = { ip = "ips" } ; deleted_at = "deleted" ; }`)
+	measure("no-index-with-floor", append(all, "at >= "+ago(730)+" GROUP BY date_trunc('day', at)"))
 	a.declare(classes, table+"}")
 	measure("no-index-ceiling-only", ceiling)
 	a.exec("CREATE INDEX ON e (at)")
