@@ -18,6 +18,9 @@ examples:
   - name: the sealed table was dropped
     expect: fail
     change: {postgres: {main: {relations: {public.log: null}, logs: {seals: {public.log: {missing: true, coverage: null}}}}}}
+  - name: a sealed database has another label now
+    expect: fail
+    change: {history: {unclaimed: [old]}}
   - name: this is the first run
     expect: unknown
     change: {history: {sequence: 0}, postgres: {main: {logs: {seals: {public.log: {coverage: {earlier: null}}}}}}}

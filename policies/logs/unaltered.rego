@@ -4,14 +4,15 @@ import data.assay.period
 import data.assay.pg
 import data.assay.verdict
 
-# A table that has seals stays in the population when it is dropped, renamed or no longer declared.
-sealed := object.union(
+# Seals keep a table in the population when it is dropped, renamed or no longer declared, and its database likewise.
+sealed := object.union_n([
+	{source: {"source": source, "unclaimed": true} | some source in input.history.unclaimed},
 	{concat("/", [source, name]): {"source": source, "name": name, "declared": {}} |
 		some source, db in input.postgres
 		some name, _ in db.logs.seals
 	},
 	declaring("append_only"),
-)
+])
 
 has_seals if count(sealed) > 0
 
@@ -26,7 +27,12 @@ else := pg.unread
 #   population: sealed
 #   applies: has_seals
 #   needs: [postgres.logs.seals]
-days_unaltered(table, _) := pg.settled(table, answers) if {
+days_unaltered(table, _) := verdict.fail(
+	"the database that earlier runs sealed", "no postgres block has this label any more, so its seals are not compared",
+	"Give the block its old label again, or account for it in a waiver that names this subject.",
+) if {
+	table.unclaimed
+} else := pg.settled(table, answers) if {
 	check := _read(table).seals[table.name]
 	answers := _breaks(check) | _lapses(check) | _seal_doubts(table, check)
 	count(answers) > 0
