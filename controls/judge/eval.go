@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"assay/controls/pack"
@@ -18,13 +20,16 @@ const stepDeadline = 2 * time.Minute
 
 // evaluator asks Rego about one input. The value of a rule is computed once, for all steps.
 type evaluator struct {
-	pack  *pack.Pack
-	input *Input
-	cache topdown.VirtualCache
+	compiler *ast.Compiler
+	data     storage.Store
+	input    *Input
+	cache    topdown.VirtualCache
 }
 
-func newEvaluator(p *pack.Pack, input *Input) *evaluator {
-	return &evaluator{p, input, topdown.NewVirtualCache()}
+// newEvaluator can answer for the rules at the paths.
+func newEvaluator(p *pack.Pack, input *Input, paths []string) (*evaluator, error) {
+	compiler, err := p.Compile(paths...)
+	return &evaluator{compiler, p.Data, input, topdown.NewVirtualCache()}, err
 }
 
 var errUndefined = errors.New("it is undefined")
@@ -33,7 +38,7 @@ var errUndefined = errors.New("it is undefined")
 func (e *evaluator) eval(ctx context.Context, query string) (any, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepDeadline)
 	defer cancel()
-	prepared, err := rego.New(rego.Query(query), rego.Compiler(e.pack.Compiler), rego.Store(e.pack.Data), rego.StrictBuiltinErrors(true)).PrepareForEval(ctx)
+	prepared, err := rego.New(rego.Query(query), rego.Compiler(e.compiler), rego.Store(e.data), rego.StrictBuiltinErrors(true)).PrepareForEval(ctx)
 	if err != nil {
 		return nil, err
 	}

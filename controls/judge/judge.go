@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/cucumber/godog"
 
@@ -22,13 +21,9 @@ type Judge struct {
 	Kinds []string // if given, a step that needs another kind of source is left out
 }
 
-func (j *Judge) covers(call *pack.Call) bool {
-	return len(j.Kinds) == 0 || !slices.ContainsFunc(call.Kinds(), func(kind string) bool { return !slices.Contains(j.Kinds, kind) })
-}
-
 // trial is the judging of one snapshot.
 type trial struct {
-	*Judge
+	*agenda
 	facts    *evaluator
 	revealed *evaluator // the same with sensitive values in place; nil if there are none, as in any replay
 	sources  map[string]snapshot.Source
@@ -36,11 +31,7 @@ type trial struct {
 
 // Decide judges the input. Statuses that rest on sensitive values are added to it, to be stored.
 func (j *Judge) Decide(ctx context.Context, input *Input) (*verdict.Results, error) {
-	controls, err := j.Pack.Select(j.Only)
-	if err != nil {
-		return nil, err
-	}
-	t, err := j.newTrial(input)
+	t, err := j.newTrial(ctx, input)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +40,7 @@ func (j *Judge) Decide(ctx context.Context, input *Input) (*verdict.Results, err
 		Version: verdict.Version, System: snap.Config.System().Name, Now: snap.Now, AsOf: snap.AsOf,
 		Only: j.Only, Kinds: j.Kinds, Frameworks: j.Pack.Frameworks,
 	}
-	for _, control := range controls {
+	for _, control := range t.controls {
 		results.Controls = append(results.Controls, t.control(ctx, control))
 	}
 	applyWaivers(results, snap.Config.Waivers)
@@ -60,8 +51,15 @@ func (j *Judge) Decide(ctx context.Context, input *Input) (*verdict.Results, err
 	return results, err
 }
 
-func (j *Judge) newTrial(input *Input) (*trial, error) {
-	t := &trial{Judge: j, facts: newEvaluator(j.Pack, input), sources: map[string]snapshot.Source{}}
+func (j *Judge) newTrial(ctx context.Context, input *Input) (*trial, error) {
+	agenda, err := j.newAgenda(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	t := &trial{agenda: agenda, sources: map[string]snapshot.Source{}}
+	if t.facts, err = newEvaluator(j.Pack, input, agenda.paths); err != nil {
+		return nil, err
+	}
 	for _, source := range input.Snapshot.Sources() {
 		t.sources[source.Kind+"/"+source.Name] = *source.Source
 	}
@@ -70,7 +68,9 @@ func (j *Judge) newTrial(input *Input) (*trial, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.revealed = newEvaluator(j.Pack, revealed)
+		if t.revealed, err = newEvaluator(j.Pack, revealed, agenda.paths); err != nil {
+			return nil, err
+		}
 		input.Snapshot.Withheld = map[string]map[string]string{}
 	}
 	return t, nil

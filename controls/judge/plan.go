@@ -20,18 +20,21 @@ func (j *Judge) Plan(ctx context.Context, cfg *config.Config, now time.Time) (sn
 // PlanFrom is Plan when something has been collected already.
 func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot.Plan, error) {
 	var plan snapshot.Plan
-	controls, err := j.Pack.Select(j.Only)
-	if err != nil {
-		return plan, err
-	}
 	input, err := NewInput(snap)
 	if err != nil {
 		return plan, err
 	}
-	e := newEvaluator(j.Pack, input)
-	for _, control := range controls {
+	agenda, err := j.newAgenda(ctx, input)
+	if err != nil {
+		return plan, err
+	}
+	e, err := newEvaluator(j.Pack, input, agenda.paths)
+	if err != nil {
+		return plan, err
+	}
+	for _, control := range agenda.controls {
 		for _, call := range control.Calls {
-			if snap.Config.Disabled[control.ID] != nil || !j.covers(call) {
+			if snap.Config.Disabled[control.ID] != nil || agenda.idle[call.Key()] {
 				continue
 			}
 			plan.Needs = append(plan.Needs, call.Rule.Needs...)

@@ -19,7 +19,7 @@ import (
 // step runs one call, and returns with it the findings that failed or are unknown.
 func (t *trial) step(ctx context.Context, control string, call *pack.Call) (verdict.Step, []verdict.Finding) {
 	step := verdict.Step{Scenario: call.Scenario, Text: call.Text, Argument: call.Argument, Rule: call.Rule.Name, Status: verdict.NotApplicable}
-	if !t.covers(call) || !t.facts.applies(ctx, call) {
+	if t.idle[call.Key()] || !t.facts.applies(ctx, call) {
 		return step, nil
 	}
 	var findings []verdict.Finding

@@ -20,6 +20,7 @@ import (
 
 const (
 	builtinName = "builtin"
+	builtinDir  = "<builtin>"
 	maxFileSize = 4 << 20
 )
 
@@ -32,7 +33,7 @@ type Folder struct {
 
 // Builtin is the pack inside the binary.
 func Builtin() Folder {
-	folder := Folder{Name: builtinName, Dir: "<" + builtinName + ">", Files: map[string][]byte{}}
+	folder := Folder{Name: builtinName, Dir: builtinDir, Files: map[string][]byte{}}
 	for part, fsys := range map[string]fs.FS{"controls": controls.FS, "features": features.FS, "policies": policies.FS} {
 		_ = folder.add(part, fsys, func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) }) // memory does not fail
 	}
@@ -136,7 +137,7 @@ func Unflatten(flat map[string][]byte, prefix string) []Folder {
 		}
 		pack, name, _ := strings.Cut(rest, "/")
 		if len(folders) == 0 || folders[len(folders)-1].Name != pack {
-			folders = append(folders, Folder{Name: pack, Dir: pack, Files: map[string][]byte{}})
+			folders = append(folders, Folder{Name: pack, Dir: strings.Replace(pack, builtinName, builtinDir, 1), Files: map[string][]byte{}})
 		}
 		folders[len(folders)-1].Files[name] = flat[full]
 	}
@@ -145,5 +146,5 @@ func Unflatten(flat map[string][]byte, prefix string) []Folder {
 
 // IsBuiltin reports whether a file, named as in messages, belongs to the built-in pack.
 func IsBuiltin(shown string) bool {
-	return strings.HasPrefix(filepath.ToSlash(shown), "<"+builtinName+">/")
+	return strings.HasPrefix(filepath.ToSlash(shown), builtinDir+"/")
 }

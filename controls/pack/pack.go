@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
 
 	"assay/internal/config"
@@ -20,8 +19,8 @@ type Pack struct {
 	Controls   map[string]*Control
 	Frameworks []verdict.Framework
 	Rules      []*Rule
-	Compiler   *ast.Compiler
 	Data       storage.Store
+	*programs
 }
 
 // Control is an entry of the catalogue, with its procedure.

@@ -31,7 +31,7 @@ func NewCompiler() *ast.Compiler {
 	return ast.NewCompiler().SetErrorLimit(0).WithStrict(true).WithCapabilities(capabilities)
 }
 
-// loadPolicies compiles the Rego and finds its steps. It reports whether that worked.
+// loadPolicies parses the Rego and finds its steps. It reports whether that worked.
 func (p *Pack) loadPolicies(mistakes *config.Mistakes) bool {
 	before := len(*mistakes)
 	p.loadData(mistakes)
@@ -39,13 +39,26 @@ func (p *Pack) loadPolicies(mistakes *config.Mistakes) bool {
 	if len(*mistakes) > before {
 		return false
 	}
-	p.Compiler = NewCompiler()
-	if p.Compiler.Compile(modules); p.Compiler.Failed() {
-		addRegoErrors(p.Compiler.Errors, "", mistakes)
-		return false
-	}
+	p.programs = newPrograms(modules)
+	p.compileUserRego(mistakes)
 	p.findRules(modules, mistakes)
 	return len(*mistakes) == before
+}
+
+// compileUserRego checks all of it, used or not, and strictly.
+func (p *Pack) compileUserRego(mistakes *config.Mistakes) {
+	var paths []string
+	for name, module := range p.modules {
+		if !IsBuiltin(name) {
+			paths = append(paths, dotted(module.Package.Path))
+		}
+	}
+	if len(paths) == 0 {
+		return
+	}
+	compiler := NewCompiler().WithSkipStages(ast.StageCheckUnusedImports) // of a module that is kept in part, they may be
+	compiler.Compile(p.reachable(paths))
+	addRegoErrors(compiler.Errors, "", mistakes)
 }
 
 // TestModules parses all Rego, with the tests that Load leaves out.

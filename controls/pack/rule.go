@@ -28,6 +28,11 @@ type Rule struct {
 // General reports whether the step is meant for use in any feature, as opposed to one built-in control's.
 func (r *Rule) General() bool { return r.Example != "" || r.user }
 
+// Paths lists the rules that running the step starts from.
+func (r *Rule) Paths() []string {
+	return slices.DeleteFunc([]string{"data." + r.Name, r.Population.Path, r.Applies.Path, r.Asks.Path}, func(path string) bool { return path == "" })
+}
+
 // Ref is a rule that a step's METADATA names.
 type Ref struct {
 	Path     string
@@ -104,11 +109,11 @@ func (p *Pack) resolve(pkg ast.Ref, name string) (Ref, error) {
 	if err != nil {
 		return Ref{}, err
 	}
-	rules := p.Compiler.GetRulesWithPrefix(path)
+	rules := p.at(dotted(path))
 	if len(rules) == 0 || len(rules[0].Head.Args) > 1 {
 		return Ref{}, fmt.Errorf("%s must be a rule, or a function of the parameters", name)
 	}
-	return Ref{Path: name, Function: len(rules[0].Head.Args) == 1}, nil
+	return Ref{Path: dotted(path), Function: len(rules[0].Head.Args) == 1}, nil
 }
 
 // DecodeStrictly turns loose data into a struct, and refuses a key that the struct lacks.
