@@ -108,7 +108,10 @@ _nothing_left(table, kind, remains) := _key_destroyed(table, kind) if {
 
 _key_destroyed(table, kind) := answer if {
 	not _has_keyring(table)
-	answer := verdict.fail("a keyring and the encrypted columns", "destroy_key lacks one of them", `Add keyring = "SCHEMA.TABLE" and encrypted = ["COLUMN"].`)
+	answer := verdict.fail(
+		"a keyring and the encrypted columns", "destroy_key lacks one of them",
+		`Add keyring = "SCHEMA.TABLE" and encrypted = ["COLUMN"].`,
+	)
 } else := answer if {
 	keys := _keyring(table, kind)
 	keys.rows > 0

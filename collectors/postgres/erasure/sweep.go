@@ -76,7 +76,11 @@ func newKeySearch(db *catalog.Database, search *subjects.Search) *keySearch {
 			keys.WriteByte(',')
 		}
 		keys.WriteByte('"')
-		keys.WriteString(escape.Replace(requests[i].Key))
+		key := escape.Replace(requests[i].Key)
+		keys.WriteString(key)
+		if key == requests[i].Key { // share the bytes, so that a million keys are not held twice
+			requests[i].Key = keys.String()[keys.Len()-len(key):]
+		}
 		keys.WriteByte('"')
 	}
 	keys.WriteByte('}')

@@ -166,7 +166,7 @@ func (k *Kind) ReadLedger(ctx context.Context) (*Ledger, *snapshot.Problem) {
 	if problem != nil {
 		return nil, about("the erasure ledger", problem)
 	}
-	if k.Subject.Receipts != "" {
+	if k.Receipts != "" {
 		ledger.Receipts = times.facts()
 	}
 	return ledger, nil

@@ -49,8 +49,8 @@ func (k *Kind) ledgerQuery(ctx context.Context) (*ledgerQuery, *snapshot.Problem
 	if problem == nil && k.Holds != "" {
 		problem = k.checkHolds(ctx)
 	}
-	if problem == nil && k.Subject.Receipts != "" {
-		_, problem = k.describe(ctx, "receipts", k.Subject.Receipts, "subject", "copy", "status", "completed_at")
+	if problem == nil && k.Receipts != "" {
+		_, problem = k.describe(ctx, "receipts", k.Receipts, "subject", "copy", "status", "completed_at")
 	}
 	return q, problem
 }
@@ -105,7 +105,7 @@ LEFT JOIN (SELECT %s AS key, bool_or(h.started_at IS NOT NULL AND %s) AS held, %
 			micros("max(h.released_at::timestamptz) FILTER (WHERE h.released_at::timestamptz BETWEEN 'epoch' AND "+now+")"),
 			session.Enclose(q.Holds), match)
 	}
-	if q.Subject.Receipts != "" {
+	if q.Receipts != "" {
 		var names, times []string
 		for i, name := range q.Copies {
 			names = append(names, session.Literal(name))
@@ -116,7 +116,7 @@ LEFT JOIN (SELECT %s AS key, bool_or(h.started_at IS NOT NULL AND %s) AS held, %
 		joins += fmt.Sprintf(`
 LEFT JOIN (SELECT %s AS key, array_position(ARRAY[%s]::text[], r.copy::text) - 1 AS copy, r.completed_at::timestamptz AS at
   FROM %s r WHERE lower(r.status::text) = 'done') r ON r.key = %s`,
-			q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Subject.Receipts), match)
+			q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Receipts), match)
 		group = "\nGROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
 	}
 	return fmt.Sprintf("SELECT s.key::text, %s, %s, s.invalid, s.digests, s.shapes, %s, %s, %s, %s\nFROM (%s) s%s%s",

@@ -3,6 +3,7 @@ package subjects
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"assay/collectors/postgres/catalog"
@@ -37,7 +38,7 @@ func (k *Kind) KeysOf(ctx context.Context, keys, identifiers []string) ([]string
 	}
 	texts := []string{"NULL"}
 	for _, column := range k.Table.Columns {
-		if !column.Array && strings.Contains(" text varchar bpchar citext ", " "+column.BaseType+" ") {
+		if !column.Array && slices.Contains([]string{"text", "varchar", "bpchar", "citext"}, column.BaseType) {
 			texts = append(texts, folding.Fold(Trim("t."+session.Ident(column.Name)+"::text")))
 		}
 	}

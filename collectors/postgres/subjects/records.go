@@ -42,7 +42,7 @@ type recordQuery struct{ setting, sql, time string }
 func (k *Kind) Records(ctx context.Context) (Records, *snapshot.Problem) {
 	records := Records{rows: map[*snapshot.Relation][]string{}}
 	for _, query := range []recordQuery{
-		{"erasures", k.Erasures, "requested_at"}, {"holds", k.Holds, "started_at"}, {"receipts", k.Subject.Receipts, "completed_at"},
+		{"erasures", k.Erasures, "requested_at"}, {"holds", k.Holds, "started_at"}, {"receipts", k.Receipts, "completed_at"},
 	} {
 		origins, problem := k.origins(ctx, query)
 		if problem != nil {
