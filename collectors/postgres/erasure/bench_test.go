@@ -111,7 +111,11 @@ func BenchmarkByValue(b *testing.B) {
 
 // BenchmarkMillionSubjects gives the peak memory of the process, on Linux. Run it by itself, with GOGC=200 as assay has.
 func BenchmarkMillionSubjects(b *testing.B) {
-	db := open(b, shop(b, 10_000, knob("SUBJECTS", 1_000_000)), user(byHash)+events)
+	server := shop(b, 10_000, knob("SUBJECTS", 1_000_000))
+	for n := range 5 {
+		require.NoError(b, server.Exec(fmt.Sprintf("CREATE TABLE linked_%d (user_id uuid REFERENCES users, note text)", n)))
+	}
+	db := open(b, server, user(byHash)+events)
 	for b.Loop() {
 		require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByValue.Subjects)
 	}

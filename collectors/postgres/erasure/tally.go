@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"runtime"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -25,6 +26,10 @@ type tally struct {
 }
 
 const nobody = -1 // the owner of binaryMark
+
+// The driver copies the keys twice for each statement. Past this many, the copies are collected between statements:
+// left to itself, the runtime would size the heap by a moment at which they are in use.
+const manyKeys = 100_000
 
 // sought yields the places of the due subjects, and after them of the others that some copy claims to have erased.
 func sought(n int, request func(int) subjects.Request) iter.Seq[int] {
@@ -54,6 +59,9 @@ func (t *tally) count(ctx context.Context, relation *snapshot.Relation, st sessi
 	maps.Copy(settings, st.Settings)
 	st.Settings = settings
 	copyName := cmp.Or(declared(relation).Copy, t.copyName, t.db.Config.Name)
+	if len(t.owners) > manyKeys {
+		runtime.GC()
+	}
 	problem := t.db.Read(ctx, st, func(rows pgx.Rows) error {
 		traces, found = &snapshot.Traces{}, false
 		counted := map[int32]bool{}

@@ -186,7 +186,7 @@ func (l *Ledger) add(r *ledgerRow, cutoff int64) (due bool) {
 		l.Held++
 	}
 	l.addIdentifiers(r.digests, r.shapes)
-	l.Requests = append(l.Requests, Request{
+	l.Requests = append(withRoom(l.Requests), Request{
 		Key: r.key.String, Due: due, done: uint64(r.done), at: r.requested.Int64 / 1e6, day: int32(r.first.Int64 / 1e6 / secondsPerDay),
 	})
 	return due
@@ -196,8 +196,16 @@ func (l *Ledger) add(r *ledgerRow, cutoff int64) (due bool) {
 func (l *Ledger) addIdentifiers(digests []byte, shapes int32) {
 	l.Shape |= Shape(shapes)
 	for digest := range slices.Chunk(digests, DigestSize) {
-		l.Identifiers = append(l.Identifiers, Identifier{[DigestSize]byte(digest), int32(len(l.Requests))})
+		l.Identifiers = append(withRoom(l.Identifiers), Identifier{[DigestSize]byte(digest), int32(len(l.Requests))})
 	}
+}
+
+// withRoom doubles a full slice. The smaller steps of append would leave four times its size as garbage.
+func withRoom[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
 }
 
 func about(what string, problem *snapshot.Problem) *snapshot.Problem {
