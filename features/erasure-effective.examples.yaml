@@ -64,3 +64,27 @@ examples:
   - name: the timeline has changed
     expect: unknown
     change: {postgres: {main: {erasure: {cluster: {before: 71 timeline 1, now: 71 timeline 2}}}}}
+  - name: a bucket holds nothing of them
+    expect: pass
+    change:
+      config: {buckets: {lake: {subject: {user: ["u/{key}/*"]}}}}
+      buckets:
+        lake:
+          items: 5
+          erasure: {user: {ledger: {due: 2, invalid: 0}, left: {all: 0}, subjects: 0, receipted: 0, matched: {"u/{key}/*": 5}}}
+  - name: an old version remains in a bucket
+    expect: fail
+    change:
+      config: {buckets: {lake: {subject: {user: ["u/{key}/*"]}}}}
+      buckets:
+        lake:
+          items: 5
+          erasure: {user: {ledger: {due: 2, invalid: 0}, left: {all: 1, old_versions: 1}, subjects: 1, receipted: 0, matched: {"u/{key}/*": 5}}}
+  - name: a bucket's pattern matches nothing
+    expect: unknown
+    change:
+      config: {buckets: {lake: {subject: {user: ["u/{key}/*"]}}}}
+      buckets:
+        lake:
+          items: 5
+          erasure: {user: {ledger: {due: 2, invalid: 0}, left: {all: 0}, subjects: 0, receipted: 0, matched: {"u/{key}/*": 0}}}

@@ -1,4 +1,4 @@
-Feature: Erased people are gone from every table
+Feature: Erased people are gone from every copy
   A subject is due once the deadline after their earliest request has passed, unless a legal hold is in force.
   Every due subject is checked, not a sample. The scope is live rows: backups and dead rows expire by other controls.
 
@@ -10,6 +10,9 @@ Feature: Erased people are gone from every table
 
   Scenario: Nothing remains under their name or address
     Then no text, array or JSON value holds an identifier of a subject who is due
+
+  Scenario: Nothing remains in the other copies
+    Then no bucket, cache, search index or other store holds anything of a subject who is due
 
   Scenario: No restore has undone a request
     Then every request that an earlier run saw is still in its ledger, expiry aside, on the same cluster and timeline

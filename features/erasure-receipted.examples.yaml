@@ -38,3 +38,27 @@ examples:
   - name: a request names nobody
     expect: unknown
     change: {postgres: {main: {erasure: {kinds: {user: {ledger: {invalid: 1}}}}}}}
+  - name: a bucket's receipts are true
+    expect: pass
+    change:
+      config: {buckets: {search: {subject: {user: ["u/{key}/*"]}}}}
+      buckets:
+        search:
+          items: 5
+          erasure: {user: {ledger: {due: 2, invalid: 0}, left: {all: 0}, subjects: 0, receipted: 0, matched: {"u/{key}/*": 5}}}
+  - name: a receipt says done and an object remains
+    expect: fail
+    change:
+      config: {buckets: {search: {subject: {user: ["u/{key}/*"]}}}}
+      buckets:
+        search:
+          items: 5
+          erasure: {user: {ledger: {due: 2, invalid: 0}, left: {all: 0}, subjects: 0, receipted: 1, matched: {"u/{key}/*": 5}}}
+  - name: no receipt speaks for the bucket
+    expect: unknown
+    change:
+      config: {buckets: {lake: {subject: {user: ["u/{key}/*"]}}}}
+      buckets:
+        lake:
+          items: 5
+          erasure: {user: {ledger: {due: 2, invalid: 0}, left: {all: 0}, subjects: 0, receipted: 0, matched: {"u/{key}/*": 5}}}

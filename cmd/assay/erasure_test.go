@@ -195,7 +195,9 @@ func TestErasureInAnotherDatabase(t *testing.T) {
 	t.Run("locate", func(t *testing.T) {
 		require.NoError(t, server.Exec(aboutErased(erasedUserRow+`DELETE FROM erasures; DROP TABLE receipts;
 			CREATE TABLE orders (buyer uuid REFERENCES users); INSERT INTO orders VALUES (:key), (:key)`)))
-		locate := func(args ...string) outcome { return w.assay(append([]string{"locate", "-c", w.path("assay.hcl")}, args...)...) }
+		locate := func(args ...string) outcome {
+			return w.assay(append([]string{"locate", "-c", w.path("assay.hcl")}, args...)...)
+		}
 		done := locate("Grace.Hopper@example.org")
 		assert.Equal(t, 0, done.exit, done.stderr)
 		assert.Equal(t, `PLACE                    COUNT  FOUND BY     IN

@@ -23,7 +23,7 @@ import (
 // locator searches every store of one kind for a person. What it cannot search is a sighting with a problem.
 type locator func(context.Context, *collectors.Job, subjects.Person) []subjects.Sighting
 
-func locators() []locator { return []locator{erasure.Locate} }
+func locators() []locator { return []locator{erasure.Locate, locateInCopies} }
 
 func locateCommand() *cobra.Command {
 	var file configFlag
