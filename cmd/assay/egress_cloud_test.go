@@ -74,6 +74,7 @@ func TestEgressOnAWS(t *testing.T) {
 		{"another's prefix list", group(`egress { prefix_list_ids = ["pl-1"] }`), verdict.Unknown},
 		{"the default group", group("") + block("aws_instance", "i", ""), verdict.Fail},
 		{"a domain list", firewall(domains("API.pay.example"), drops), verdict.Pass},
+		{"fragments that pass", firewall(domains("api.pay.example"), drops+`; stateless_fragment_default_actions = ["aws:pass"]`), verdict.Fail},
 		{"a leading dot takes in the apex", firewall(domains(".mail.example"), drops), verdict.Fail},
 		{"other protocols pass", firewall(domains("api.pay.example"), ""), verdict.Fail},
 		{"Suricata rules", firewall(`rules_string = "pass ip any any -> any any (sid:1)"`, drops), verdict.Unknown},

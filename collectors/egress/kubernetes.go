@@ -170,6 +170,9 @@ func (c *cluster) readValues(n node) error {
 // readOnce refuses a second, different policy of the same name: the one applied last would replace the other.
 func (c *cluster) readOnce(o object, read func(object) error) error {
 	c.name(o)
+	for _, spec := range append(o.get("specs").items(), o.get("spec")) {
+		spec.drop("ingress", "ingressDeny", "description") // they decide nothing here, so a template in them does no harm
+	}
 	var spec [2]any
 	if err := cmp.Or(o.get("spec").decode(&spec[0]), o.get("specs").decode(&spec[1])); err != nil {
 		return err

@@ -3,10 +3,10 @@ package egress
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go4.org/netipx"
 
@@ -70,10 +70,21 @@ type networkPolicySpec struct {
 type networkPeer struct {
 	PodSelector       *selector `yaml:"podSelector"`
 	NamespaceSelector *selector `yaml:"namespaceSelector"`
-	IPBlock           *struct {
-		CIDR   string
-		Except []string
-	} `yaml:"ipBlock"`
+	IPBlock           *ipBlock  `yaml:"ipBlock"`
+}
+
+type ipBlock struct {
+	CIDR   string
+	Except []string
+}
+
+// valid is what the API server asks: every range has a length, and each exception is a proper part of the block.
+func (b ipBlock) valid() bool {
+	block, err := netip.ParsePrefix(b.CIDR)
+	return err == nil && !slices.ContainsFunc(b.Except, func(text string) bool {
+		except, err := netip.ParsePrefix(text)
+		return err != nil || !block.Contains(except.Addr()) || except.Bits() <= block.Bits()
+	})
 }
 
 func (c *cluster) readNetworkPolicy(o object) error {
@@ -109,7 +120,7 @@ func (c *cluster) readNetworkPolicy(o object) error {
 			if block := to.value.IPBlock; block != nil {
 				ranges, ok := parseSet(block.CIDR)
 				except, exceptOK := parseSet(block.Except...)
-				if !ok || !exceptOK || !isEmpty(without(except, ranges)) || !strings.Contains(block.CIDR, "/") {
+				if !ok || !exceptOK || !block.valid() {
 					return refused
 				}
 				p.allows = append(p.allows, peer{ranges: ranges, except: except, ports: ports, line: to.line})

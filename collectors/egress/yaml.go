@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -116,6 +117,20 @@ func (n node) get(keys ...string) node {
 		}
 	}
 	return found.get(keys[1:]...)
+}
+
+// drop removes keys from a mapping.
+func (n node) drop(keys ...string) {
+	if n.Node == nil || n.Kind != yaml.MappingNode {
+		return
+	}
+	var kept []*yaml.Node
+	for pair := range slices.Chunk(n.Content, 2) {
+		if !slices.Contains(keys, pair[0].Value) {
+			kept = append(kept, pair...)
+		}
+	}
+	n.Content = kept
 }
 
 func (n node) text() string {

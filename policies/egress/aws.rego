@@ -63,11 +63,11 @@ nets contains settled(at, "undecided", "no firewall policy in the source uses th
 
 nets contains object.union(_firewall_default(at, stateless), {"deciding": [stateless, stateful]}) if {
 	some at in declared("aws_networkfirewall_firewall_policy")
-	stateless := tf.list(at.values, "firewall_policy.stateless_default_actions")
+	stateless := values(at.values, ["firewall_policy.stateless_default_actions", "firewall_policy.stateless_fragment_default_actions"])
 	stateful := tf.list(at.values, "firewall_policy.stateful_default_actions")
 }
 
-_firewall_default(at, stateless) := settled(at, "open", "its stateless default passes every packet") if "aws:pass" in stateless
+_firewall_default(at, stateless) := settled(at, "open", "a stateless default passes packets unchecked") if "aws:pass" in stateless
 
 else := settled(at, "undecided", "it uses a rule group that is not in the source") if {
 	some link in _references(at)

@@ -19,6 +19,7 @@ attributes:
                  network_interface.network_interface_id, primary_network_interface.network_interface_id]
   aws_networkfirewall_firewall_policy:
     - firewall_policy.stateless_default_actions
+    - firewall_policy.stateless_fragment_default_actions
     - firewall_policy.stateful_default_actions
     - firewall_policy.stateful_rule_group_reference.resource_arn
     - firewall_policy.stateless_rule_group_reference.resource_arn
