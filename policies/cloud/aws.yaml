@@ -22,8 +22,9 @@ types:
         - {path: versioning.enabled}
         - {path: object_lock_enabled}
         - {path: object_lock_configuration.object_lock_enabled}
+        - {absent: Enabled, companion: &s3_lock {type: aws_s3_bucket_object_lock_configuration, by: bucket}}
       lock:
-        - {path: rule.default_retention, companion: &s3_lock {type: aws_s3_bucket_object_lock_configuration, by: bucket}}
+        - {path: rule.default_retention, companion: *s3_lock}
         - {path: object_lock_configuration.rule.default_retention}
     lifetimes: []
     sends:
@@ -190,6 +191,8 @@ types:
     at_rest: always
     keys: *kms_key_arn
     in_transit: always
+
+  aws_dynamodb_global_table: {kind: route, lifetimes: [], places: [{copy: its replica, path: replica.region_name}], locks: []}
 
   aws_backup_plan:
     kind: schedule
@@ -359,10 +362,9 @@ types:
 
 undescribed:
   [aws_cloudfront_distribution, aws_cloudtrail_event_data_store, aws_cloudwatch_event_archive, aws_cognito_user_pool,
-  aws_dax_cluster,
-   aws_db_snapshot_copy, aws_dlm_lifecycle_policy, aws_docdbelastic_cluster, aws_dsql_cluster, aws_fsx_lustre_file_system,
-   aws_fsx_ontap_file_system, aws_fsx_openzfs_file_system, aws_fsx_windows_file_system, aws_glacier_vault, aws_keyspaces_table,
-   aws_kinesis_firehose_delivery_stream, aws_kinesis_video_stream, aws_lightsail_database, aws_mq_broker,
-   aws_msk_serverless_cluster,
-   aws_opensearchserverless_collection, aws_qldb_ledger, aws_rds_cluster_snapshot_copy, aws_redshift_cluster,
-   aws_redshiftserverless_namespace, aws_s3_directory_bucket, aws_s3tables_table_bucket, aws_timestreamwrite_table]
+   aws_dax_cluster, aws_db_snapshot_copy, aws_dlm_lifecycle_policy, aws_docdbelastic_cluster, aws_dsql_cluster,
+   aws_fsx_lustre_file_system, aws_fsx_ontap_file_system, aws_fsx_openzfs_file_system, aws_fsx_windows_file_system,
+   aws_glacier_vault, aws_keyspaces_table, aws_kinesis_firehose_delivery_stream, aws_kinesis_video_stream,
+   aws_lightsail_database, aws_mq_broker, aws_msk_serverless_cluster, aws_opensearchserverless_collection, aws_qldb_ledger,
+   aws_rds_cluster_snapshot_copy, aws_redshift_cluster, aws_redshiftserverless_namespace, aws_s3_directory_bucket,
+   aws_s3tables_table_bucket, aws_timestreamwrite_table]

@@ -12,7 +12,7 @@ types:
     model: blob
     skip:
       - {topics: [locks], reason: Its containers are judged one by one., is: "",
-         companion: {type: azurerm_storage_container, by: storage_account_id|storage_account_name}}
+         companion: {type: azurerm_storage_container, by: &in_account storage_account_id|storage_account_name}}
     sends:
       - {copy: its replica, companion: {type: azurerm_storage_object_replication, by: source_storage_account_id},
          path: destination_storage_account_id, to: [azurerm_storage_account]}
@@ -29,6 +29,10 @@ types:
     lifetimes:
       - {copy: the change feed, each: blob_properties, where: [{path: change_feed_enabled, is: "true"}],
          path: change_feed_retention_in_days, unset: "0", absent: forever}
+      # A management policy reaches only blobs.
+      - {copy: shared files, application: true, companion: {type: azurerm_storage_share, by: *in_account}}
+      - {copy: queued messages, application: true, companion: {type: azurerm_storage_queue, by: *in_account}}
+      - {copy: table entities, application: true, companion: {type: azurerm_storage_table, by: *in_account}}
     backups: {remedy: Set versioning_enabled in blob_properties., any: [{path: blob_properties.versioning_enabled, is: "true"}]}
     point_in_time: {remedy: Add a restore_policy to blob_properties.,
                     any: [{path: blob_properties.restore_policy.days, exists: true}]}
@@ -46,7 +50,7 @@ types:
   azurerm_storage_container:
     kind: container
     tags: metadata
-    parent: &account {path: storage_account_id|storage_account_name, flow: holder, type: azurerm_storage_account}
+    parent: &account {path: *in_account, flow: holder, type: azurerm_storage_account}
     lifetimes:
       - {copy: immutable blobs, path: immutability_period_in_days,
          companion: &container_lock {type: azurerm_storage_container_immutability_policy,
@@ -149,10 +153,13 @@ types:
     keys: [{path: key_vault_key_id}]
     in_transit: {remedy: Set minimal_tls_version = "Tls12"., any: [{path: minimal_tls_version, isnt: "tls(11)?"}]}
 
-  azurerm_cosmosdb_sql_container:
+  azurerm_cosmosdb_sql_container: &cosmos_items
     kind: part
     parent: {path: account_name, type: azurerm_cosmosdb_account}
-    lifetimes: [{copy: items, path: default_ttl, unit: seconds, unset: "0|-1", application: true, absent: forever}]
+    lifetimes: [&ttl {copy: items, path: default_ttl, unit: seconds, unset: "0|-1", application: true, absent: forever}]
+  azurerm_cosmosdb_gremlin_graph: *cosmos_items
+  azurerm_cosmosdb_mongo_collection: {<<: *cosmos_items, lifetimes: [{<<: *ttl, path: default_ttl_seconds}]}
+  azurerm_cosmosdb_table: {<<: *cosmos_items, lifetimes: [{copy: items, application: true}]}
 
   azurerm_recovery_services_vault:
     kind: backup
@@ -207,11 +214,16 @@ types:
     kind: part
     parent: {path: namespace_id, type: azurerm_servicebus_namespace}
     lifetimes:
-      - {copy: messages, path: default_message_ttl, unit: iso, absent: forever}
-      - {copy: expired messages, when: [{path: dead_lettering_on_message_expiration, is: "true"}], application: true,
-         absent: forever,
-         remedy: "Dead letters never expire: turn dead_lettering_on_message_expiration off, or drain them."}
-  azurerm_servicebus_topic: *bus
+      - &messages {copy: messages, path: default_message_ttl, unit: iso, absent: forever}
+      - &dead_letters
+        copy: expired messages
+        where: [{path: dead_lettering_on_message_expiration, is: "true"}]
+        application: true
+        absent: forever
+        remedy: "Dead letters never expire: turn dead_lettering_on_message_expiration off, or drain them."
+  azurerm_servicebus_topic:
+    <<: *bus
+    lifetimes: [*messages, {<<: *dead_letters, companion: {type: azurerm_servicebus_subscription, by: topic_id}}]
 
   azurerm_eventhub:
     kind: part
@@ -237,7 +249,7 @@ types:
          when: [{path: rotation_policy.automatic.time_before_expiry, exists: true}]}
 
 undescribed:
-  [azurerm_data_protection_backup_vault, azurerm_kusto_cluster, azurerm_managed_redis, azurerm_mariadb_server,
-   azurerm_mssql_managed_instance,
+  [azurerm_cosmosdb_cassandra_table, azurerm_cosmosdb_postgresql_cluster, azurerm_data_protection_backup_vault,
+   azurerm_kusto_cluster, azurerm_managed_redis, azurerm_mariadb_server, azurerm_mongo_cluster, azurerm_mssql_managed_instance,
    azurerm_mysql_server, azurerm_netapp_volume, azurerm_postgresql_server, azurerm_redis_enterprise_cluster, azurerm_snapshot,
    azurerm_sql_database, azurerm_sql_server, azurerm_synapse_workspace]

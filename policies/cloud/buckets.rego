@@ -168,9 +168,18 @@ _blob(rules, inputs, worst) := _delayed(kept, _longest(inputs.lock, "days", wors
 	base := _soonest(modified | _blob_deadlines(actions, "base_blob.delete_after_days_since_creation_greater_than", worst))
 	old := _soonest(_blob_deadlines(actions, "version.delete_after_days_since_creation", worst))
 	versions := {"old versions": max([base, old]) | _versioned(inputs, worst)}
-	snapshots := {"snapshots": min(_blob_deadlines(actions, "snapshot.delete_after_days_since_creation_greater_than", worst)) | true}
+
+	# Only a rule about snapshots shows that there are any.
+	snapshots := {"snapshots": _soonest(_blob_deadlines(actions, "snapshot.delete_after_days_since_creation_greater_than", worst)) |
+		some found in tf.list(rules[_], "actions.snapshot")
+		_counts(found, worst)
+	}
 	kept := object.union_n([{"blobs": base}, versions, snapshots])
 }
+
+_counts(block, worst) := worst if block["$unknown"]
+
+else := true
 
 _blob_filters(rule) := filters if {
 	filters := tf.list(rule, "filters")

@@ -35,7 +35,7 @@ has_customer_key := demand.made(_customer_key)
 
 key_asks := stores.asks(["keys", "key_age"]) if true in {has_customer_key, has_rotation}
 
-_keys(store) := [link | some reading in stores.specs[store.type].keys; some link in settings.read(store, reading); link != ""]
+_keys(store) := [link | some reading in stores.specs[store.type].keys; some link in settings.read(store, reading)]
 
 _keyed(store) if {
 	some link in _keys(store)

@@ -156,7 +156,7 @@ types:
 
   google_spanner_instance:
     kind: database
-    home: {path: config, strip: "^.*/"}
+    home: &spanner_config {path: config, strip: "^.*/", service: spanner}
     skip: [{topics: [backups, point_in_time, keys], reason: Its databases decide., is: ""}]
     places: []
     lifetimes: []
@@ -165,7 +165,7 @@ types:
   google_spanner_database:
     kind: database
     parent: &spanner {path: instance, type: google_spanner_instance}
-    home: {via: *spanner, path: config, strip: "^.*/"}
+    home: {<<: *spanner_config, via: *spanner}
     places: []
     lifetimes:
       - {copy: old versions, path: version_retention_period, unit: seconds, absent: 3600}
@@ -245,7 +245,6 @@ types:
 
 undescribed:
   [google_alloydb_backup, google_alloydb_cluster, google_backup_dr_backup_vault, google_bigtable_instance,
-  google_compute_region_disk,
-   google_filestore_backup, google_filestore_instance, google_gke_backup_backup_plan, google_healthcare_dataset,
-   google_managed_kafka_cluster, google_memorystore_instance, google_netapp_volume, google_pubsub_lite_topic,
-   google_storage_transfer_job]
+   google_compute_region_disk, google_filestore_backup, google_filestore_instance, google_gke_backup_backup_plan,
+   google_healthcare_dataset, google_managed_kafka_cluster, google_memorystore_instance, google_netapp_volume,
+   google_pubsub_lite_topic, google_storage_transfer_job]

@@ -18,9 +18,16 @@ import data.assay.verdict
 #   asks: asks
 within_places(member, _) := demand.placed(member, _within_places(member.store))
 
-_within_places(store) := [answer] if answer := demand.obstacle(store, _wanted)
+# Of a type that is not described, the copies are not known; but its own location can already be wrong.
+_within_places(store) := wrong if {
+	stores.specs[store.type].kind == "undescribed"
+	wrong := [answer | some answer in _placed(store); answer.status == "fail"]
+	wrong != []
+} else := [answer] if answer := demand.obstacle(store, _wanted)
 
-else := demand.settled(store, _wanted, {name: _answers(sites(store), name) | some name in demand.classes(store, _wanted)})
+else := _placed(store)
+
+_placed(store) := demand.settled(store, _wanted, {name: _answers(sites(store), name) | some name in demand.classes(store, _wanted)})
 
 _wanted := {"topic": "places", "setting": "regions or jurisdictions", "classes": places.limited, "flows": "all"}
 
@@ -56,23 +63,23 @@ else := [_place(found, home) | some found in written] if {
 	written != []
 } else := [] if stores.specs[store.type].home.when
 
-else := [_place(_provided(store.resource.provider, home.path), {})] if {
+else := [_place(store.resource.provider[home.path], {})] if {
+	# Neither of a provider's region and zone stands in for the other, which the environment may set.
 	home := stores.specs[store.type].home
 	home.provider
 } else := [tf.marker("its location is not written")]
 
-# A zone also gives a region.
-_provided(provider, setting) := provider[setting] if is_string(provider[setting])
-
-else := zone if zone := provider.zone
-
-else := provider.region
-
-_place(found, reading) := places.name(regex.replace(found, object.get(reading, "strip", "^$"), "")) if is_string(found)
-
-else := found if found["$unknown"]
+_place(found, reading) := _of_service(places.name(regex.replace(found, object.get(reading, "strip", "^$"), "")), reading) if {
+	is_string(found)
+} else := found if found["$unknown"]
 
 else := tf.marker("its location is not a text")
+
+# One name may stand for other regions in another service.
+_of_service(place, reading) := own if {
+	own := concat("/", [reading.service, place])
+	data.cloud.places.spreads[own]
+} else := place
 
 _places(store, reading, found) := [_paired(place) | some place in _home(store)] if found == "pair"
 
@@ -96,9 +103,17 @@ else := {"$unknown": sprintf("the multi-region nearest to %s is not known", [pla
 
 # An ARN other than a bucket's names its region, and so does the path of a Google resource.
 _named_in(link) := places.name(concat("", array.slice(parts, 1, 3))) if {
-	is_string(link)
-	parts := regex.find_all_string_submatch_n(`^arn:[^:]+:[^:]+:([^:]+):|/locations/([^/]+)/`, link, 1)[0]
+	parts := regex.find_all_string_submatch_n(`^arn:[^:]+:[^:]+:([^:?]+):|/locations/([^/?]+)/`, _outline(link), 1)[0]
 } else := settings.outside(link, "it")
+
+# A text, with "?" for each part that is not known, such as an account's number.
+_outline(link) := link if is_string(link)
+
+else := concat("", [_known_part(part) | some part in link["$parts"]])
+
+_known_part(part) := part if is_string(part)
+
+else := "?"
 
 # The verdict on one thing in one place, under a class.
 judged(what, place, name) := demand.unknown(object.union(place, {"$unknown": cause})) if {

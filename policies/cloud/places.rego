@@ -33,7 +33,7 @@ else := false if {
 	every jurisdiction in jurisdictions { _members(jurisdiction) }
 }
 
-_inside(place, regions, _) if name(regions[_]) == place
+_inside(place, regions, _) if name(regions[_]) == regex.replace(place, "^.*/", "")
 
 _inside(place, _, jurisdictions) if countries(place) - {code | some code in _members(jurisdictions[_])} == set()
 

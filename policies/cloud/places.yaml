@@ -53,7 +53,7 @@ jurisdictions:
 
 # Google's multi-regions, which promise only some countries. Those named eu and us are the jurisdictions of that name.
 areas:
-  asia: [ID, IN, JP, KR, SG, TW]
+  asia: [IN, JP, KR, SG, TH, TW]
   nam3: [US]
   nam5: [US]
   nam6: [US]
@@ -61,7 +61,8 @@ areas:
   nam-eur-asia1: [US, BE, TW]
   nam-eur-asia3: [US, BE, NL, TW]
 
-# Google's dual-regions and the multi-regions of Spanner and Firestore, whose regions are fixed.
+# Google's dual-regions and the multi-regions of Spanner and Firestore, whose regions are fixed. A witness counts, since
+# writes pass through it. Where Spanner gives a name another meaning than Cloud Storage does, it stands under spanner/.
 spreads:
   asia1: [asia-northeast1, asia-northeast2]
   eur3: [europe-west1, europe-west4, europe-north1]
@@ -71,6 +72,13 @@ spreads:
   eur7: [europe-west2, europe-west3]
   eur8: [europe-west3, europe-west6]
   nam4: [us-central1, us-east1]
+  dual-region-australia1: [australia-southeast1, australia-southeast2]
+  dual-region-germany1: [europe-west10, europe-west3]
+  dual-region-india1: [asia-south1, asia-south2]
+  dual-region-japan1: [asia-northeast1, asia-northeast2]
+  spanner/asia1: [asia-northeast1, asia-northeast2, asia-northeast3]
+  spanner/eur5: [europe-west1, europe-west2, europe-west4]
+  spanner/eur7: [europe-west3, europe-west8, europe-west12]
 
 # The multi-region in which Google keeps backups by default, by the first word of a region's name.
 nearest: {europe: eu, us: us, northamerica: us, southamerica: us, asia: asia, australia: asia}

@@ -61,7 +61,10 @@ else := known if known := [reading.absent]
 
 else := []
 
-_set(found, reading) if not reading.unset
+# Providers take an empty text for no setting, and a plan or a state leaves it out.
+_set(found, reading) := false if found == ""
+
+else if not reading.unset
 
 else := _matches(found["$ref"], reading.unset) == false if found["$ref"]
 

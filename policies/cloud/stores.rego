@@ -11,7 +11,7 @@ _clouds := [data.cloud.aws, data.cloud.google, data.cloud.azure]
 
 # What is known of each type of store.
 specs := object.union(
-	{type: object.union(object.filter(cloud.defaults, ["tags", "provider_tags"]), {"kind": "undescribed"}) |
+	{type: object.union(object.filter(cloud.defaults, ["tags", "provider_tags", "home"]), {"kind": "undescribed"}) |
 		some cloud in _clouds
 		some type in cloud.undescribed
 		not cloud.types[type]

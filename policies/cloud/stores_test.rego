@@ -22,7 +22,7 @@ test_readings_have_only_known_fields if {
 	used == {
 		"path", "each", "where", "when", "companion", "via", "unset", "absent", "member", "only", "grouped",
 		"is", "isnt", "exists", "denies_plaintext", "topics", "reason", "copy", "to", "matters",
-		"unit", "plus", "since", "backup", "application", "remedy", "provider", "hidden", "strip", "paired",
+		"unit", "plus", "since", "backup", "application", "remedy", "provider", "hidden", "strip", "paired", "service",
 	}
 }
 

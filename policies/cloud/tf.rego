@@ -76,7 +76,9 @@ resources(scope, type) := {id: handle |
 }
 
 # The attributes by which others name a resource of the type. Ask for them wherever it is the target of a link.
-names(type) := [object.get(data.cloud.names.attributes, type, "name"), "id", "arn", "key_id", "resource_manager_id"]
+names(type) := array.concat(_whole_names(type), ["project" | data.cloud.names.collections[type]])
+
+_whole_names(type) := [object.get(data.cloud.names.attributes, type, "name"), "id", "arn", "key_id", "resource_manager_id"]
 
 # The values of a link that may be written in either of several attributes, "a|b".
 links(values, paths) := [link | some path in split(paths, "|"); some link in list(values, path)]
@@ -98,8 +100,14 @@ targets(from, link, type) := {id} if {
 # Functions are memoised, so each index is built once, and only if it is used.
 _named(scope, type) := object.union_n([{handle.root: {key: {id: true}}} |
 	some id, handle in resources(scope, type)
-	some key in ({_key(handle.values[attribute]) | some attribute in names(type)} | {_reference(id)}) - {""}
+	some key in union({{_key(handle.values[attribute]) | some attribute in _whole_names(type)}, {_reference(id)}, _paths(handle)}) - {""}
 ])
+
+# The paths by which Google names a resource, as in projects/P/topics/T.
+_paths(handle) := {concat("/", ["projects", project, collection, _key(handle.values[names(handle.type)[0]])]) |
+	collection := data.cloud.names.collections[handle.type]
+	project := _key(object.get(handle.values, "project", {"$ref": handle.id, "$attr": "project"}))
+}
 
 # What two values share when they name the same thing. Undefined if that cannot be told.
 _key(name) := regex.replace(lower(name), data.cloud.names.affixes, "") if is_string(name)
