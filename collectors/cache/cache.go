@@ -74,7 +74,9 @@ func read(ctx context.Context, s *copies.Survey, options redis.Options) error {
 		if err != nil {
 			return err
 		}
-		s.Facts.Source.Identity, s.Facts.Source.Reader = options.Addr, options.Username
+		if s.Facts.Source.Identity = options.Addr; options.Password != "" { // else the name may be a misplaced password
+			s.Facts.Source.Reader = options.Username
+		}
 		if info["cluster_enabled"] == "1" {
 			return readCluster(ctx, s, conn, options)
 		}

@@ -76,15 +76,15 @@ func (s *Survey) planExpiry() {
 // planPeople reads the ledger for erasure, and the holds for expiry. A failure of one does not spoil the other.
 func (s *Survey) planPeople(ctx context.Context, name string) {
 	home := s.Job.Config.Homes(s.store.Store, name)[0]
-	subject, p := s.Job.Config.Postgres[home].Subjects[name], newPeople(s.store, name)
+	subject, p := s.Job.Config.Postgres[home].Subjects[name], newPeople(s.store, home, name)
 	if subject.Erasures != "" && s.Job.Plan.Wants(s.store.Key+".erasure") {
 		s.Facts.Erasure[name] = &p.Facts
-		p.Facts.Problem = p.load(ctx, s.Job, home, func(_ *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
+		p.Facts.Problem = p.load(ctx, s.Job, func(_ *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
 			return p.readLedger(ctx, kind, cmp.Or(s.store.Copy, s.store.Name))
 		})
 	}
 	if subject.Holds != "" && len(s.Ceilings) > 0 {
-		s.DoubtAges(p.load(ctx, s.Job, home, func(db *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
+		s.DoubtAges(p.load(ctx, s.Job, func(db *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
 			return p.readHolds(ctx, db, kind)
 		}))
 	}
@@ -105,6 +105,11 @@ func (s *Survey) run(ctx context.Context) {
 		*s.Facts = snapshot.Copy{Source: s.Facts.Source}
 		s.Facts.Source.Fail(*problem)
 		return
+	}
+	for _, p := range s.People {
+		if len(p.Sought) > 0 || p.Facts.Ledger != nil {
+			p.Facts.Problem = cmp.Or(p.Facts.Problem, p.proveLinks(ctx, s.Job))
+		}
 	}
 	items := s.Items
 	s.Facts.Items = &items
@@ -156,24 +161,15 @@ func Locate(ctx context.Context, job *collectors.Job, store Store, person subjec
 
 func (s *Survey) planPerson(ctx context.Context, kind string, person subjects.Person) *snapshot.Problem {
 	home := s.Job.Config.Homes(s.store.Store, kind)[0]
-	keys, p := person.Keys[subjects.Home{Source: home, Kind: kind}], newPeople(s.store, kind)
+	keys, p := person.Keys[subjects.Home{Source: home, Kind: kind}], newPeople(s.store, home, kind)
 	if len(keys) == 0 {
 		return nil
 	}
-	return p.load(ctx, s.Job, home, func(*catalog.Database, *subjects.Kind) *snapshot.Problem {
+	return p.load(ctx, s.Job, func(*catalog.Database, *subjects.Kind) *snapshot.Problem {
 		for _, key := range keys {
 			p.add(key, due)
 		}
 		s.People = append(s.People, p)
 		return nil
 	})
-}
-
-func (p *People) idleLink(items int64) *snapshot.Problem {
-	for _, link := range p.Links {
-		if items > 0 && p.Facts.Matched[link.written] == 0 {
-			return &snapshot.Problem{Cause: link.written + " matches nothing in the store", Remedy: "Correct it, or remove it."}
-		}
-	}
-	return nil
 }

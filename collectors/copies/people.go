@@ -32,6 +32,7 @@ type People struct {
 	Held   []string
 	Facts  snapshot.CopyRemains
 
+	home      string // the postgres block
 	spell     spelling
 	standings map[string]standing
 }
@@ -41,17 +42,18 @@ type Link struct {
 	Field    string // in an index
 	written  string
 	template template
+	proof    *proof
 }
 
-func newPeople(store Store, kind string) *People {
-	p := &People{Kind: kind, standings: map[string]standing{}}
+func newPeople(store Store, home, kind string) *People {
+	p := &People{Kind: kind, home: home, standings: map[string]standing{}}
 	p.Facts.Left, p.Facts.Matched = &snapshot.Items{}, map[string]int64{}
 	for _, written := range store.Subject[kind] {
 		field, pattern := "", written
 		if store.Fields {
 			field, pattern = config.SplitField(written)
 		}
-		p.Links = append(p.Links, Link{field, written, newTemplate(pattern)})
+		p.Links = append(p.Links, Link{field, written, newTemplate(pattern), &proof{}})
 		p.Facts.Matched[written] = 0
 	}
 	return p
@@ -77,6 +79,7 @@ func (p *People) Match(link Link, name string, items int64) (owner Owner) {
 	for candidate := range link.template.keys(name) {
 		if key := p.spell(candidate); key != "" {
 			fits, owner = true, owner.or(p.meet(key))
+			link.proof.add(key, p.standings[key] != 0)
 		}
 	}
 	if fits {
@@ -105,8 +108,8 @@ func (p *People) meet(key string) Owner {
 func (o Owner) or(other Owner) Owner { return Owner{o.Due || other.Due, o.Held || other.Held} }
 
 // load opens the kind of subject in its database, and lets fill read who matters.
-func (p *People) load(ctx context.Context, job *collectors.Job, home string, fill func(*catalog.Database, *subjects.Kind) *snapshot.Problem) *snapshot.Problem {
-	return InDatabase(ctx, job, home, func(db *catalog.Database) *snapshot.Problem {
+func (p *People) load(ctx context.Context, job *collectors.Job, fill func(*catalog.Database, *subjects.Kind) *snapshot.Problem) *snapshot.Problem {
+	return InDatabase(ctx, job, p.home, func(db *catalog.Database) *snapshot.Problem {
 		kind, problem := subjects.Open(ctx, db, db.Config.Subjects[p.Kind])
 		if problem != nil {
 			return problem

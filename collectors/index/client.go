@@ -20,8 +20,6 @@ import (
 const (
 	pageSize    = 5000
 	maxPageSize = 128 << 20
-	// Either server ends a search that takes longer, and says so.
-	searchTimeout = "5m"
 )
 
 // object is a part of a request.
@@ -35,7 +33,7 @@ type client struct {
 }
 
 func newClient(cfg *config.Config, index *config.Index) (*client, *snapshot.Problem) {
-	texts, problem := copies.Secrets(index.URL, index.Username, index.Password, index.APIKey)
+	texts, problem := copies.Secrets(index.URL, index.Password, index.APIKey)
 	if problem != nil {
 		return nil, problem
 	}
@@ -44,9 +42,9 @@ func newClient(cfg *config.Config, index *config.Index) (*client, *snapshot.Prob
 		return nil, &snapshot.Problem{Cause: "the url is not valid", Remedy: "Write https://HOST:PORT, and give username and password apart."}
 	}
 	roots, problem := copies.Roots(cfg, index.CAFile)
-	c := &client{http: copies.NewHTTPClient(roots), base: base, user: base.User, key: texts[3]}
-	if base.User = nil; texts[1] != "" {
-		c.user = url.UserPassword(texts[1], texts[2])
+	c := &client{http: copies.NewHTTPClient(roots), base: base, user: base.User, key: texts[2]}
+	if base.User = nil; index.Username != "" {
+		c.user = url.UserPassword(index.Username, texts[1])
 	}
 	return c, problem
 }
@@ -131,17 +129,13 @@ func (c *client) page(ctx context.Context, path string, body object) (*result, *
 	return &r, problem
 }
 
-func searchPath(index string) string {
-	return "/" + url.PathEscape(index) + "/_search?allow_partial_search_results=false&timeout=" + searchTimeout
-}
-
 // count gives the exact number of documents that match, with any aggregations.
-func (c *client) count(ctx context.Context, index string, query, aggregations object) (*result, *snapshot.Problem) {
+func (c *client) count(ctx context.Context, path string, query, aggregations object) (*result, *snapshot.Problem) {
 	body := object{"size": 0, "track_total_hits": true, "query": query}
 	if aggregations != nil {
 		body["aggs"] = aggregations
 	}
-	r, problem := c.page(ctx, searchPath(index), body)
+	r, problem := c.page(ctx, path, body)
 	if problem == nil && r.Hits.Total.Relation != "eq" {
 		problem = partial()
 	}
@@ -150,10 +144,10 @@ func (c *client) count(ctx context.Context, index string, query, aggregations ob
 
 // values visits each distinct value of a field with its number of documents. Unlike a search for the keys, this
 // finds them in any spelling, and puts none of those who were erased into the cluster's logs.
-func (c *client) values(ctx context.Context, index, field string, visit func(value string, documents int64)) *snapshot.Problem {
+func (c *client) values(ctx context.Context, path, field string, visit func(value string, documents int64)) *snapshot.Problem {
 	composite := object{"size": pageSize, "sources": []object{{"value": object{"terms": object{"field": field}}}}}
 	for {
-		r, problem := c.page(ctx, searchPath(index)+"&request_cache=false",
+		r, problem := c.page(ctx, path+"&request_cache=false",
 			object{"size": 0, "track_total_hits": false, "aggs": object{"values": object{"composite": composite}}})
 		values := r.Aggregations.Values
 		if problem != nil || values == nil || len(values.Buckets) > 0 && values.After == nil {
@@ -170,8 +164,8 @@ func (c *client) values(ctx context.Context, index, field string, visit func(val
 }
 
 // scroll visits every document that matches. source is false, or the fields to fetch.
-func (c *client) scroll(ctx context.Context, index string, query object, source any, visit func(hit)) *snapshot.Problem {
-	r, problem := c.page(ctx, searchPath(index)+"&scroll=2m", object{"size": pageSize, "sort": "_doc", "query": query, "_source": source})
+func (c *client) scroll(ctx context.Context, path string, query object, source any, visit func(hit)) *snapshot.Problem {
+	r, problem := c.page(ctx, path+"&scroll=2m", object{"size": pageSize, "sort": "_doc", "query": query, "_source": source})
 	id, left := r.ScrollID, r.Hits.Total.Value
 	for problem == nil && len(r.Hits.Hits) > 0 {
 		for _, h := range r.Hits.Hits {

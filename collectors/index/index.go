@@ -43,10 +43,10 @@ func read(ctx context.Context, s *copies.Survey, declared *config.Index) *snapsh
 		}
 		indices = append(indices, found...)
 	}
-	s.Facts.Source.Identity, s.Facts.Source.Reader = fmt.Sprintf("%s %v", c.base.Host, names), c.user.Username()
+	s.Facts.Source.Identity, s.Facts.Source.Reader = fmt.Sprintf("%s %v", c.base.Host, names), declared.Username
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(indices))) {
 		// What the other indices hold is still a finding.
-		problem := (&search{client: c, survey: s, index: name, held: map[string][]string{}}).run(ctx, declared.Clock)
+		problem := (&search{client: c, survey: s, held: map[string][]string{}}).run(ctx, name, declared.Clock)
 		s.DoubtAges(problem)
 		for _, p := range s.People {
 			p.Facts.Problem = cmp.Or(p.Facts.Problem, problem)
@@ -59,16 +59,16 @@ func read(ctx context.Context, s *copies.Survey, declared *config.Index) *snapsh
 type search struct {
 	*client
 	survey  *copies.Survey
-	index   string
+	path    string
 	mapping *property
 	held    map[string][]string // by field, the values that stand for subjects under a hold
 }
 
-func (s *search) run(ctx context.Context, clock string) (problem *snapshot.Problem) {
-	if s.mapping, problem = s.client.mapping(ctx, s.index); problem != nil {
+func (s *search) run(ctx context.Context, index, clock string) (problem *snapshot.Problem) {
+	if s.mapping, s.path, problem = s.describe(ctx, index); problem != nil {
 		return problem
 	}
-	all, problem := s.count(ctx, s.index, object{"match_all": object{}}, nil)
+	all, problem := s.count(ctx, s.path, object{"match_all": object{}}, nil)
 	if problem != nil || all.Hits.Total.Value == 0 {
 		return problem
 	}
@@ -102,17 +102,17 @@ func (s *search) follow(ctx context.Context, p *copies.People, link copies.Link)
 		}
 	}
 	if link.Field == idField {
-		return s.scroll(ctx, s.index, object{"match_all": object{}}, false, func(h hit) { visit(h.ID, 1) })
+		return s.scroll(ctx, s.path, object{"match_all": object{}}, false, func(h hit) { visit(h.ID, 1) })
 	}
-	path, problem := s.mapping.check(link.Field, "keyword", "long", "integer", "short", "unsigned_long")
+	source, problem := s.mapping.check(link.Field, "keyword", "long", "integer", "short", "unsigned_long")
 	if problem == nil {
-		problem = s.values(ctx, s.index, link.Field, visit)
+		problem = s.values(ctx, s.path, link.Field, visit)
 	}
 	if problem != nil {
 		return problem
 	}
 	// A document that is older than the field's mapping has the value only in its source.
-	return s.scroll(ctx, s.index, without(exists(link.Field)), []string{path}, func(h hit) {
+	return s.scroll(ctx, s.path, without(exists(link.Field)), []string{source}, func(h hit) {
 		for _, value := range leaves(h.Source) {
 			visit(value, 1)
 		}
@@ -153,13 +153,13 @@ func (s *search) age(ctx context.Context, clock string, ceiling *copies.Ceiling)
 		&ceiling.Overdue.All: allOf(free, overdue), &ceiling.NoClock: allOf(free, undated), &ceiling.Future: allOf(free, future),
 		&ceiling.Held: allOf(anyOf(held...), anyOf(overdue, undated, future)),
 	} {
-		r, problem := s.count(ctx, s.index, query, nil)
+		r, problem := s.count(ctx, s.path, query, nil)
 		if problem != nil {
 			return problem
 		}
 		*total += r.Hits.Total.Value
 	}
-	r, problem := s.count(ctx, s.index, free, object{"oldest": object{"min": object{"field": clock}}})
+	r, problem := s.count(ctx, s.path, free, object{"oldest": object{"min": object{"field": clock}}})
 	if millis := r.Aggregations.Oldest.Value; millis != nil { // kept to the years in which Rego can reckon
 		ceiling.Saw(time.UnixMilli(int64(min(max(*millis, 0), float64(tomorrow.UnixMilli())))))
 	}

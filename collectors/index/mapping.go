@@ -46,26 +46,33 @@ func (c *client) resolve(ctx context.Context, name string) ([]string, *snapshot.
 // property is a mapping, or one field of it.
 type property struct {
 	Type        string
+	Normalizer  string
 	IgnoreAbove *int `json:"ignore_above"`
 	Properties  map[string]*property
 	Fields      map[string]*property // other ways in which the same value is indexed
 }
 
-func (c *client) mapping(ctx context.Context, index string) (*property, *snapshot.Problem) {
+// describe gives an index's mapping, and the path at which to search it.
+func (c *client) describe(ctx context.Context, index string) (*property, string, *snapshot.Problem) {
 	var found map[string]struct {
 		Mappings property
 		Settings struct {
-			Refresh string `json:"index.refresh_interval"`
+			Refresh  string `json:"index.refresh_interval"`
+			Pipeline string `json:"index.search.default_pipeline"`
 		}
 	}
 	if problem := c.call(ctx, http.MethodGet, "/"+url.PathEscape(index)+"?flat_settings=true", nil, &found); problem != nil {
-		return nil, problem
+		return nil, "", problem
 	}
 	described := found[index]
 	if strings.HasPrefix(described.Settings.Refresh, "-1") {
-		return nil, &snapshot.Problem{Cause: "an index is never refreshed, so a search may miss documents", Remedy: "Set its refresh_interval."}
+		return nil, "", &snapshot.Problem{Cause: "an index is never refreshed, so a search may miss documents", Remedy: "Set its refresh_interval."}
 	}
-	return &described.Mappings, nil
+	path := "/" + url.PathEscape(index) + "/_search?allow_partial_search_results=false&timeout=5m"
+	if described.Settings.Pipeline != "" { // it may filter every search
+		path += "&search_pipeline=_none"
+	}
+	return &described.Mappings, path, nil
 }
 
 // find gives a field's mapping and its path in a document. A field inside a nested one gives that one.
@@ -96,6 +103,8 @@ func (p *property) check(field string, types ...string) (path string, problem *s
 		return "", &snapshot.Problem{Cause: "the field " + field + " is analysed text", Remedy: "Name " + field + ".keyword instead."}
 	case !slices.Contains(types, found.Type):
 		return "", &snapshot.Problem{Cause: fmt.Sprintf("in an index, the field %s has the type %q", field, found.Type), Remedy: remedy}
+	case found.Normalizer != "":
+		return "", &snapshot.Problem{Cause: "a normalizer changes the values of the field " + field, Remedy: "Name a field that has none."}
 	case found.IgnoreAbove != nil && *found.IgnoreAbove < shortestLimit:
 		return "", &snapshot.Problem{Cause: "the field " + field + " leaves out long values", Remedy: "Raise its ignore_above, and reindex."}
 	}

@@ -68,7 +68,7 @@ type Cache struct {
 type Index struct {
 	Store
 	URL      Secret          `hcl:"url,required" json:"-"`
-	Username Secret          `hcl:"username" json:"-"`
+	Username string          `hcl:"username" json:"username,omitempty"`
 	Password Secret          `hcl:"password" json:"-"`
 	APIKey   Secret          `hcl:"api_key" json:"-"`
 	CAFile   string          `hcl:"ca_file" json:"ca_file,omitempty"`

@@ -35,7 +35,7 @@ type CopyRemains struct {
 	Left      *Items           `json:"left"`
 	Subjects  int64            `json:"subjects"`
 	Receipted int64            `json:"receipted"` // subjects, due or not, who are there although this store's receipt says done
-	Matched   map[string]int64 `json:"matched"`   // by pattern or field, the items in which it found anybody's key
+	Matched   map[string]int64 `json:"matched"`   // by pattern or field, the items that fit it; zero if none is of a known subject
 }
 
 // CopyAges is how a store's items of one class stand to its ceiling. With a problem, the counts mean nothing.

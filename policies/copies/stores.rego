@@ -30,7 +30,7 @@ _unmeasured := verdict.unknown("the store was not examined for this", "Run again
 # A pattern that finds nothing in a store that has items is more likely wrong than satisfied.
 _suspect(store, patterns, facts) := verdict.unknown(
 	sprintf("%s matches none of the %s", [concat(" or ", idle), verdict.counted(store.facts.items, store.noun)]),
-	"Correct it, or remove it if the store holds nothing of the kind.",
+	"Correct it, or remove it if the store holds nothing of the kind. A key counts only if it is that of a known subject.",
 ) if {
 	store.facts.items > 0
 	idle := {pattern | some pattern in patterns; object.get(facts, ["matched", pattern], 0) == 0}

@@ -1,0 +1,76 @@
+package copies
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/config"
+)
+
+func text(random *rand.Rand, alphabet string, longest int) string {
+	letters := make([]byte, random.IntN(longest+1))
+	for i := range letters {
+		letters[i] = alphabet[random.IntN(len(alphabet))]
+	}
+	return string(letters)
+}
+
+func whole(pattern string) *regexp.Regexp {
+	return regexp.MustCompile("^" + strings.ReplaceAll(pattern, "*", ".*") + "$")
+}
+
+func TestPatternsAgreeWithRegularExpressions(t *testing.T) {
+	random, hits := rand.New(rand.NewPCG(1, 2)), 0
+	for range 300 {
+		before, after := strings.TrimRight(text(random, "a/*", 4), "*"), strings.TrimLeft(text(random, "a/*", 4), "*")
+		head, tail, glob := whole(before), whole(after), whole(before+after)
+		for range 50 {
+			name := text(random, "a/4", 8)
+			var want []string
+			for start := range len(name) {
+				for end := start + 1; end <= len(name); end++ {
+					if head.MatchString(name[:start]) && tail.MatchString(name[end:]) {
+						want = append(want, name[start:end])
+					}
+				}
+			}
+			hits += len(want)
+			pattern := before + config.KeyMark + after
+			require.Equal(t, want, slices.Collect(newTemplate(pattern).keys(name)), "%s in %s", pattern, name)
+			require.Equal(t, glob.MatchString(name), NewGlob(before+after).Matches(name), "%s and %s", before+after, name)
+		}
+	}
+	assert.Greater(t, hits, 1000)
+}
+
+func TestAKeyMatchesWholeAndInAnySpelling(t *testing.T) {
+	const id = "0e3f8a52-7c1d-4b6e-9a10-5f2d3c4b5a69"
+	for _, c := range []struct {
+		baseType, key, pattern string
+		exact                  bool
+		theirs, others         []string
+	}{
+		{"int8", "4", "users/{key}/*", false, []string{"users/4/a", "users/004/", "users/4/42/a"},
+			[]string{"users/42/a", "users/14/a", "users/40/a", "users/-4/a", "users/42/4/a", "old/users/4/a", "users/4"}},
+		{"int8", "0", "*/u{key}.zip", false, []string{"a/u/u0.zip", "a/u00.zip"}, []string{"a/u.zip", "a/u10.zip"}},
+		{"numeric", "4.50", "user:{{key}}", false, []string{"user:{4.5}"}, []string{"user:{45}", "user:{4}"}},
+		{"uuid", id, "*-{key}-*", false, []string{"a-" + strings.ToUpper(id) + "-b-c", "a-" + strings.ReplaceAll(id, "-", "") + "-"},
+			[]string{"a-" + id + "0-b"}},
+		{"text", "zoë@x.org", "{key}/*", false, []string{"ZOE\u0308@x.org/a", "zo%C3%AB%40x.org/a"}, []string{"zoë@x.org.uk/a"}},
+		{"text", "aB", "{key}", true, []string{"aB"}, []string{"ab"}},
+	} {
+		p := newPeople(Store{Names: config.Names{Subject: map[string]config.List{"user": {c.pattern}}}}, "main", "user")
+		p.spell = spellingOf(c.baseType, c.exact)
+		p.add(c.key, due)
+		for _, name := range slices.Concat(c.theirs, c.others) {
+			assert.Equal(t, slices.Contains(c.theirs, name), p.Match(p.Links[0], name, 1).Due, name)
+		}
+		assert.EqualValues(t, 1, p.Facts.Subjects)
+	}
+}
