@@ -24,6 +24,7 @@ resource "store" "one" {
   options = { a = 1 }
   block { a = 1 }
 }
+resource "store" "open" { name = "a-${var.unset}" }
 resource "store" "two" { count = 2 }
 resource "store" "none" { count = 0 }
 resource "store" "maybe" { count = var.unset }
@@ -45,6 +46,9 @@ func TestExpressions(t *testing.T) {
 		`data.aws_region.here.name`:           `"eu-west-1"`,
 		`store.one.id`:                        one,
 		`store.one.nothing`:                   ref("store.one", "nothing"),
+		`store.open.name`:                     ref("store.open", "name"),
+		`store.open.name != ""`:               `true`,
+		`join("", store.one[*].id)`:           one,
 		`local.mixed.id`:                      one,
 		`"${store.one.id}"`:                   one,
 		`try(store.none[0].id, store.one.id)`: one,
@@ -57,6 +61,7 @@ func TestExpressions(t *testing.T) {
 		`store.one.id != null && store.one.arn != ""`:                 `true`,
 
 		// What is made from a reference is not that reference.
+		`join("", store.two[*].id)`:                    `?`,
 		`lower(store.one.id)`:                          `?`,
 		`store.one.endpoints[0]`:                       `?`,
 		`store.one.block[0].b`:                         `?`,

@@ -92,7 +92,7 @@ targets(from, link, type) := {id} if {
 } else := ids if {
 	# The id of a bucket's companion is the bucket's name, and modules pass it on to order their steps.
 	type == "aws_s3_bucket"
-	link["$attr"] == "id"
+	link["$attr"] in {"id", "bucket"}
 	bucket := [found.values.bucket | found := input.terraform[from.scope[0]][from.scope[1]][_][link["$ref"]]][0]
 	ids := object.keys(_named(from.scope, type)[from.root][_key(bucket)])
 } else := set()

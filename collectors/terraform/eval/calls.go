@@ -140,9 +140,19 @@ func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, 
 		return fact.Unknown("the result of %s() is known only to Terraform", name), nil
 	case name == "jsonencode" && len(args) == 1 && args[0].IsKnown() && !args[0].IsWhollyKnown():
 		return fact.Text(fact.Derived(args[0])).Mark(&fact.Detail{JSON: args[0]}), nil
+	case name == "join" && len(args) == 2 && isOneReference(args[1]): // an old way to write one()
+		return listOf(args[1])[0], nil
 	}
 	checkGrowth(name, args, at)
 	return compute(f, args)
+}
+
+func isOneReference(list cty.Value) bool {
+	if !list.IsKnown() || list.IsNull() || !isSequence(list) || fact.Plain(list).LengthInt() != 1 {
+		return false
+	}
+	detail := fact.DetailOf(listOf(list)[0])
+	return detail != nil && detail.Ref != ""
 }
 
 // compute calls a function whose result depends on all that is in its arguments.

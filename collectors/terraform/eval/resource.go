@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -47,7 +48,7 @@ func (r *resource) attribute(name string) (cty.Value, bool) {
 			if v := r.in.value(attr.Expr); fact.HoldsSecret(r.block.Labels[0], name) {
 				return fact.Sensitive(v)
 			} else if !v.IsNull() {
-				return v
+				return r.naming(name, v)
 			}
 		}
 		if r.block.Type == "data" {
@@ -59,6 +60,18 @@ func (r *resource) attribute(name string) (cty.Value, bool) {
 		}
 		return reference
 	}), true
+}
+
+// naming makes a reference of a resource's own name where that is not known, since others link to it by that name.
+func (r *resource) naming(attribute string, v cty.Value) cty.Value {
+	isName := slices.Contains([]string{"name", "bucket", "identifier", "cluster_identifier", "dataset_id"}, attribute)
+	written := cmp.Or(fact.DetailOf(v), &fact.Detail{})
+	if !isName || v.IsKnown() || r.block.Type == "data" || written.Ref != "" {
+		return v
+	}
+	// The parts still show that the name is not empty.
+	detail := &fact.Detail{Ref: r.in.Prefix + r.name(), Attr: attribute, Parts: written.Parts}
+	return fact.Inherit(fact.Plain(v), v).Mark(detail)
 }
 
 func (r *resource) whole() cty.Value {
