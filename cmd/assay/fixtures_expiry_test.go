@@ -1,11 +1,15 @@
 package main
 
 import (
+	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assay/fixtures"
 	"assay/internal/pgtest"
 )
 
@@ -27,4 +31,20 @@ func TestExpirySQLRepairsTheLedger(t *testing.T) {
 	output, err := psql.CombinedOutput()
 	require.NoError(t, err, string(output))
 	assertRed(t, w.results())
+}
+
+// A shorter default takes files that are within the grace, and not those that are already in the trash.
+func TestForecastOfAShorterDefault(t *testing.T) {
+	w := newWorkspace(t, nil)
+	system, err := fixtures.Install("docshare", w.dir, pgtest.New(t))
+	require.NoError(t, err)
+	t.Setenv("ASSAY_DEMO_DSN", system.DSN())
+
+	done := w.assay("forecast", "-c", w.path("assay.hcl"), "--format", "json",
+		"--period", "public.files=coalesce((SELECT keep_days FROM public.boxes WHERE id = t.box_id), 178)")
+	var all listing[outlook]
+	require.NoError(t, json.Unmarshal([]byte(done.stdout), &all), done.stderr)
+	files := all.Items[slices.IndexFunc(all.Items, func(o outlook) bool { return o.Subject == "main/public.files" })]
+	assert.Equal(t, int64(2), files.ToExpire, "files 178 and 179")
+	assert.Equal(t, new(9.9e6+9.95e6), files.BytesToExpire)
 }

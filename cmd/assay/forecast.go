@@ -30,15 +30,24 @@ type outlook struct {
 	Bytes      *float64 `json:"bytes,omitempty"`
 	Held       int64    `json:"held"`
 	NoClock    int64    `json:"no_clock"`
+
+	// What an expiry job would take: it waits for no grace, and has already taken what is marked as deleted.
+	ToExpire      int64    `json:"to_expire"`
+	BytesToExpire *float64 `json:"bytes_to_expire,omitempty"`
 }
 
 func (o outlook) cells() []string {
-	bytes := "-"
-	if o.Bytes != nil {
-		bytes = humanize.Bytes(uint64(max(*o.Bytes, 0)))
+	size := func(bytes *float64) string {
+		if bytes == nil {
+			return "-"
+		}
+		return humanize.Bytes(uint64(max(*bytes, 0)))
 	}
 	count := func(n int64) string { return strconv.FormatInt(n, 10) }
-	return []string{o.Subject, cmp.Or(o.Column, "-"), count(o.OverdueNow), count(o.Overdue), bytes, count(o.Held), count(o.NoClock)}
+	return []string{
+		o.Subject, cmp.Or(o.Column, "-"), count(o.OverdueNow), count(o.Overdue), size(o.Bytes),
+		count(o.ToExpire), size(o.BytesToExpire), count(o.Held), count(o.NoClock),
+	}
 }
 
 type forecastFlags struct {
@@ -57,6 +66,7 @@ func forecastCommand() *cobra.Command {
 		Short: "Count what would be overdue on a later date, or under another period",
 		Long: `Count the rows that would be overdue on a later date, or under another period, if none were added or removed.
 
+TO EXPIRE is what an expiry job would then take: the rows at their limit, without the grace, less those already marked as deleted.
 Bytes are summed where a table has a size setting. Exits 3 if a table could not be counted.`,
 		Example: `  assay forecast --on 2027-12-31
   assay forecast --max-age operational=1y
@@ -107,7 +117,8 @@ func (f *forecastFlags) run(cmd *cobra.Command) error {
 	if ui.stop(); len(unused) > 0 && len(all.Unknown) == 0 {
 		return fmt.Errorf("--period: no declared table is called %s", strings.Join(slices.Sorted(maps.Keys(unused)), " or "))
 	}
-	return all.print(cmd.OutOrStdout(), f.format, "TABLE", "COLUMN", "OVERDUE NOW", "WOULD BE", "BYTES", "HELD", "NO CLOCK")
+	return all.print(cmd.OutOrStdout(), f.format,
+		"TABLE", "COLUMN", "OVERDUE NOW", "WOULD BE", "BYTES", "TO EXPIRE", "BYTES", "HELD", "NO CLOCK")
 }
 
 func withMaxAges(cfg *config.Config, specs []string) (*config.Config, error) {
@@ -138,25 +149,49 @@ func forecast(ctx context.Context, db *catalog.Database, changed *collectors.Job
 		}
 	}
 	then := retention.Ceilings(ctx, db)
+	due := toExpire(ctx, db)
 	for _, key := range slices.Sorted(maps.Keys(then)) {
 		subject, now := db.Config.Name+"/"+key, cmp.Or(today[key], &snapshot.Sweep{})
-		if problem := cmp.Or(then[key].Problem, now.Problem); problem != nil {
+		if problem := cmp.Or(then[key].Problem, now.Problem, due[key].Problem); problem != nil {
 			all.miss(subject, *problem)
 			continue
 		}
 		if ceiling := then[key].Ceiling; ceiling != nil {
-			all.Items = append(all.Items, outlookOf(subject, "", now.Ceiling, ceiling))
+			all.Items = append(all.Items, outlookOf(subject, "", now.Ceiling, ceiling, due[key].Ceiling))
 		}
 		for _, column := range slices.Sorted(maps.Keys(then[key].Columns)) {
-			o := outlookOf(subject, column, now.Columns[column], then[key].Columns[column])
-			o.Bytes = nil // the size is the row's
+			o := outlookOf(subject, column, now.Columns[column], then[key].Columns[column], due[key].Columns[column])
+			o.Bytes, o.BytesToExpire = nil, nil // the size is the row's
 			all.Items = append(all.Items, o)
 		}
 	}
 }
 
-func outlookOf(subject, column string, now, then *snapshot.Ceiling) outlook {
-	o := outlook{subject, column, 0, *then.Overdue.Rows, then.Overdue.Bytes, *then.Held.Rows, *then.NoClock.Rows}
+// toExpire counts as overdue what has reached its limit and is not yet marked as deleted. It changes db's declarations.
+func toExpire(ctx context.Context, db *catalog.Database) map[string]*snapshot.Sweep {
+	db.Job = new(*db.Job)
+	db.Job.Config = new(*db.Job.Config)
+	classes := maps.Clone(db.Job.Config.Classes)
+	for name, class := range classes {
+		classes[name] = new(*class)
+		classes[name].Grace = config.Duration{}
+	}
+	db.Job.Config.Classes = classes
+	for _, relation := range db.Facts.Relations {
+		if declared := relation.Declared; declared != nil && declared.DeletedAt != "" {
+			relation.Declared = new(*declared)
+			relation.Declared.Exempt = catalog.Expression(relation, declared.DeletedAt) + " IS NOT NULL OR " +
+				catalog.Expression(relation, cmp.Or(declared.Exempt, "false"))
+		}
+	}
+	return retention.Ceilings(ctx, db)
+}
+
+func outlookOf(subject, column string, now, then, due *snapshot.Ceiling) outlook {
+	o := outlook{
+		Subject: subject, Column: column, Overdue: *then.Overdue.Rows, Bytes: then.Overdue.Bytes,
+		Held: *then.Held.Rows, NoClock: *then.NoClock.Rows, ToExpire: *due.Overdue.Rows, BytesToExpire: due.Overdue.Bytes,
+	}
 	if now != nil {
 		o.OverdueNow = *now.Overdue.Rows
 	}

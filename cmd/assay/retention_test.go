@@ -95,7 +95,7 @@ func TestRetentionCommands(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(done.stdout), &all), done.stderr)
 		return all.Items[1]
 	}
-	due := outlook{Subject: "main/public.payments", Overdue: 1, Bytes: new(1000.0), Held: 1}
+	due := outlook{Subject: "main/public.payments", Overdue: 1, Bytes: new(1000.0), Held: 1, ToExpire: 1, BytesToExpire: new(1000.0)}
 	assert.Zero(t, payments().Overdue)
 	assert.Equal(t, due, payments("--on", time.Now().AddDate(8, 0, 0).Format(time.DateOnly)))
 	soon := time.Now().AddDate(0, 0, 40).Format(time.DateOnly)
