@@ -34,7 +34,7 @@ type Governor struct {
 // Tie says why one relation governs another.
 type Tie string
 
-// A detached partition leaves no trace in the catalog. It is known by its shape and name, or from an earlier run.
+// The catalog does not say what a table was detached from. That is inferred, or known from an earlier run.
 const (
 	TiePartition Tie = "partition"
 	TieInherits  Tie = "inherits"

@@ -95,6 +95,30 @@ func TestCatalog(t *testing.T) {
 		assert.Nil(t, relations["public.events_tags"].Declared)
 	})
 
+	t.Run("a detached table is known under any name, and an unrelated one is not taken for one", func(t *testing.T) {
+		server.Setup(t, `CREATE TABLE audit (id int, at date) PARTITION BY LIST (id); CREATE TABLE events (LIKE audit) PARTITION BY LIST (id);
+			CREATE TABLE attic PARTITION OF events DEFAULT; CREATE TABLE twin (LIKE events); CREATE TABLE events_tags (id int, at date, tag text);
+			CREATE TABLE base (who text, seen date); CREATE TABLE orphan (a int, b int, c int) INHERITS (base); CREATE TABLE copy (LIKE base)`)
+		require.NoError(t, server.Exec(`ALTER TABLE events DETACH PARTITION attic; ALTER TABLE attic ADD note text;
+			ALTER TABLE orphan NO INHERIT base; ALTER TABLE copy ALTER who SET NOT NULL`))
+		relations := open(t, server, `table "public.audit" { class = "long" }
+			table "public.events" { class = "short" }
+			table "public.base" { class = "long" }`).Facts.Relations
+		assert.Equal(t, &snapshot.Governor{Relation: "public.events", Why: snapshot.TieDetached}, relations["public.attic"].Governor)
+		assert.Equal(t, &snapshot.Governor{Relation: "public.base", Why: snapshot.TieDetached}, relations["public.orphan"].Governor)
+		assert.Equal(t, "public.events", relations["public.twin"].Resembles, "the shorter ceiling")
+		for _, name := range []string{"public.twin", "public.events_tags", "public.copy"} {
+			assert.Nil(t, relations[name].Declared, name)
+		}
+	})
+
+	t.Run("a domain's default is the column's", func(t *testing.T) {
+		server.Setup(t, `CREATE DOMAIN phase AS text DEFAULT '0'; CREATE TABLE a (phase phase, plain text)`)
+		relation := open(t, server, "").Facts.Relations["public.a"]
+		assert.True(t, relation.Column("phase").HasDefault)
+		assert.False(t, relation.Column("plain").HasDefault)
+	})
+
 	t.Run("a partition whose detaching was interrupted is still scanned", func(t *testing.T) {
 		server.Setup(t, `CREATE TABLE e (id int) PARTITION BY LIST (id); CREATE TABLE p PARTITION OF e FOR VALUES IN (1); INSERT INTO e VALUES (1)`)
 		_, err := server.Connect(t, "postgres").Exec(t.Context(), "BEGIN; SELECT FROM e")

@@ -17,7 +17,8 @@ type Database struct {
 	// Memory arrives as the last run left it. A topic changes only what it has read in full.
 	Memory *snapshot.PostgresMemory
 
-	apart map[string][]*snapshot.Relation // by partitioned table, the partitions that its scan leaves out
+	apart    map[string][]*snapshot.Relation // by partitioned table, the partitions that its scan leaves out
+	caseless caseless
 }
 
 // Key is a relation's name in assay.hcl and in the snapshot. It is never split, since either part may hold a dot.

@@ -19,7 +19,8 @@ const relationsSQL = `WITH RECURSIVE base(oid, name, is_array) AS (
   FROM pg_type t JOIN base ON base.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype WHEN t.typcategory = 'A' THEN t.typelem END
 ), columns AS (
   SELECT a.attrelid, json_agg(json_build_object('name', a.attname, 'type', format_type(a.atttypid, a.atttypmod),
-    'base_type', base.name, 'array', base.is_array, 'not_null', a.attnotnull, 'has_default', a.atthasdef OR a.attidentity <> '',
+    'base_type', base.name, 'array', base.is_array, 'not_null', a.attnotnull,
+    'has_default', a.atthasdef OR a.attidentity <> '' OR a.atttypid IN (SELECT oid FROM pg_type WHERE typdefault IS NOT NULL),
     'checked', EXISTS (SELECT FROM pg_constraint k WHERE k.conrelid = a.attrelid AND k.contype = 'c' AND k.convalidated AND a.attnum = ANY (k.conkey))
   ) ORDER BY a.attnum) AS list
   FROM pg_attribute a LEFT JOIN base ON base.oid = a.atttypid
@@ -41,7 +42,9 @@ SELECT json_build_object('oid', c.oid::int8, 'schema', n.nspname, 'name', c.reln
       AND NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.conrelid = k.conrelid))),
   (SELECT json_agg(json_build_object('column', a.attname, 'text', d.description) ORDER BY d.objsubid)
     FROM pg_description d LEFT JOIN pg_attribute a ON a.attrelid = d.objoid AND a.attnum = d.objsubid
-    WHERE d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND strpos(d.description, '@') > 0)
+    WHERE d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND strpos(d.description, '@') > 0),
+  ARRAY(SELECT a.attname::text FROM pg_attribute a JOIN pg_attribute ctid ON ctid.attrelid = a.attrelid AND ctid.attnum = -1
+    WHERE a.attrelid = c.oid AND NOT c.relispartition AND a.attnum > 0 AND NOT a.attisdropped AND NOT a.xmin = ctid.xmin)
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace LEFT JOIN columns ON columns.attrelid = c.oid
 WHERE c.relkind IN ('r', 'p', 'm', 'f') AND c.relpersistence <> 't' AND c.oid >= 16384`
 
@@ -50,11 +53,13 @@ func Read(ctx context.Context, db *Database) *snapshot.Problem {
 	rows, problem := session.Structs[struct {
 		Relation *snapshot.Relation
 		Comments []config.Comment
+		Altered  []string
 	}](ctx, db.Session, session.Statement{Purpose: "list the relations", SQL: relationsSQL})
 	if problem != nil {
 		return problem
 	}
 	db.Facts.Relations = map[string]*snapshot.Relation{}
+	altered := map[*snapshot.Relation][]string{}
 	for _, row := range rows {
 		relation, key := row.Relation, KeyOf(row.Relation)
 		if db.Facts.Relations[key] != nil {
@@ -64,10 +69,10 @@ func Read(ctx context.Context, db *Database) *snapshot.Problem {
 		}
 		relation.Declared, relation.Flaws = db.Job.Config.Declare(db.Config, key, row.Comments)
 		relation.Flaws = append(relation.Flaws, missingColumns(relation)...)
-		db.Facts.Relations[key] = relation
+		db.Facts.Relations[key], altered[relation] = relation, row.Altered
 	}
-	db.govern()
-	return nil
+	db.govern(altered)
+	return db.findCaseless(ctx)
 }
 
 func missingColumns(relation *snapshot.Relation) (flaws []config.Flaw) {

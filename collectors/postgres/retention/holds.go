@@ -107,6 +107,15 @@ func (h *holds) over(ctx context.Context, r *rules, now moment) (string, *snapsh
 	return or(ways...), doubt
 }
 
+func (h *holds) queries(r *rules) (all []string) {
+	for _, reg := range h.registers {
+		if reg.mayCover(r) {
+			all = append(all, reg.query)
+		}
+	}
+	return all
+}
+
 func (reg *register) over(ctx context.Context, r *rules, now string) (string, *snapshot.Problem) {
 	switch {
 	case !reg.mayCover(r):

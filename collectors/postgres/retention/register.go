@@ -70,7 +70,8 @@ func (h *holds) count(ctx context.Context, reg *register) *snapshot.HoldRegister
 		columns, into = append(columns, "count(*) FILTER (WHERE "+t.where+")"), append(into, &(*t.into).Rows)
 	}
 	sql := "SELECT " + strings.Join(columns, ",\n  ") + "\nFROM " + reg.query + " h"
-	if problem := h.db.Row(ctx, session.Statement{Purpose: "count the holds of " + reg.name, SQL: sql}, into...); problem != nil {
+	statement := heavy("count the holds of "+reg.name, "", sql, h.db.SearchPath(nil, reg.query))
+	if problem := h.db.Row(ctx, statement, into...); problem != nil {
 		return &snapshot.HoldRegister{Problem: problem}
 	}
 	facts.Active.OldestDays = daysBefore(h.db.Job.Now, oldest)
@@ -174,7 +175,8 @@ func (h *holds) heldScopes(ctx context.Context, reg *register, family []*rules, 
 	}
 	sql := fmt.Sprintf(heldScopesSQL, id, reg.scopes(reg.active(catalog.Timestamp(now))), reg.scopes(always),
 		catalog.Timestamp(last), strings.Join(queries, "\nUNION ALL "))
-	rows, problem := session.Structs[heldScope](ctx, h.db.Session, heavy("count the rows under the holds of "+reg.name, subject, sql))
+	statement := heavy("count the rows under the holds of "+reg.name, subject, sql, h.db.SearchPath(nil, reg.query))
+	rows, problem := session.Structs[heldScope](ctx, h.db.Session, statement)
 	scopes := map[string]heldScope{}
 	for _, scope := range rows {
 		scopes[h.pseudonym(scope.ID)] = scope

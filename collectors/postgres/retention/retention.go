@@ -74,8 +74,11 @@ func present(db *catalog.Database) time.Time {
 }
 
 // heavy is a statement that groups many rows into few, which a sort would spill to disk, and looks holds up by hash.
-func heavy(purpose, subject, sql string) session.Statement {
+func heavy(purpose, subject, sql, path string) session.Statement {
 	settings := map[string]string{"enable_sort": "off", "work_mem": "32MB"}
+	if path != "" {
+		settings["search_path"] = path
+	}
 	return session.Statement{Purpose: purpose, Subject: subject, SQL: sql, Settings: settings}
 }
 

@@ -226,6 +226,21 @@ func TestSweep(t *testing.T) {
 		}
 	})
 
+	t.Run("citext stays blind to case, in an exemption and in a register of holds", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE SCHEMA "Ext"; CREATE EXTENSION citext SCHEMA "Ext";
+			CREATE TABLE alerts (id int, at date, status "Ext".citext); CREATE TABLE notes (id int, at date); CREATE TABLE holds (id int, state "Ext".citext);
+			INSERT INTO alerts VALUES (1, '2020-01-01', 'Closed'), (2, '2020-01-01', 'Open');
+			INSERT INTO notes VALUES (1, '2020-01-01'), (2, '2020-01-01'); INSERT INTO holds VALUES (1, 'Ended'), (2, 'Active')`,
+			`class "short" { max_age = "90d" }`,
+			`table "public.alerts" { ; class = "short" ; clock = "at" ; exempt = "status <> 'closed'" ; }
+			table "public.notes" { ; class = "short" ; clock = "at" ; }
+			hold "rows" { ; match = { "public.notes" = "id" }
+			  query = "SELECT id AS key, date '2020-01-01' AS started_at, NULL AS released_at FROM public.holds WHERE state <> 'ended'" ; }`)
+		for _, table := range []string{"public.alerts", "public.notes"} {
+			assert.EqualValues(t, 1, *a.sweep(june, table).Ceiling.Overdue.Rows, table)
+		}
+	})
+
 	t.Run("a tombstone counts as cleared", func(t *testing.T) {
 		a := newAudit(t, server, `CREATE TABLE e (id int, at date DEFAULT '2020-01-01', ip inet); INSERT INTO e (id, ip) VALUES (1, '0.0.0.0'), (2, '10.0.0.0')`,
 			`class "c" { max_age = "30d" }`, `table "public.e" { ; columns = { ip = "c" } ; clock = "at" ; tombstone = "^0[.]0[.]0[.]0$" ; }`)

@@ -93,6 +93,11 @@ func (r *rules) limitedColumns() (names []string) {
 	return names
 }
 
+// written lists the settings that may be SQL.
+func (r *rules) written() []string {
+	return append([]string{r.Clock, r.InsertedAt, r.Exempt, r.ExpiresAt, r.Period, r.DeletedAt, r.DeleteEarly}, r.KeepUntil...)
+}
+
 func (r *rules) key() string { return catalog.KeyOf(r.relation) }
 
 func (r *rules) from() string { return r.db.From(r.relation) + r.joins }

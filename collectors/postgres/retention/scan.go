@@ -17,6 +17,7 @@ import (
 type scan struct {
 	census  *census // nil without a floor
 	whole   bool    // every row is counted, which no index can spare
+	path    string  // the search path, unless the default will do
 	leads   []string
 	tests   []string
 	tallies []tally
@@ -80,7 +81,8 @@ GROUP BY 1, 2`, meets, cohort, oldest, bytes, inserted, r.from(), where)
 }
 
 func (s *scan) run(ctx context.Context, r *rules) ([]group, *snapshot.Problem) {
-	groups, problem := session.Structs[group](ctx, r.db.Session, heavy("count the rows against their retention", r.key(), s.sql(r)))
+	statement := heavy("count the rows against their retention", r.key(), s.sql(r), s.path)
+	groups, problem := session.Structs[group](ctx, r.db.Session, statement)
 	if problem != nil {
 		return nil, problem
 	}

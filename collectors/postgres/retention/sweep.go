@@ -59,6 +59,7 @@ func (s *sweeper) sweep(ctx context.Context, r *rules, floors *floors) *snapshot
 // count runs the scan.
 func (s *sweeper) count(ctx context.Context, r *rules, scan *scan, sweep *snapshot.Sweep) *snapshot.Problem {
 	held, doubt := s.holds.over(ctx, r, s.now)
+	scan.path = s.db.SearchPath(r.relation, append(r.written(), s.holds.queries(r)...)...)
 	if r.rows != nil {
 		sweep.Ceiling = s.ceiling(scan, r, r.rows, held)
 	}

@@ -1,0 +1,155 @@
+package catalog
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/internal/snapshot"
+)
+
+// family is a declared table, with what tells its former partitions.
+type family struct {
+	parent     *snapshot.Relation
+	stems      map[string]bool // its children's names without their numbers
+	remembered []uint32
+	cutoff     time.Time // zero without a ceiling
+}
+
+// stray is a table with no parent.
+type stray struct {
+	*snapshot.Relation
+	// altered lists the columns whose catalog row is younger than the table. Detaching rewrites that of each
+	// inherited column, which is the only trace that it leaves, and one that a dump does not keep.
+	altered []string
+}
+
+var (
+	digits     = regexp.MustCompile(`\d+`)
+	dateSuffix = regexp.MustCompile(`^_?[py]?\d{4}[\d_mdwq]*$`)
+)
+
+func stemOf(table *snapshot.Relation) string { return digits.ReplaceAllString(table.Name, "0") }
+
+// families come with the shortest ceiling first, so that a table that several could have lost is held to that.
+func (db *Database) families(keys []string) []*family {
+	var all []*family
+	byKey := map[string]*family{}
+	for _, key := range keys {
+		if r := db.Facts.Relations[key]; r.Declared != nil && r.Declared.OutOfScope == "" && (r.Governor == nil || r.Kind == "partitioned") {
+			f := &family{parent: r, stems: map[string]bool{}, remembered: db.Memory.Retention.Partitions[key]}
+			if class := db.Job.Config.Classes[r.Declared.Class]; class != nil && !class.MaxAge.IsZero() {
+				f.cutoff = class.Cutoff(db.Facts.Server.Clock)
+			}
+			byKey[key], all = f, append(all, f)
+		}
+	}
+	for _, child := range db.Facts.Relations {
+		for _, parent := range child.Parents {
+			if f := byKey[parent]; f != nil {
+				f.stems[stemOf(child)] = true
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *family) int { return b.cutoff.Compare(a.cutoff) })
+	return all
+}
+
+// adopt puts a table under the declared one that it was detached from, and reports whether there is one.
+// A table with a class or a scope of its own was declared as what it is, and stands alone.
+func adopt(table stray, families []*family) bool {
+	if own := table.Declared; own != nil && (own.Class != "" || own.OutOfScope != "") {
+		return false
+	}
+	stem := stemOf(table.Relation)
+	var best *family
+	bestScore := 0
+	for _, f := range families {
+		if score := f.claim(table, stem); score > bestScore {
+			best, bestScore = f, score
+		}
+	}
+	switch {
+	case bestScore > byShapeAlone:
+		take(table.Relation, best.parent, snapshot.TieDetached)
+	case bestScore == byShapeAlone && table.Declared == nil:
+		table.Resembles = KeyOf(best.parent)
+	}
+	return bestScore > byShapeAlone
+}
+
+// The strength of a claim. Between claims by trace the likeness of the columns counts; between those by name, the
+// longer name and then the same schema.
+const (
+	byShapeAlone = 1
+	byTrace      = 10_000
+	byName       = 20_000
+	byStem       = 30_000
+	byMemory     = 40_000
+)
+
+func (f *family) claim(table stray, stem string) int {
+	parent := f.parent
+	if parent == table.Relation {
+		return 0
+	}
+	named, telling := f.claimByName(table.Relation, stem)
+	if named == 0 && len(table.altered) < 2 && parent.Kind != "partitioned" {
+		return 0
+	}
+	// A parent may have gained columns since; where more tells of the tie, it may have lost some too.
+	own, parents, shared := len(table.Columns), len(parent.Columns), sharedColumns(table.Relation, parent)
+	switch {
+	case named > 0 && (telling && 2*shared > own || shared == own && 2*shared > parents):
+		if table.Schema == parent.Schema {
+			named++
+		}
+		return named
+	case table.tracesTo(parent, shared):
+		return byTrace - (own - shared) - (parents - shared)
+	case parent.Kind == "partitioned" && shared == own && shared == parents:
+		return byShapeAlone
+	}
+	return 0
+}
+
+// claimByName is telling if the name could hardly be that of an unrelated table.
+func (f *family) claimByName(table *snapshot.Relation, stem string) (score int, telling bool) {
+	suffix, prefixed := strings.CutPrefix(table.Name, f.parent.Name)
+	dated := prefixed && dateSuffix.MatchString(suffix)
+	divided := f.parent.Kind == "partitioned" || len(f.stems) > 0
+	switch {
+	case slices.Contains(f.remembered, table.OID):
+		return byMemory, true
+	case f.stems[stem]:
+		return byStem, true
+	case dated, divided && strings.Contains(table.Name, f.parent.Name):
+		return byName + 2*len(f.parent.Name), dated
+	}
+	return 0, false
+}
+
+// tracesTo reports whether the columns that it shares with the parent were all altered. A former inheritance child
+// may have any number of its own, so there the altered ones have to be exactly the parent's.
+func (table stray) tracesTo(parent *snapshot.Relation, shared int) bool {
+	traced := 0
+	for _, name := range table.altered {
+		if parent.Column(name) != nil {
+			traced++
+		}
+	}
+	if parent.Kind == "partitioned" {
+		return traced == shared && traced >= min(2, len(parent.Columns)) && 2*shared > len(table.Columns) && 2*shared >= len(parent.Columns)
+	}
+	return parent.Kind == "table" && traced == len(parent.Columns) && traced == len(table.altered) && traced > 1
+}
+
+func sharedColumns(a, b *snapshot.Relation) (n int) {
+	for _, column := range a.Columns {
+		if b.Column(column.Name) != nil {
+			n++
+		}
+	}
+	return n
+}
