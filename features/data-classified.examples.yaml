@@ -20,6 +20,15 @@ examples:
   - name: an address by its type
     expect: fail
     change: {postgres: {main: {relations: {public.orders: {columns: [{name: origin, base_type: inet}]}}}}}
+  - name: an address by the end of its name
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders: {columns: [{name: signup_ip, base_type: text}]}}}}}
+  - name: a date of birth that is stored as a time
+    expect: fail
+    change: {postgres: {main: {relations: {public.orders: {columns: [{name: date_of_birth, base_type: timestamptz}]}}}}}
+  - name: a second database has no tables
+    expect: unknown
+    change: {config: {postgres: {other: {}}}, postgres: {other: {relations: {}}}}
   - name: a personal column has its own class
     expect: pass
     change: {postgres: {main: {relations: {public.orders: {columns: [{name: id}, {name: email}], declared: {columns: {email: people}}}}}}}

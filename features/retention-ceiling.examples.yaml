@@ -53,3 +53,6 @@ examples:
         main:
           relations: {attic.leftover: {resembles: public.events}}
           retention: {tables: {attic.leftover: {ceiling: {overdue: {rows: 1}, no_clock: {rows: 0}, future: {rows: 0}}}}}
+  - name: a class has a ceiling, and no table has any class
+    expect: unknown
+    change: {postgres: {main: {relations: {public.events: {declared: null}}}}}

@@ -17,10 +17,15 @@ has_ceilings if pg.declares("expires_at")
 
 has_ceilings if pg.declares("period")
 
-# A class may be meant for a table whose comment was not read, or was misspelt.
+# A class may be meant for a table whose comment was not read, was misspelt or was never written.
 doubtful if pg.unread
 
 doubtful if tables[_].relation.flaws[_]
+
+doubtful if {
+	has_databases
+	count([table | some table in tables; classes(table)[_]]) == 0
+}
 
 bounded(table) if rows_bounded(table)
 

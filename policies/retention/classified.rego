@@ -9,11 +9,16 @@ default has_databases := false
 
 has_databases if input.config.postgres[_]
 
+# A database that yields nothing does not pass on the strength of another.
+tables_and_voids := object.union(tables, {source: {"void": true} | some source, db in input.postgres; db.relations == {}})
+
 # METADATA
 # title: every column of every table has a class
 # description: Each relation that stores rows has a class, or each of its columns has one, with no conflict or bad annotation.
-# custom: {population: tables, applies: has_databases, needs: [postgres]}
-classified(table, _) := pg.obstacle(table) if pg.obstacle(table)
+# custom: {population: tables_and_voids, applies: has_databases, needs: [postgres]}
+classified(table, _) := verdict.unknown("the database has no tables", "Check that dsn names the right database.") if table.void
+
+else := pg.obstacle(table) if pg.obstacle(table)
 
 else := pg.settled(table, [flawed(table)]) if flawed(table)
 
@@ -91,5 +96,5 @@ looks_like(column) := "network address" if column.base_type in personal.types
 
 else := kind if {
 	kind := personal_names[column.name]
-	not object.get(column, "base_type", "") in personal.other_types
+	not object.get(column, "base_type", "") in object.get(personal.other_types_of, kind, personal.other_types)
 }
