@@ -132,10 +132,16 @@ numbers_agree(_, params) := verdict.unknown(`the table needs a column "query" an
 	count(_queries(params)) < 2
 } else := [_no_number(answer(query.source, "number", query.sql)) | some query in _queries(params)][0] if true
 
-else := decided(min(numbers) == max(numbers), "the same number", concat(", ", [shown(n) | some n in numbers])) if {
+else := _same(numbers) if {
 	numbers := [answer(query.source, "number", query.sql).number | some query in _queries(params)]
 	count(numbers) == count(params.rows)
 }
+
+# A recorded number keeps 15 digits, so two long ones may differ in what was dropped.
+_same(numbers) := verdict.unknown("the numbers have too many digits to be compared exactly", "Compare them in one query.") if {
+	min(numbers) == max(numbers)
+	abs(numbers[0]) >= 1e15
+} else := decided(min(numbers) == max(numbers), "the same number", concat(", ", [shown(n) | some n in numbers]))
 
 # METADATA
 # title: "in {source} this query returns a time within the last {period}:"
