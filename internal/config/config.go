@@ -22,6 +22,7 @@ type Config struct {
 	Disabled  map[string]*Disable   `hcl:"disable" json:"disabled"`
 	Network
 	Copies
+	Derived
 	Operations
 	Directories
 }

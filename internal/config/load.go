@@ -50,7 +50,8 @@ func Parse(text []byte, path string) (*Config, error) {
 		d.mistakes.Add(body.Range(), "One system block is needed", `Name what is audited, once: system "shop" {}`)
 	}
 	for _, check := range []func(*Config, *Mistakes){
-		checkPostgres, checkRetention, checkErasure, checkLogs, checkTerraform, checkCloud, checkNetwork, checkCopies, checkOperations,
+		checkPostgres, checkRetention, checkErasure, checkLogs, checkTerraform, checkCloud, checkNetwork, checkCopies,
+		checkDerived, checkOperations,
 	} {
 		check(cfg, &d.mistakes)
 	}

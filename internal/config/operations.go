@@ -38,24 +38,25 @@ type Evidence struct {
 }
 
 func checkOperations(cfg *Config, mistakes *Mistakes) {
-	// A query needs no source where there is only one database.
-	resolve := func(block *Block, source *string, sql string) {
-		if *source == "" && len(cfg.Postgres) == 1 {
-			for *source = range cfg.Postgres {
-				break
-			}
-		}
-		if sql != "" && cfg.Postgres[*source] == nil {
-			mistakes.Add(block.At("source"), "No database for this query", "Set source to the name of a postgres block.%s", Suggest(*source, cfg.Postgres))
-		}
-	}
 	for _, job := range cfg.Jobs {
-		resolve(&job.Block, &job.Source, job.LastSuccess)
+		cfg.resolveSource(&job.Block, &job.Source, job.LastSuccess, mistakes)
 	}
 	for _, duty := range cfg.Duties {
-		resolve(&duty.Block, &duty.Source, duty.LastDone)
+		cfg.resolveSource(&duty.Block, &duty.Source, duty.LastDone, mistakes)
 		if duty.LastDone != "" && duty.DoneOn != "" {
 			mistakes.Add(duty.At("done_on"), "Two records of one duty", "Keep either last_done or done_on.")
 		}
+	}
+}
+
+// resolveSource finds the database for a block's query, which need not be named where there is only one.
+func (c *Config) resolveSource(block *Block, source *string, sql string, mistakes *Mistakes) {
+	if *source == "" && len(c.Postgres) == 1 {
+		for name := range c.Postgres {
+			*source = name
+		}
+	}
+	if sql != "" && c.Postgres[*source] == nil {
+		mistakes.Add(block.At("source"), "No database for this query", "Set source to the name of a postgres block.%s", Suggest(*source, c.Postgres))
 	}
 }

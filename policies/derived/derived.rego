@@ -1,0 +1,96 @@
+# Aggregates, features and training sets. The SQL holds no time of its own, so a shard's answers serve a later run.
+package assay.derived
+
+import data.assay.period
+import data.assay.steps
+import data.assay.verdict
+
+aggregates := {concat("/", ["aggregate", name]): block | some name, block in input.config.aggregates}
+
+feature_sets := {concat("/", ["feature_set", name]): block | some name, block in input.config.feature_sets}
+
+training_sets := {concat("/", ["training_set", name]): block | some name, block in input.config.training_sets}
+
+retrained := {subject: block | some subject, block in training_sets; block.subject}
+
+has_aggregates := count(aggregates) > 0
+
+has_feature_sets := count(feature_sets) > 0
+
+has_training_sets := count(training_sets) > 0
+
+has_retrained := count(retrained) > 0
+
+_enclosed(sql) := concat("", ["(", trim_right(sql, "; \t\n"), "\n)"])
+
+_ask(block, kind, sql) := steps.ask(block.source, kind, sql).queries[0]
+
+_small_cells(block) := sprintf("SELECT * FROM %s AS q WHERE (q.size >= %d) IS NOT TRUE", [_enclosed(block.query), block.min_cell_size])
+
+ask_cells := {"queries": [_ask(block, "rows", _small_cells(block)) | some block in aggregates]}
+
+# METADATA
+# title: no cell of an aggregate stands for fewer people than its minimum
+# description: A cell whose size is NULL counts as too small.
+# custom: {population: aggregates, applies: has_aggregates, needs: [postgres.answers], asks: ask_cells}
+cells_large_enough(block, _) := verdict.declared_at(block, verdict.more(steps.none_found(block.source, _small_cells(block)), {
+	"expected": sprintf("no cell of fewer than %d people", [block.min_cell_size]),
+}))
+
+# A row with no time can never be seen to age.
+_undated(block, column) := sprintf("SELECT * FROM %s AS q WHERE isfinite(q.%s) IS NOT TRUE", [_enclosed(block.query), column])
+
+_oldest(block, column) := sprintf("SELECT min(q.%s) FROM %s AS q WHERE isfinite(q.%s)", [column, _enclosed(block.query), column])
+
+_ask_ages(blocks, column) := {"queries": [query |
+	some block in blocks
+	some query in [_ask(block, "rows", _undated(block, column)), _ask(block, "time", _oldest(block, column))]
+]}
+
+_young(block, column) := [
+	verdict.declared_at(block, verdict.more(steps.none_found(block.source, _undated(block, column)), {"check": "dated", "expected": concat(" ", ["every row has a", column])})),
+	verdict.declared_at(block, _within(block, _oldest(block, column), block.max_age, "the oldest is from")),
+]
+
+_within(block, sql, limit, what) := verdict.more(_aged(steps.answer(block.source, "time", sql), limit, what), {"sql": sql})
+
+_aged(found, _, _) := verdict.unread(found.problem) if found.problem
+
+_aged(found, _, _) := verdict.pass("no occurrences") if found["null"]
+
+_aged(found, limit, what) := verdict.more(answer, {"expected": sprintf("none older than %s", [limit.text]), "seen": seen}) if {
+	answer := steps.fresh(period.at(found.time), [limit])
+	seen := concat(" ", [what, period.text(period.at(found.time))])
+}
+
+ask_features := _ask_ages(feature_sets, "computed_at")
+
+# METADATA
+# title: every feature was computed within its bound
+# description: The oldest computed_at of each feature_set lies within its max_age, and none is NULL.
+# custom: {population: feature_sets, applies: has_feature_sets, needs: [postgres.answers], asks: ask_features}
+features_fresh(block, _) := _young(block, "computed_at")
+
+ask_windows := _ask_ages(training_sets, "snapshot_at")
+
+# METADATA
+# title: every training set was taken within its window
+# description: The oldest snapshot_at of each training_set lies within its max_age, and none is NULL.
+# custom: {population: training_sets, applies: has_training_sets, needs: [postgres.answers], asks: ask_windows}
+training_sets_young(block, _) := _young(block, "snapshot_at")
+
+# A request with no time could be any age, so it makes the answer one that cannot be read.
+_first_erasure(block) := sprintf(
+	"SELECT min(coalesce(e.requested_at, '-infinity')) FROM %s AS e WHERE e.requested_at IS NULL OR e.requested_at >= (%s)",
+	[_enclosed(input.config.postgres[block.source].subjects[block.subject].erasures), _oldest(block, "snapshot_at")],
+)
+
+ask_erasures := {"queries": [_ask(block, "time", _first_erasure(block)) | some block in retrained]}
+
+# METADATA
+# title: no training set predates an erasure that is past its retraining deadline
+# description: Every request made since a set was taken is younger than retrain_within, whoever made it.
+# custom: {population: retrained, applies: has_retrained, needs: [postgres.answers], asks: ask_erasures}
+training_sets_retrained(block, _) := verdict.declared_at(block, _within(block, sql, block.retrain_within, "a set predates the request of")) if {
+	sql := _first_erasure(block)
+} else := verdict.unknown(sprintf("%s has no subject %s with erasures", [block.source, block.subject]), "Declare the ledger in that database.")
