@@ -55,7 +55,7 @@ func explainServer(err *pgconn.PgError) *snapshot.Problem {
 			"Give that role itself BYPASSRLS (`assay grants` prints the SQL) or, on each table, a SELECT policy USING (true) and no restrictive one.")
 	case err.Code == "42501" && err.Routine == "aclcheck_error":
 		return problem(err.Message, "Grant the collector's role USAGE on the schema and SELECT on the table; `assay grants` prints the SQL.")
-	case strings.HasPrefix(err.Code, "42") && err.Position > 0:
+	case strings.HasPrefix(err.Code, "42") && err.Position > 0 && err.Where == "": // with a context, the text may be a row's
 		return problem(err.Message+code, "Correct the SQL: write one query, and put its schema before each table and function.")
 	}
 	switch err.Code {

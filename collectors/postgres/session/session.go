@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -250,9 +251,14 @@ func Literal(text string) string {
 // Ident quotes a name, or the parts of a qualified one.
 func Ident(parts ...string) string { return pgx.Identifier(parts).Sanitize() }
 
-// Enclose puts SQL that a person wrote in brackets, allowing for a final semicolon or comment.
+var commentedEnd = regexp.MustCompile(`;([\s;]*--[^\n]*)+$`)
+
+// Enclose puts SQL that a person wrote in brackets, allowing for a final semicolon and comment.
 func Enclose(sql string) string {
-	sql = strings.TrimRight(strings.TrimSpace(sql), "; \t\n")
+	sql = strings.TrimRight(strings.TrimSpace(sql), "; \t\r\n")
+	if end := commentedEnd.FindStringIndex(sql); end != nil && strings.Count(sql[:end[0]], "'")%2 == 0 {
+		sql = sql[:end[0]]
+	}
 	if strings.Contains(sql, "--") {
 		sql += "\n"
 	}

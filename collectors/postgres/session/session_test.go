@@ -122,7 +122,10 @@ func TestSession(t *testing.T) {
 		server.Setup(t, logTable+`CREATE FUNCTION shout(v text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN RAISE '%', v USING errcode = '42501'; END $$;
 			CREATE FUNCTION run(v text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE v; END $$`)
 		s := connect(t, server.DSN("auditor"))
-		for _, value := range []string{"v", "v::int", "v::regclass", "v::regtype", "v::jsonpath", "public.shout(v)", "public.run(v)", "current_setting(v)"} {
+		for _, value := range []string{
+			"v", "v::int", "v::regclass", "v::regtype", "replace(v, '-', ' ')::regtype", "v::jsonpath",
+			"public.shout(v)", "public.run(v)", "current_setting(v)",
+		} {
 			_, problem := count(t.Context(), s, "SELECT "+value+" FROM public.log")
 			require.NotNil(t, problem, value)
 			assert.NotContains(t, problem.Error()+s.Queries[len(s.Queries)-1].Error, "secret", value)
@@ -193,4 +196,16 @@ func BenchmarkYield(b *testing.B) {
 	b.ReportMetric(float64(time.Since(started).Milliseconds()), "ms-waited")
 	cancel()
 	<-done
+}
+
+func TestEnclose(t *testing.T) {
+	for written, enclosed := range map[string]string{
+		"SELECT 1;\r\n":               "(SELECT 1)",
+		"SELECT 1 -- one":             "(SELECT 1 -- one\n)",
+		"SELECT 1; -- it's\r\n-- one": "(SELECT 1)",
+		"SELECT 'a; -- b'":            "(SELECT 'a; -- b'\n)",
+		"SELECT 1; -- a\nSELECT 2":    "(SELECT 1; -- a\nSELECT 2\n)",
+	} {
+		assert.Equal(t, enclosed, session.Enclose(written))
+	}
 }
