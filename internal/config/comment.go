@@ -68,8 +68,8 @@ type annotation struct {
 }
 
 var (
-	annotationStart = regexp.MustCompile(`(?:^|[\s(\[])@([A-Za-z][A-Za-z_-]*)[:=]?`)
-	endsSentence    = regexp.MustCompile(`^[\pL\pN_]+[.;]\s`)
+	annotationStart = regexp.MustCompile(`(?:^|[\s(\[.,;:[:^ascii:]])@([A-Za-z][A-Za-z_-]*)[:=]?`)
+	endsSentence    = regexp.MustCompile(`^[\pL\pN_]+([.;]\s|\s*\n\s*\p{Lu}\p{Ll})`)
 	keyAndValue     = regexp.MustCompile(`(?s)^([^\s=]*)\s*=?\s*(.*)$`)
 )
 

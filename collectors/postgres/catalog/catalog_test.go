@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -63,6 +64,24 @@ func TestCatalog(t *testing.T) {
 		recorded, err := json.Marshal(db.Facts)
 		require.NoError(t, err)
 		assert.NotContains(t, string(recorded), "hisper")
+	})
+
+	t.Run("annotations are found after any punctuation, and end before a line of prose", func(t *testing.T) {
+		comments := []string{
+			"Sign-ins.@class short,@clock at", "保存期間。@class short @clock at", "保存期間　@class　short　@clock　at",
+			"Ask ops@class.example\n@class short\n@clock at\r\nOwned by the auth team",
+		}
+		var schema string
+		for i, comment := range comments {
+			schema += fmt.Sprintf("CREATE TABLE t%[1]d (at date); COMMENT ON TABLE t%[1]d IS %s;", i, session.Literal(comment))
+		}
+		server.Setup(t, schema)
+		relations := open(t, server, "").Facts.Relations
+		for i, comment := range comments {
+			key := fmt.Sprint("public.t", i)
+			assert.Equal(t, &config.Table{Block: config.Block{Name: key}, Class: "short", Clock: "at"}, relations[key].Declared, comment)
+			assert.Empty(t, relations[key].Flaws, comment)
+		}
 	})
 
 	t.Run("every row is scanned once, under the right declaration", func(t *testing.T) {
