@@ -63,7 +63,7 @@ floor_is_possible(table, _) := pg.obstacle(table) if pg.obstacle(table)
 else := pg.settled(table, contradictions(table)) if contradictions(table)[_]
 
 else := tallied(
-	table, "below_floor", "no period shorter than the floor", "has a period or deadline that ends before the floor",
+	table, "below_floor", "no period shorter than the floor", "with a period or deadline that ends before the floor",
 	"Lengthen the setting that gives these rows their period.",
 ) if {
 	object.filter(table.declared, ["period", "expires_at"]) != {}

@@ -30,7 +30,7 @@ marks_at_deadline if expiring_soft_tables[_]
 marked_when_due(table, _) := pg.obstacle(table) if pg.obstacle(table)
 
 else := tallied(
-	table, "unmarked", "a mark on every row that is due", "is due and unmarked",
+	table, "unmarked", "a mark on every row that is due", "due and unmarked",
 	"Mark them, and repair the job that should have; `assay expiry-sql` prints the SQL.",
 )
 
@@ -50,13 +50,13 @@ can_mark_early if bounded_soft_tables[_]
 not_marked_early(table, _) := pg.obstacle(table) if pg.obstacle(table)
 
 else := tallied(
-	table, "early", "no mark before the row's deadline", "was marked before it was due",
+	table, "early", "no mark before the row's deadline", "marked too early",
 	"Remove the marks before they are purged. If people may delete such rows themselves, say which with delete_early.",
 )
 
 # METADATA
 # title: no row marked as deleted is still there after the grace
-# description: No mark is older than purge_after, or else the class's grace, unless a hold or the floor keeps the row.
+# description: No mark is over mark_within older than purge_after, or else the class's grace, unless a hold or the floor keeps the row.
 # custom: {population: soft_tables, applies: has_soft_deletion, needs: [postgres.retention]}
 purged_after_grace(table, _) := pg.obstacle(table) if pg.obstacle(table)
 
@@ -64,6 +64,6 @@ else := pg.settled(table, [verdict.fail("a time by which marked rows go", "none 
 	not table.declared.purge_after
 	not pg.class(table).grace
 } else := tallied(
-	table, "unpurged", "no marked row after the grace", "is marked and past the grace",
+	table, "unpurged", "no marked row after the grace", "marked and past the grace",
 	deletion_remedy(pins(table)),
 )

@@ -241,6 +241,13 @@ func TestSweep(t *testing.T) {
 		}
 	})
 
+	t.Run("a daily job has its day to purge", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE files (id int, deleted timestamptz);
+			INSERT INTO files VALUES (1, '2026-05-01 00:00:00Z'), (2, '2026-04-30 23:59:59Z')`, "",
+			`table "public.files" { ; deleted_at = "deleted" ; purge_after = "30d" ; }`)
+		assert.Equal(t, []int{2}, a.listed(a.sweep(june, "public.files").Unpurged))
+	})
+
 	t.Run("a tombstone counts as cleared", func(t *testing.T) {
 		a := newAudit(t, server, `CREATE TABLE e (id int, at date DEFAULT '2020-01-01', ip inet); INSERT INTO e (id, ip) VALUES (1, '0.0.0.0'), (2, '10.0.0.0')`,
 			`class "c" { max_age = "30d" }`, `table "public.e" { ; columns = { ip = "c" } ; clock = "at" ; tombstone = "^0[.]0[.]0[.]0$" ; }`)

@@ -136,8 +136,8 @@ func (s *sweeper) ahead(r *rules) string {
 }
 
 func (s *sweeper) softDeletion(scan *scan, r *rules, held string, sweep *snapshot.Sweep) {
+	within := cmp.Or(r.MarkWithin, config.Duration{Seconds: defaultMarkWithin})
 	if r.rows != nil {
-		within := cmp.Or(r.MarkWithin, config.Duration{Seconds: defaultMarkWithin})
 		sweep.Unmarked = scan.add(condition{r.rows.past(s.now, within), []string{r.mark.SQL + " IS NULL"}, []string{r.exempt(s.now, within), held}})
 	}
 	if !r.floorKnown() {
@@ -148,7 +148,8 @@ func (s *sweeper) softDeletion(scan *scan, r *rules, held string, sweep *snapsho
 	}
 	if grace := r.purgeAfter(); !grace.IsZero() {
 		neverDue := r.mark.Since(config.Duration{Months: monthsAhead}.After(later(s.db.Job.Now, present(s.db))))
-		sweep.Unpurged = scan.add(condition{[]string{s.now.passed(r.mark, grace), neverDue}, nil, []string{held, keptByFloor(r, s.now)}})
+		// The job that purges comes round no more often than the one that marks.
+		sweep.Unpurged = scan.add(condition{[]string{s.now.passed(r.mark, within, grace), neverDue}, nil, []string{held, keptByFloor(r, s.now)}})
 	}
 }
 
