@@ -34,9 +34,20 @@ _placed(resource, found) := verdict.more(found, object.filter(resource, ["file",
 _undecided(cause) := verdict.unknown(cause, "Give assay the value, with var_files or vars, or name a plan or a state file.")
 
 # A value that does not fit fails, even beside one that is unknown.
-_each_fits(resource, params, expected) := _placed(resource, _fitting(_values(resource, params.attribute), params, expected))
+_each_fits(resource, params, expected) := _placed(resource, _fitting(resource, _values(resource, params.attribute), params, expected))
 
-_fitting(values, params, expected) := verdict.fail(expected, sprintf("%s is not set", [params.attribute]), "") if values == []
+# One block of several lacks the attribute. An env[NAME] need not be in every container.
+_has_gap(resource, attribute) if {
+	not endswith(attribute, "]")
+	keys := split(attribute, ".")
+	some i, key in keys
+	some block in tf.list(resource.values, concat(".", array.slice(keys, 0, i)))
+	tf.list(block, key) == []
+}
+
+_fitting(resource, values, params, expected) := verdict.fail(expected, sprintf("%s is not set", [params.attribute]), "") if values == []
+
+else := verdict.fail(expected, sprintf("%s is not set in every block", [params.attribute]), "") if _has_gap(resource, params.attribute)
 
 else := verdict.fail(expected, sprintf("%s is %v", [params.attribute, misfit]), "") if {
 	misfit := [value | some value in values; not tf.doubt(value); not _fits(value, params)][0]
@@ -53,7 +64,7 @@ _fits(value, params) if {
 
 _fits(value, params) if {
 	object.keys(params) == {"type", "attribute"}
-	value != ""
+	not value in {"", {}}
 }
 
 _is(value, text) if value == text
@@ -94,7 +105,7 @@ attribute_between(resource, params) := _each_fits(resource, params, sprintf("%s 
 #   needs: [terraform]
 #   asks: ask_attribute
 #   example: Then every "google_monitoring_alert_policy" has "notification_channels" set
-attribute_set(resource, params) := _placed(resource, _fitting(values, params, sprintf("%s is set", [params.attribute]))) if {
+attribute_set(resource, params) := _placed(resource, _fitting(resource, values, params, sprintf("%s is set", [params.attribute]))) if {
 	values := [_reference_or(value) | some value in _values(resource, params.attribute)]
 }
 

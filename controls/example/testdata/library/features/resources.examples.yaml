@@ -24,6 +24,14 @@ examples:
           resources:
             budget: null
             service: {service.api: {values: {tls: [{enabled: {$unknown: var.tls}}, {enabled: false}], replicas: 6, key: ""}}}
+  - name: one block of two leaves the attribute out
+    expect: fail
+    answers: [0]
+    change: {terraform: {infra: {resources: {service: {service.api: {values: {tls: [{enabled: true}, {}]}}}}}}}
+  - name: an empty map is not set
+    expect: fail
+    answers: [0]
+    change: {terraform: {infra: {resources: {service: {service.api: {values: {key: [{}]}}}}}}}
   - name: nothing known
     expect: unknown
     change:
