@@ -5,6 +5,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,17 @@ func (s *squidFiles) resolve(path string) string {
 		return path
 	}
 	return filepath.Join(s.dir, path)
+}
+
+var loneReturn = regexp.MustCompile(`\r[^\r\n]`)
+
+// read refuses lines that end in a carriage return alone, since Squid would not see what follows the first.
+func (s *squidFiles) read(path string) ([]byte, error) {
+	text, err := s.files.read(path)
+	if loneReturn.Match(text) {
+		return nil, s.at(path, 0).problem("A line ends in a carriage return alone", "Save the file with Unix or Windows line ends.")
+	}
+	return text, err
 }
 
 // branch is the state of an if block.

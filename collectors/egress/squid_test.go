@@ -49,6 +49,7 @@ func TestSquid(t *testing.T) {
 		{"a parent proxy", "cache_peer up.test parent 3128 0; deny all", "proxy=closed up.test"},
 		{"if and else", "if 1 = 2; allow all; else; allow v; endif", vendor},
 		{"a condition on the process", "if ${process_number} = 1; allow all; endif; deny all", "(failed)"},
+		{"a carriage return alone hides the rest of its line", "deny !v\rhttp_access allow all", "(failed)"},
 		{"a missing include", "include gone.conf; deny all", "(failed)"},
 		{"an undefined ACL", "deny gone; allow v", "(failed)"},
 		{"a template", "{{ rules }}; deny all", "(failed)"},

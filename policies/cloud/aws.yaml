@@ -49,6 +49,7 @@ types:
     locks:
       - &s3_locked {companion: *s3_lock, each: rule.default_retention, where: [{path: mode, is: compliance}], path: days}
       - {<<: *s3_locked, path: years, unit: calendar_years}
+      - {companion: *s3_lock, where: [{path: rule.default_retention.mode, isnt: compliance}], absent: none}
       - &s3_locked_inline {each: object_lock_configuration.rule.default_retention, where: [{path: mode, is: compliance}],
                            path: days}
       - {<<: *s3_locked_inline, path: years, unit: calendar_years}
@@ -178,7 +179,10 @@ types:
     backups: {remedy: &dynamo_backups Enable point_in_time_recovery., any: [*dynamo_pitr, *selected]}
     point_in_time: {remedy: *dynamo_backups, any: [*dynamo_pitr]}
     at_rest: always
-    keys: [{each: server_side_encryption, where: [{path: enabled, is: "true"}], path: kms_key_arn, unset: *aws_key}]
+    keys:
+      - {when: [{path: server_side_encryption.enabled, isnt: "true"}], absent: none}
+      - {each: server_side_encryption, path: kms_key_arn, unset: *aws_key, absent: none}
+      - {each: replica, path: kms_key_arn, unset: *aws_key, absent: none}
     in_transit: always
 
   aws_dynamodb_table_replica:
@@ -349,7 +353,7 @@ types:
     kind: secret
     places: [{copy: its replica, path: replica.region}]
     at_rest: always
-    keys: *kms_key_id
+    keys: [{path: kms_key_id, unset: *aws_key, absent: none}, {each: replica, path: kms_key_id, unset: *aws_key, absent: none}]
     in_transit: always
 
   aws_kms_key:

@@ -37,16 +37,17 @@ key_asks := stores.asks(["keys", "key_age"]) if true in {has_customer_key, has_r
 
 _keys(store) := [link | some reading in stores.specs[store.type].keys; some link in settings.read(store, reading)]
 
-_keyed(store) if {
-	some link in _keys(store)
-	_is_key(link)
-} else := known if known := _keys(store)[0]
+# "none" stands for a copy that lacks a key.
+_keyed(store) := false if "none" in _keys(store)
 
-else := false
+else := doubt if doubt := [link | some link in _keys(store); not _is_key(link)][0]
+
+else := _keys(store) != []
 
 _is_key(link) if is_string(link)
 
-_is_key(link) if link["$ref"]
+# The key that a provider fills in for another store may be its own.
+_is_key(link) if regex.match(`^(kms|encryption)_`, link["$attr"]) == false
 
 # METADATA
 # title: every cloud store of a class that needs it refuses connections without TLS
@@ -80,9 +81,11 @@ has_rotation := demand.made(_rotation)
 
 _rotations(store, topic, name) := [_rotated(store, "it", name)] if topic == "key_age"
 
-else := [verdict.excluded("It names no key of the customer's.")] if _keys(store) == []
+else := [verdict.excluded("It names no key of the customer's.")] if _named_keys(store) == []
 
-else := [object.union(_key_rotated(store, link, name), {"check": sprintf("key %d", [i])}) | some i, link in _keys(store)]
+else := [object.union(_key_rotated(store, link, name), {"check": sprintf("key %d", [i])}) | some i, link in _named_keys(store)]
+
+_named_keys(store) := [link | some link in _keys(store); link != "none"]
 
 _key_rotated(store, link, name) := _rotated(stores.within(store.scope)[id].store, id, name) if {
 	ids := tf.targets(store, link, stores.specs[store.type].key_type)

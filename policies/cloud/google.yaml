@@ -149,7 +149,7 @@ types:
     places: []
     keys:
       - {path: replication.auto.customer_managed_encryption.kms_key_name}
-      - {path: replication.user_managed.replicas.customer_managed_encryption.kms_key_name}
+      - {each: replication.user_managed.replicas, path: customer_managed_encryption.kms_key_name, absent: none}
     in_transit: always
   google_secret_manager_regional_secret:
     {kind: secret, places: [], keys: [{path: customer_managed_encryption.kms_key_name}], in_transit: always}

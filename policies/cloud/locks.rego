@@ -33,9 +33,9 @@ _floor(class) := known if known := spans.longest(class.min_age)
 else := 0
 
 # Where there are several locks, one may overwrite another, so the shortest counts.
-_lock(locks, least) := verdict.fail("a locked period", "it has no lock that cannot be lifted", _lock_remedy) if count(locks) == 0
-
-else := verdict.fail(concat(" ", ["at least", spans.text(least)]), _lock_text(min(locks)), _lock_remedy) if {
+_lock(locks, least) := verdict.fail("a locked period", "it has no lock that cannot be lifted", _lock_remedy) if {
+	true in {count(locks) == 0, "none" in locks}
+} else := verdict.fail(concat(" ", ["at least", spans.text(least)]), _lock_text(min(locks)), _lock_remedy) if {
 	is_number(min(locks))
 	min(locks) < least
 } else := demand.unknown(max(locks)) if is_object(max(locks))

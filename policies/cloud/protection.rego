@@ -41,12 +41,14 @@ _wording := {
 	"in_transit": ["it insists on TLS", "it accepts connections without TLS, or with an outdated one"],
 }
 
-# The periods that the readings of a topic give: seconds or markers.
+# The periods that the readings of a topic give: seconds, markers, or "none" for a setting that gives no period.
 periods(store, topic) := {_period(found, reading) |
 	some reading in stores.specs[store.type][topic]
 	some found in settings.read(store, reading)
 }
 
 _period(found, reading) := known if known := spans.seconds(found, object.get(reading, "unit", "days"))
+
+else := found if found == "none"
 
 else := spans.doubt(found)
