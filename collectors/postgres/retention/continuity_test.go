@@ -68,6 +68,16 @@ func TestFloors(t *testing.T) {
 		assert.EqualValues(t, 1, lost(t, a.collect(june.Add(2 * aDay)).Floors["public.e"]))
 	})
 
+	t.Run("taking the declaration away for a run hides no loss", func(t *testing.T) {
+		const declare = `COMMENT ON TABLE e IS '@class c @clock at'`
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT date '2026-03-01' AS at; `+declare, classes, "")
+		a.collect(june)
+		a.exec(`COMMENT ON TABLE e IS NULL; TRUNCATE e`)
+		a.collect(june.Add(aDay))
+		a.exec(declare)
+		assert.EqualValues(t, 1, lost(t, a.collect(june.Add(2 * aDay)).Floors["public.e"]))
+	})
+
 	t.Run("detaching and renaming lose nothing, and dropping does", func(t *testing.T) {
 		a := newAudit(t, server, `CREATE TABLE e (at date) PARTITION BY RANGE (at); CREATE TABLE e_2026 PARTITION OF e DEFAULT;
 			INSERT INTO e VALUES ('2026-02-01'), ('2026-03-01'); CREATE TABLE rules AS SELECT 1 AS id; COMMENT ON TABLE rules IS '@class ever'`,

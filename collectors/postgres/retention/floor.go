@@ -120,7 +120,7 @@ func (f *floors) compare() map[string]*snapshot.Continuity {
 // dismiss deals with a table that has no floor any longer. If it was dropped, its rows are lost.
 func (f *floors) dismiss(key string, last *snapshot.FloorMemory, now time.Time) {
 	relation := f.byOID(last.OID)
-	if relation != nil && len(relation.Flaws) > 0 { // its floor may be back with the next run
+	if relation != nil && (relation.Declared == nil || len(relation.Flaws) > 0) { // its floor may be back with the next run
 		return
 	}
 	next := &snapshot.FloorMemory{OID: last.OID, At: last.At, Loss: last.Loss}
