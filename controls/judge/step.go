@@ -26,6 +26,9 @@ func (t *trial) step(ctx context.Context, control string, call *pack.Call) (verd
 	answers := t.answers(ctx, control, call)
 	for _, subject := range slices.Sorted(maps.Keys(answers)) {
 		for _, a := range answers[subject] {
+			if call.Rule.General() && a.Expected != "" && call.Scenario != "" { // "no rows" alone says nothing of what was meant
+				a.Expected = call.Scenario + " (" + a.Expected + ")"
+			}
 			finding := newFinding(control, call.Rule.Name, call.Params, subject, a)
 			if a.Status == verdict.Pass || a.Status == verdict.Excluded {
 				step.Examined = append(step.Examined, finding)
