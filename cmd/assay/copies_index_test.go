@@ -36,7 +36,8 @@ func startOpenSearch(t *testing.T, db *pgtest.Server) *openSearch {
 	require.NoError(t, db.Command("/bin/cp", "-R", filepath.Dir(filepath.Dir(program)), home).Run())
 	port, conf := unusedPort(t), filepath.Join(home, "config")
 	for name, text := range map[string]string{
-		"jvm.options":       "-Xms256m\n-Xmx256m\n-XX:+UseSerialGC\n-XX:TieredStopAtLevel=1\n-Djava.io.tmpdir=" + conf + "\n-javaagent:agent/opensearch-agent.jar\n",
+		"jvm.options": "-Xms256m\n-Xmx256m\n-XX:+UseSerialGC\n-XX:TieredStopAtLevel=1\n" +
+			"-Djava.io.tmpdir=" + conf + "\n-javaagent:agent/opensearch-agent.jar\n",
 		"log4j2.properties": "appender.out.type = Console\nappender.out.name = out\nrootLogger.level = warn\nrootLogger.appenderRef.out.ref = out\n",
 		"opensearch.yml": fmt.Sprintf("discovery.type: single-node\nnetwork.host: 127.0.0.1\nhttp.port: %s\ntransport.port: %s\n"+
 			"cluster.routing.allocation.disk.threshold_enabled: false\n", port, unusedPort(t)),

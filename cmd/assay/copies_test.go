@@ -123,7 +123,7 @@ func TestACommand(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(question), `"subjects":{"user":["7770004"]}`)
 
-	prints(`{"records": 8, "overdue": 2, "subjects": {"user": {"checked": 1, "found": {"7770004": 3}}}}`)
+	prints(`{"records": 8, "overdue": 2, "oldest": "0002-01-01T00:00:00Z", "subjects": {"user": {"checked": 1, "found": {"7770004": 3}}}}`)
 	s.expect("erasure-effective", verdict.Fail, "store/user: it holds 3 records of 1 erased subject")
 	s.expect("erasure-receipted", verdict.Fail, "1 subject with such a receipt")
 	s.expect("copies-expire", verdict.Fail, "store/short: 2 records overdue")

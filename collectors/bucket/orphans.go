@@ -97,7 +97,9 @@ func (c *comparison) countRows(ctx context.Context, counts func(name digest, set
 				return nil
 			}
 			_, err := pgx.ForEachRow(rows, into[:columns], func() error {
-				if name != nil && counts(digestOf(*name), written == nil || written.Before(c.settled) || written.After(time.Now().Add(defaultSettle))) {
+				// A row from the far future would never settle.
+				young := written != nil && written.After(c.settled) && time.Until(*written) < defaultSettle
+				if name != nil && counts(digestOf(*name), !young) {
 					n++
 				}
 				return nil

@@ -167,7 +167,8 @@ func add(ctx context.Context, s *copies.Survey, conn *redis.Conn, names []string
 		case millis == noExpiry:
 			s.Add(copies.Item{Name: names[i]})
 		case millis != noKey: // centuries would overflow
-			s.Add(copies.Item{Name: names[i], TTL: time.Duration(min(max(millis, 1), math.MaxInt64/int64(time.Millisecond))) * time.Millisecond})
+			millis = min(max(millis, 1), math.MaxInt64/int64(time.Millisecond))
+			s.Add(copies.Item{Name: names[i], TTL: time.Duration(millis) * time.Millisecond})
 		}
 	}
 	return nil

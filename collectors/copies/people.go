@@ -161,7 +161,9 @@ func (p *People) readHolds(ctx context.Context, db *catalog.Database, kind *subj
 }
 
 // InDatabase reads from a postgres block over a connection of its own. A standby that lags is refused.
-func InDatabase(ctx context.Context, job *collectors.Job, source string, read func(*catalog.Database) *snapshot.Problem) *snapshot.Problem {
+func InDatabase(
+	ctx context.Context, job *collectors.Job, source string, read func(*catalog.Database) *snapshot.Problem,
+) *snapshot.Problem {
 	db, problem := catalog.Open(ctx, job, job.Config.Postgres[source], &snapshot.PostgresMemory{})
 	if problem == nil {
 		defer db.Close()

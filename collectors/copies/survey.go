@@ -2,6 +2,7 @@ package copies
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -122,10 +123,10 @@ func (c *Ceiling) add(item Item, onHold bool) {
 	c.Saw(item.Written)
 }
 
-// Saw keeps the earliest of the dates that it is given.
+// Saw keeps the earliest of the dates that it is given, within the years in which Rego can reckon.
 func (c *Ceiling) Saw(date time.Time) {
 	if !date.IsZero() && (c.Oldest.IsZero() || date.Before(c.Oldest)) {
-		c.Oldest = date.UTC()
+		c.Oldest = time.Unix(min(max(date.Unix(), 0), math.MaxUint32), 0).UTC()
 	}
 }
 

@@ -123,7 +123,8 @@ func partial() *snapshot.Problem {
 func (c *client) page(ctx context.Context, path string, body object) (*result, *snapshot.Problem) {
 	var r result
 	problem := c.call(ctx, http.MethodPost, path, body, &r)
-	if problem == nil && (r.TimedOut == nil || *r.TimedOut || r.Shards.Failed > 0 || r.Shards.Total == 0 || r.Shards.Successful != r.Shards.Total) {
+	everyShard := r.Shards.Failed == 0 && r.Shards.Total > 0 && r.Shards.Successful == r.Shards.Total
+	if problem == nil && (r.TimedOut == nil || *r.TimedOut || !everyShard) {
 		problem = partial()
 	}
 	return &r, problem

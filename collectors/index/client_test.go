@@ -1,15 +1,18 @@
 package index
 
 import (
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/config"
+	"assay/internal/snapshot"
 )
 
 // A real server cannot be made to give these answers at will.
@@ -44,4 +47,24 @@ func TestAPartialAnswerIsRefused(t *testing.T) {
 		_, problem := c.count(t.Context(), "/i/_search?timeout=1s", nil, nil)
 		assert.Equal(t, partial(), problem, answer)
 	}
+}
+
+func TestAPrivateAuthorityAndAnAPIKey(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.Equal(t, "ApiKey k", r.Header.Get("Authorization"))
+		fmt.Fprint(w, `{"indices": [{"name": "a"}]}`)
+	}))
+	defer server.Close()
+	cfg := &config.Config{Dir: t.TempDir()}
+	require.NoError(t, os.WriteFile(cfg.Path("ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o644))
+	resolve := func(caFile string) ([]string, *snapshot.Problem) {
+		c, problem := newClient(cfg, &config.Index{URL: config.NewSecret(server.URL), APIKey: config.NewSecret("k"), CAFile: caFile})
+		require.Nil(t, problem)
+		return c.resolve(t.Context(), "a")
+	}
+	_, problem := resolve("")
+	require.ErrorContains(t, problem, "not trusted")
+	indices, problem := resolve("ca.pem")
+	require.Nil(t, problem)
+	assert.Equal(t, []string{"a"}, indices)
 }

@@ -160,8 +160,8 @@ func (s *search) age(ctx context.Context, clock string, ceiling *copies.Ceiling)
 		*total += r.Hits.Total.Value
 	}
 	r, problem := s.count(ctx, s.path, free, object{"oldest": object{"min": object{"field": clock}}})
-	if millis := r.Aggregations.Oldest.Value; millis != nil { // kept to the years in which Rego can reckon
-		ceiling.Saw(time.UnixMilli(int64(min(max(*millis, 0), float64(tomorrow.UnixMilli())))))
+	if millis := r.Aggregations.Oldest.Value; millis != nil {
+		ceiling.Saw(time.UnixMilli(int64(*millis)))
 	}
 	return problem
 }

@@ -60,7 +60,10 @@ _aged(store, class, ages) := verdict.fail("a clock", "the index has no clock, so
 
 _wordings := {
 	"key": {"overdue": "set to live too long", "clock": "expiry", "remedy": "Give each key a time to live within its class as it is written."},
-	"object": {"overdue": "overdue", "clock": "date", "remedy": "Delete them, and have lifecycle rules expire objects, all old versions and unfinished uploads."},
+	"object": {
+		"overdue": "overdue", "clock": "date",
+		"remedy": "Delete them, and have lifecycle rules expire objects, all old versions and unfinished uploads.",
+	},
 	"record": {"overdue": "overdue", "clock": "date", "remedy": "Delete or date them, and repair the job that should have."},
 }
 
