@@ -168,8 +168,6 @@ gone_by_value(table, _) := answer if {
 
 _by_value(table, kind) := _figured(_named(table, kind, traces), kind, traces) if {
 	traces := kind.facts.tables[table.name].by_value
-} else := verdict.more(_unlinked(table, kind), {"check": kind.name}) if {
-	kind.facts.tables[table.name].linkage == "record"
 } else := verdict.more(_unsearched, {"check": kind.name})
 
 _named(table, kind, traces) := verdict.unread(traces.problem) if {

@@ -91,7 +91,7 @@ _copy(table, kind) := object.get(table.declared, "copy", object.get(kind.declare
 
 _searches(table, kind) := array.concat(
 	[remains.by_key | remains.linkage == "linked"; not _all_encrypted(table, remains)],
-	[traces | traces := remains.by_value],
+	[traces | remains.linkage != "record"; traces := remains.by_value],
 ) if {
 	remains := kind.facts.tables[table.name]
 }

@@ -12,20 +12,44 @@ import (
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
 	"assay/collectors/postgres/subjects"
+	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
-// cleared lists the columns that must hold nothing personal in a row that outlives its subject's erasure.
-// A table's class does not reach the columns that the row is kept for: its keys and its clock.
-func cleared(ctx context.Context, db *catalog.Database, kind *subjects.Kind, relation *snapshot.Relation) ([]string, *snapshot.Problem) {
+// columnTests are the columns that must hold nothing personal in a row that outlives its subject's erasure.
+type columnTests struct {
+	columns []string
+	cases   []string // for each, SQL over t that gives its name if it still holds something
+}
+
+func (c *columnTests) add(column, holds string) {
+	c.columns = append(c.columns, column)
+	c.cases = append(c.cases, fmt.Sprintf("CASE WHEN %s THEN %s END", holds, session.Literal(column)))
+}
+
+// uncleared is the array of the cases, or "" if there are none.
+func (c *columnTests) uncleared() string {
+	if c.cases == nil {
+		return ""
+	}
+	return "ARRAY[" + strings.Join(c.cases, ", ") + "]"
+}
+
+// looksLikeAddress is the pattern for places that may stay, such as keys, unless they name a person outright.
+const looksLikeAddress = `'.@.+[.]'`
+
+// clearing gives a relation's tests. A table's class does not reach the columns that the row is kept for, its keys
+// and its clock, unless they hold an address.
+func clearing(ctx context.Context, db *catalog.Database, kind *subjects.Kind, relation *snapshot.Relation) (columnTests, *snapshot.Problem) {
+	var tests columnTests
 	table := declared(relation)
 	if table.OnErasure != "pseudonymize" && table.OnErasure != "destroy_key" || !kind.Linked(relation) {
-		return nil, nil
+		return tests, nil
 	}
 	named := slices.Concat(slices.Collect(maps.Keys(table.Columns)), slices.Collect(maps.Keys(table.PersonalKeys)), table.Encrypted)
 	for _, name := range slices.Sorted(slices.Values(named)) {
 		if relation.Column(name) == nil && relation.Governor == nil {
-			return nil, &snapshot.Problem{Cause: "the declared column " + name + " does not exist", Remedy: "Name it as the catalog spells it."}
+			return tests, &snapshot.Problem{Cause: "the declared column " + name + " does not exist", Remedy: "Name it as the catalog spells it."}
 		}
 	}
 	links, problem := kind.Links(ctx, relation)
@@ -36,17 +60,20 @@ func cleared(ctx context.Context, db *catalog.Database, kind *subjects.Kind, rel
 	for _, key := range relation.ForeignKeys {
 		structural = append(structural, key.Columns...)
 	}
-	var columns []string
 	for _, column := range relation.Columns {
 		own := table.Columns[column.Name]
 		class := db.Job.Config.Classes[cmp.Or(own, table.Class)]
-		personal := class != nil && class.Personal && (own != "" || !slices.Contains(structural, column.Name) && !isSerial(column))
-		unreadable := table.OnErasure == "destroy_key" && slices.Contains(table.Encrypted, column.Name)
-		if (personal || table.PersonalKeys[column.Name] != nil) && !unreadable {
-			columns = append(columns, column.Name)
+		personal := class != nil && class.Personal
+		stays := own == "" && (slices.Contains(structural, column.Name) || isSerial(column))
+		switch {
+		case table.OnErasure == "destroy_key" && slices.Contains(table.Encrypted, column.Name):
+		case personal && !stays, table.PersonalKeys[column.Name] != nil:
+			tests.add(column.Name, holdsSomething(table, column))
+		case personal && !textless.MatchString(column.BaseType):
+			tests.add(column.Name, fmt.Sprintf(`t.%s::text COLLATE "C" ~ %s AND %s`, session.Ident(column.Name), looksLikeAddress, holdsSomething(table, column)))
 		}
 	}
-	return columns, problem
+	return tests, problem
 }
 
 // isSerial reports whether a column is the row's own number.
@@ -54,27 +81,15 @@ func isSerial(column snapshot.Column) bool {
 	return column.Name == "id" && !column.Array && (catalog.IsNumber(column.BaseType) || column.BaseType == "uuid")
 }
 
-// uncleared is an array, over t, with the names of those of the columns that still hold something; "" if there are no columns.
-func uncleared(relation *snapshot.Relation, columns []string) string {
-	if columns == nil {
-		return ""
-	}
-	var cases []string
-	for _, name := range columns {
-		cases = append(cases, fmt.Sprintf("CASE WHEN %s THEN %s END", holdsSomething(relation, relation.Column(name)), session.Literal(name)))
-	}
-	return "ARRAY[" + strings.Join(cases, ", ") + "]"
-}
-
-// holdsSomething is true of a value other than NULL or a tombstone. In JSON and arrays that goes for every leaf,
-// or with personal_keys for every leaf below such a key, at any depth.
-func holdsSomething(relation *snapshot.Relation, column *snapshot.Column) string {
-	table, value := declared(relation), "t."+session.Ident(column.Name)
+// holdsSomething is true of a value other than NULL or a tombstone. In JSON and arrays that goes for every leaf and
+// every name that is an address, or with personal_keys for those below such a key, at any depth.
+func holdsSomething(table *config.Table, column snapshot.Column) string {
+	value, tombstone := "t."+session.Ident(column.Name), session.Literal(serverPattern(string(table.Tombstone)))
 	live := func(text string) string {
 		if table.Tombstone == "" {
 			return text + " IS NOT NULL"
 		}
-		return fmt.Sprintf(`%s COLLATE "C" !~ %s`, text, session.Literal(serverPattern(string(table.Tombstone))))
+		return fmt.Sprintf(`%s COLLATE "C" !~ %s`, text, tombstone)
 	}
 	keys := table.PersonalKeys[column.Name]
 	isJSON := strings.HasPrefix(column.BaseType, "json")
@@ -93,10 +108,15 @@ func holdsSomething(relation *snapshot.Relation, column *snapshot.Column) string
 	}
 	var tests []string
 	for _, path := range paths {
-		tests = append(tests, fmt.Sprintf("EXISTS (SELECT FROM jsonb_path_query(%s, %s) leaf WHERE jsonb_typeof(leaf) NOT IN ('object', 'array') AND %s)",
-			document, session.Literal(path), live("(leaf #>> '{}')")))
+		tests = append(tests, fmt.Sprintf(`EXISTS (SELECT FROM jsonb_path_query(%s, %s) part WHERE CASE jsonb_typeof(part) WHEN 'array' THEN false
+  WHEN 'object' THEN EXISTS (SELECT FROM jsonb_object_keys(part) name WHERE name ~ %s AND %s) ELSE %s END)`,
+			document, session.Literal(path), looksLikeAddress, live("name"), live("(part #>> '{}')")))
 	}
-	return strings.Join(tests, " OR ")
+	holds := "(" + strings.Join(tests, " OR ") + ")"
+	if table.Tombstone != "" { // the whole value may be one, such as {"erased": true}
+		holds += fmt.Sprintf(` AND regexp_replace(%s::text COLLATE "C", %s, '') <> ''`, value, tombstone)
+	}
+	return holds
 }
 
 // serverPattern respells the word boundaries, which PostgreSQL would take for a backspace and a backslash.

@@ -88,7 +88,7 @@ func scanContent(ctx context.Context, db *catalog.Database) map[string]*snapshot
 			Purpose: "look for personal data", Subject: key,
 			SQL: fmt.Sprintf(`SELECT place, detector, count(DISTINCT (rel, tid)) FROM (SELECT rel, tid, place, unnest(ARRAY[
 %s]) AS detector FROM (%s) texts) matches WHERE detector IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2`,
-				strings.Join(tests, ",\n"), texts(db, relation, columns, "true")),
+				strings.Join(tests, ",\n"), texts(db, relation, columns, func(string) string { return "true" })),
 		})
 	}
 	return all

@@ -102,6 +102,54 @@ func TestSweep(t *testing.T) {
 			[]string{"t=5(CASE WHEN kind = 'User' THEN owner END a b c->'to' d->>'by' e f)"},
 		},
 		{
+			"keys as names in JSON, and listed in text",
+			`CREATE TABLE t (a jsonb, b text, c text); INSERT INTO t VALUES ('{"likes": {"2": true}}', '[1, "2"]', '{1,2}'), ('{"22": 1}', '[12]', 'team:2')`,
+			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c"] } }`, []string{"t=1(a b c)"},
+		},
+		{
+			"a valid foreign key that was passed by",
+			`CREATE TABLE orders (id int PRIMARY KEY, buyer int REFERENCES users); CREATE TABLE items (order_id int REFERENCES orders);
+			SET session_replication_role = replica; INSERT INTO items VALUES (7); RESET session_replication_role`,
+			user(byKey), []string{"items has orphans"},
+		},
+		{
+			"copies of linked tables",
+			`CREATE TABLE orders (id int, buyer int); CREATE TABLE orders_old AS SELECT 1 AS id, 2 AS buyer, 'x' AS dropped;
+			CREATE TABLE admin_users AS SELECT 2 AS id, 'x' AS email, 'x' AS role;
+			CREATE TABLE events (doc jsonb, at date) PARTITION BY RANGE (at); CREATE TABLE shelved AS SELECT jsonb '{"by": 2}' AS doc, current_date AS at`,
+			user(byKey) + `table "public.orders" { subject = { user = "buyer" } }
+			table "public.events" { subject = { user = "doc->'by'" } }`,
+			[]string{"orders_old=1(buyer)", "shelved=1(doc->'by')"},
+		},
+		{
+			"addresses as keys and names, and a document as the tombstone",
+			`CREATE TABLE t (who int, login text, a jsonb, b jsonb, c jsonb); CREATE TABLE logins (login text PRIMARY KEY); INSERT INTO logins VALUES ('a@b.example'), ('u2');
+			ALTER TABLE t ADD FOREIGN KEY (login) REFERENCES logins;
+			INSERT INTO t VALUES (2, 'a@b.example', '{"a@b.example": null}', '{"erased": true}', '[{"erased": true}, "Ada"]'), (2, 'u2', '{"@id": null}', NULL, NULL)`,
+			user(byKey) + `table "public.t" {
+				class      = "personal"
+				subject    = { user = "who" }
+				on_erasure = "pseudonymize"
+				tombstone  = "[{].erased.: true[}]"
+			}`,
+			[]string{"t=1(a c login)"},
+		},
+		{
+			"notes beside the records",
+			`ALTER TABLE erasures ADD note text DEFAULT 'asked by gone@example.com';
+			CREATE TABLE holds AS SELECT 2 AS subject, 'gone@example.com' AS reason, date '2025-01-01' AS started_at, date '2025-02-01' AS released_at`,
+			user(byValue + "\n" + `holds = "TABLE public.holds"`), []string{"erasures~1(note)", "holds~1(reason)"},
+		},
+		{
+			"a ledger inside a table that erasure must change",
+			stays + `DROP TABLE erasures; CREATE TABLE profiles (who int REFERENCES users, name text, closed date); INSERT INTO profiles VALUES (2, 'Ada', '2026-01-01')`,
+			tombstoned + user(`erasures = "SELECT who AS subject, closed AS requested_at FROM public.profiles"`) + `table "public.profiles" {
+				on_erasure = "pseudonymize"
+				columns    = { name = "personal" }
+			}`,
+			[]string{"profiles=1(name)"},
+		},
+		{
 			"hops, cycles and a tree",
 			stays + `CREATE TABLE orders (id int PRIMARY KEY, user_id int REFERENCES users, last int);
 			CREATE TABLE items (id int PRIMARY KEY, order_id int REFERENCES orders, parent int REFERENCES items);
@@ -143,11 +191,12 @@ func TestSweep(t *testing.T) {
 			`INSERT INTO users VALUES (2, 'gone@example.com');
 			CREATE MATERIALIZED VIEW directory AS SELECT id AS "the member", email FROM users;
 			CREATE MATERIALIZED VIEW digest AS SELECT "the member" AS m FROM directory;
+			CREATE VIEW members AS SELECT id AS n FROM users; CREATE MATERIALIZED VIEW roll AS SELECT n FROM members;
 			CREATE MATERIALIZED VIEW later AS SELECT id, email FROM users WITH NO DATA;
 			CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM users;
 			DELETE FROM users WHERE id = 2`,
 			user(byValue) + `table "public.later" { subject = { user = "id" } }`,
-			[]string{"directory=1(the member)", "directory~1(email)", "digest=1(m)"},
+			[]string{"directory=1(the member)", "directory~1(email)", "digest=1(m)", "roll=1(n)"},
 		},
 		{
 			"columns that look like the key",
@@ -231,8 +280,9 @@ func TestSweep(t *testing.T) {
 			`DROP TABLE users, erasures; CREATE TABLE users (id uuid PRIMARY KEY);
 			CREATE TABLE erasures AS SELECT 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11' AS user_id, date '2026-01-01' AS requested_at;
 			INSERT INTO users SELECT user_id::uuid FROM erasures; CREATE TABLE t (a text, b bytea);
-			INSERT INTO t VALUES ('{A0EEBC999C0B4EF8BB6D6BB9BD380A11}', NULL), ('system', '\xa0eebc999c0b4ef8bb6d6bb9bd380a11'), ('', '')`,
-			user(byKey) + `table "public.t" { subject = { user = ["a", "b"] } }`, []string{"users=1(id)", "t=2(a b)"},
+			INSERT INTO t VALUES ('{A0EEBC999C0B4EF8BB6D6BB9BD380A11}', NULL), ('system', '\xa0eebc999c0b4ef8bb6d6bb9bd380a11'), ('', ''),
+				('gid://shop/User/a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', NULL)`,
+			user(byKey) + `table "public.t" { subject = { user = ["a", "b"] } }`, []string{"users=1(id)", "t=3(a b)"},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -86,7 +86,7 @@ func (s *sightings) byKey(ctx context.Context, db *catalog.Database, name string
 	}
 	search := newKeySearch(db, &subjects.Search{Kind: kind, Ledger: subjects.ByKeys(keys)})
 	for _, relation := range nearestFirst(db, kind) {
-		switch linkage, traces := search.run(ctx, relation, nil); linkage {
+		switch linkage, traces := search.run(ctx, relation, ""); linkage {
 		case snapshot.Linked:
 			s.add(relation, "key of "+name, traces)
 		case snapshot.Suspected:

@@ -17,7 +17,7 @@ import (
 func sweep(ctx context.Context, db *catalog.Database, search *subjects.Search) map[string]*snapshot.Remains {
 	relations := nearestFirst(db, search.Kind)
 	tables := map[string]*snapshot.Remains{}
-	byKey, orphans := newKeySearch(db, search), &orphanSearch{db: db, search: search}
+	byKey := newKeySearch(db, search)
 	for _, relation := range relations {
 		remains := &snapshot.Remains{Linkage: snapshot.Record}
 		tables[catalog.KeyOf(relation)] = remains
@@ -25,23 +25,22 @@ func sweep(ctx context.Context, db *catalog.Database, search *subjects.Search) m
 			continue
 		}
 		db.Job.Progress("looking for erased subjects in %s", catalog.KeyOf(relation))
-		var problem *snapshot.Problem
-		if remains.Cleared, problem = cleared(ctx, db, search.Kind, relation); problem != nil {
+		tests, problem := clearing(ctx, db, search.Kind, relation)
+		if problem != nil {
 			remains.Linkage, remains.ByKey = snapshot.Linked, &snapshot.Traces{Problem: problem}
 			continue
 		}
-		remains.Linkage, remains.ByKey = byKey.run(ctx, relation, remains.Cleared)
+		remains.Cleared = tests.columns
+		remains.Linkage, remains.ByKey = byKey.run(ctx, relation, tests.uncleared())
 		if remains.Linkage == snapshot.Linked && remains.ByKey.Problem == nil {
-			remains.Orphans, remains.ByKey.Problem = orphans.count(ctx, relation)
+			remains.Orphans, remains.ByKey.Problem = countOrphans(ctx, db, search, relation)
 		}
 	}
 	if search.Ledger.HasIdentifiers {
 		byValue := newValueSearch(ctx, db, search, search.Kind.Copy)
 		for _, relation := range relations {
-			if !search.Records.Whole(relation) {
-				db.Job.Progress("looking for erased identifiers in %s", catalog.KeyOf(relation))
-				tables[catalog.KeyOf(relation)].ByValue = byValue.run(ctx, relation)
-			}
+			db.Job.Progress("looking for erased identifiers in %s", catalog.KeyOf(relation))
+			tables[catalog.KeyOf(relation)].ByValue = byValue.run(ctx, relation)
 		}
 	}
 	return tables
@@ -88,14 +87,14 @@ func newKeySearch(db *catalog.Database, search *subjects.Search) *keySearch {
 	return s
 }
 
-// run counts the subjects' rows or, if there are columns to be cleared, those in which one is not.
-func (s *keySearch) run(ctx context.Context, relation *snapshot.Relation, cleared []string) (snapshot.Linkage, *snapshot.Traces) {
+// run counts the subjects' rows or, given SQL for the names of their uncleared columns, those that have one.
+func (s *keySearch) run(ctx context.Context, relation *snapshot.Relation, uncleared string) (snapshot.Linkage, *snapshot.Traces) {
 	linkage, owned := snapshot.Linked, ""
 	var problem *snapshot.Problem
 	switch suspects := s.search.Kind.Suspects(ctx, relation); {
 	case relation.Unpopulated:
 	case s.search.Kind.Linked(relation):
-		owned, problem = s.search.Owned(ctx, relation, uncleared(relation, cleared))
+		owned, problem = s.search.Owned(ctx, relation, uncleared)
 	case suspects != nil:
 		linkage, owned = snapshot.Suspected, s.search.Direct(relation, suspects, "")
 	default:
@@ -109,49 +108,29 @@ func (s *keySearch) run(ctx context.Context, relation *snapshot.Relation, cleare
 		owned, args = "SELECT 0 AS n, 0 AS rel, 0 AS tid, ARRAY[''] AS places FROM "+s.db.From(relation)+" WHERE false", nil
 	}
 	traces, found := s.count(ctx, relation, session.Statement{Purpose: "look for erased subjects by key", SQL: owned, Args: args})
-	s.search.Vacant[relation] = !found && traces.Problem == nil && cleared == nil && s.db.OwnRows(relation) == ""
+	s.search.Vacant[relation] = !found && traces.Problem == nil && uncleared == "" && s.db.OwnRows(relation) == ""
 	return linkage, traces
 }
 
-// orphanSearch counts the rows that a foreign key would have linked, had the row that it refers to not been deleted
-// while the constraint was missing.
-type orphanSearch struct {
-	db       *catalog.Database
-	search   *subjects.Search
-	notValid []constraint
-	read     bool
-}
-
-type constraint struct {
-	Relation uint32
-	Name     string
-}
-
-func (s *orphanSearch) count(ctx context.Context, relation *snapshot.Relation) (total int64, problem *snapshot.Problem) {
-	hops := s.search.Kind.Hops(relation)
-	if len(hops) == 0 || s.search.Ledger.Due == 0 {
+// countOrphans counts the rows that a foreign key would have linked, had the row that it refers to not been deleted.
+// A valid constraint does not rule them out: a replica's session and a disabled trigger pass it by.
+func countOrphans(ctx context.Context, db *catalog.Database, search *subjects.Search, relation *snapshot.Relation) (int64, *snapshot.Problem) {
+	if search.Ledger.Due == 0 {
 		return 0, nil
 	}
-	if !s.read {
-		s.notValid, problem = session.Structs[constraint](ctx, s.db.Session, session.Statement{
-			Purpose: "list the foreign keys that are not valid",
-			SQL:     "SELECT conrelid, conname FROM pg_constraint WHERE contype = 'f' AND NOT convalidated",
-		})
-		s.read = problem == nil
-	}
-	for _, hop := range hops {
-		own := slices.ContainsFunc(relation.ForeignKeys, func(key snapshot.ForeignKey) bool { return key.Name == hop.Name })
-		if problem != nil || own && !slices.Contains(s.notValid, constraint{relation.OID, hop.Name}) {
-			continue
-		}
+	var total int64
+	for _, hop := range search.Kind.Hops(relation) {
 		var n int64
 		child, parent := hop.Ends("t", "p")
-		problem = s.db.Row(ctx, session.Statement{
+		problem := db.Row(ctx, session.Statement{
 			Purpose: "count the rows that refer to nothing", Subject: catalog.KeyOf(relation),
 			SQL: fmt.Sprintf("SELECT count(*) FROM %s WHERE (%s) IS NOT NULL AND NOT EXISTS (SELECT FROM %s p WHERE (%[2]s) = (%[4]s))",
-				s.db.From(relation), child, catalog.Table(hop.Parent), parent),
+				db.From(relation), child, catalog.Table(hop.Parent), parent),
 		}, &n)
+		if problem != nil {
+			return 0, problem
+		}
 		total += n
 	}
-	return total, problem
+	return total, nil
 }

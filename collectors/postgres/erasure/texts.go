@@ -25,18 +25,19 @@ func searchable(relation *snapshot.Relation) []snapshot.Column {
 	})
 }
 
-// texts is one scan that gives (rel, tid, place, value) for each of the columns in each row that meets the condition.
+// texts is one scan that gives (rel, tid, place, value) for each of the columns, in the rows that meet its condition.
 // A value with escapes comes twice, as it stands and decoded. So JSON needs no walk, and is found in a text column,
 // or inside other JSON, as well.
-func texts(db *catalog.Database, relation *snapshot.Relation, columns []snapshot.Column, where string) string {
+func texts(db *catalog.Database, relation *snapshot.Relation, columns []snapshot.Column, where func(column string) string) string {
 	var names, values []string
 	for _, column := range columns {
 		names = append(names, session.Literal(column.Name))
-		values = append(values, "("+asText(column, slices.Contains(declared(relation).Encrypted, column.Name))+`) COLLATE "C"`)
+		text := asText(column, slices.Contains(declared(relation).Encrypted, column.Name))
+		values = append(values, fmt.Sprintf(`CASE WHEN %s THEN (%s) COLLATE "C" END`, where(column.Name), text))
 	}
 	return fmt.Sprintf(`SELECT rel, tid, place, unnest(CASE WHEN value ~ '[\\%%\n\r\t]|  ' THEN ARRAY[value, %s] ELSE ARRAY[value] END) AS value
-FROM (SELECT t.tableoid AS rel, t.ctid AS tid, unnest(ARRAY[%s]) AS place, unnest(ARRAY[%s]) AS value FROM %s WHERE %s) stored
-WHERE value <> ''`, decoded("value"), strings.Join(names, ", "), strings.Join(values, ", "), db.From(relation), where)
+FROM (SELECT t.tableoid AS rel, t.ctid AS tid, unnest(ARRAY[%s]) AS place, unnest(ARRAY[%s]) AS value FROM %s) stored
+WHERE value <> ''`, decoded("value"), strings.Join(names, ", "), strings.Join(values, ", "), db.From(relation))
 }
 
 // binaryMark ends the text of bytes that are not UTF-8, of which only the ASCII can be searched.

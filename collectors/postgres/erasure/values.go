@@ -41,9 +41,10 @@ func (s *valueSearch) run(ctx context.Context, relation *snapshot.Relation) *sna
 	if s.problem != nil || len(columns) == 0 || s.owners == nil {
 		return &snapshot.Traces{Problem: s.problem}
 	}
+	searched := func(column string) string { return s.search.Records.Searched(relation, column) }
 	sql := fmt.Sprintf(`SELECT n, rel, tid, ARRAY[place] AS places FROM (%s) candidates
 JOIN generate_series(1, $2::int) n ON substr($1::bytea, (n - 1) * %d + 1, %[2]d) = %s WHERE %s`,
-		s.candidates(texts(s.db, relation, columns, s.search.Records.Others(relation))), subjects.DigestSize,
+		s.candidates(texts(s.db, relation, columns, searched)), subjects.DigestSize,
 		subjects.Digest("candidate"), s.promising("candidate"))
 	traces, _ := s.count(ctx, relation, session.Statement{
 		Purpose: "look for erased subjects by value", SQL: sql, Args: []any{s.digests, len(s.owners)},
@@ -62,7 +63,7 @@ func (s *valueSearch) candidates(texts string) string {
 		gaps = subjects.Gaps("text")
 		parts = append(parts, fmt.Sprintf("unnest(gaps[%[1]d:]) AS g%[1]d, unnest(words[%[1]d:]) AS w%[1]d", n))
 		if run += fmt.Sprintf(" || g%[1]d || w%[1]d", n); shape.Spans(n) {
-			candidates = append(candidates, run)
+			candidates = append(candidates, run, "CASE WHEN starts_with(g2, ')') THEN '(' || "+run+" END") // as in (555) 010-0199
 		}
 	}
 	return fmt.Sprintf(`SELECT rel, tid, place, unnest(array_remove(ARRAY[%s], NULL)) AS candidate FROM (

@@ -53,6 +53,7 @@ func TestSearchByValue(t *testing.T) {
 			`{"gone@example.com": 1}`, `"Hi\ngone@example.com"`, `"{\"a\":\"\\u0067one\\u0040example.com\"}"`, `"\u0000\ud800 gone@example.com"`,
 			"ÉMILE@example.fr", "E\u0301mile@example.fr", `\u00c9mile@example.fr`, "O'Brien+x@example.ie.", "for Ada Lovelace.", "Ada\n Lovelace",
 			"tel:+49 170 1234567!", `"\u5c71\u7530"`, "山田様へ", "ｶﾞｸ", "カ\u3099ク", `\ud842\udfb7\u7530`, `CORP\bob_7`, "ΟΔΟΣ",
+			"call +33 1 23 45 67 89 now", "担当は佐々木小次郎です", "or (555) 010-0199.",
 		} {
 			texts[text] = true
 		}
@@ -63,7 +64,8 @@ func TestSearchByValue(t *testing.T) {
 		} {
 			texts[text] = false
 		}
-		assertFound(t, server, `émile@example.fr,o''brien+x@example.ie,ada lovelace,+49 170 1234567,山田,ガク,𠮷田,bob_7,οδος,""`, texts)
+		assertFound(t, server, `émile@example.fr,o''brien+x@example.ie,ada lovelace,+49 170 1234567,山田,ガク,𠮷田,bob_7,οδος,"",`+
+			`+33 1 23 45 67 89,佐々木小次郎,(555) 010-0199`, texts)
 	})
 
 	t.Run("addresses alone", func(t *testing.T) {

@@ -3,6 +3,7 @@ package subjects
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
@@ -52,6 +53,16 @@ func (f form) parse(text string) string {
 		return fmt.Sprintf("CASE WHEN %[1]s ~ '^[0-9a-f]{32}$' THEN %[1]s::uuid END", digits)
 	}
 	return text
+}
+
+// split is the array of the parts of a text that lists keys, as [1, "2"] does. A uuid is one whatever stands before
+// it, as in user:UUID, but a number there may count something else.
+func (f form) split(text string) string {
+	marks := `[]{}"';|`
+	if f == asUUID {
+		marks += ":/_= "
+	}
+	return fmt.Sprintf("string_to_array(translate((%s)::text COLLATE \"C\", %s, '%s'), ',')", text, session.Literal(marks), strings.Repeat(",", len(marks)))
 }
 
 // common is the form in which a link's values meet the keys. A typed link keeps its type, and so its index.

@@ -3,7 +3,6 @@ package subjects
 import (
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
@@ -53,25 +52,13 @@ type Identifier struct {
 
 const secondsPerDay = 24 * 60 * 60
 
-// DueKeys yields the keys of the subjects who must be gone.
-func (l *Ledger) DueKeys() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, request := range l.Requests {
-			if request.Due && !yield(request.Key) {
-				return
-			}
-		}
-	}
-}
-
 // Receipted reports whether a request's receipt for a copy says done.
 func (l *Ledger) Receipted(request Request, copyName string) bool {
 	i := slices.Index(l.copies, copyName)
 	return i >= 0 && request.done&(1<<i) != 0
 }
 
-// Fetch reads the ledger of a kind of subject in a postgres block, over a connection of its own, for the collectors
-// of other copies. They must not pass while Invalid is above zero: those rows name nobody, but someone asked.
+// Fetch reads the ledger of a kind of subject in a postgres block, over a connection of its own.
 func Fetch(ctx context.Context, job *collectors.Job, source, kind string) (*Ledger, *snapshot.Problem) {
 	home, subject := job.Config.LedgerOf(source, kind)
 	if subject == nil || subject.Erasures == "" {

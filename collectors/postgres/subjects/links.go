@@ -171,6 +171,10 @@ func (k *Kind) Links(ctx context.Context, relation *snapshot.Relation) ([]Link, 
 
 var returnsSet = regexp.MustCompile(`(?i)^\W*(pg_catalog\.)?(unnest|jsonb?_(array_elements(_text)?|object_keys|path_query)|\w+_to_table)\s*\(`)
 
+// jsonTexts is the array of a value's leaves and of its objects' names, at any depth.
+const jsonTexts = `ARRAY(SELECT unnest(CASE WHEN jsonb_typeof(part) = 'object' THEN ARRAY(SELECT jsonb_object_keys(part))
+  ELSE ARRAY[part #>> '{}'] END) FROM jsonb_path_query(to_jsonb(%s), 'strict $.**') part)`
+
 // Link resolves one column or piece of SQL.
 func (k *Kind) Link(ctx context.Context, relation *snapshot.Relation, written string) (Link, *snapshot.Problem) {
 	sql := written
@@ -185,8 +189,7 @@ func (k *Kind) Link(ctx context.Context, relation *snapshot.Relation, written st
 	link := Link{Written: written, value: catalog.Expression(relation, sql), array: array, form: formOf(base)}
 	// A type that the driver does not know may be an array, and to_jsonb finds that out.
 	if base == "json" || base == "jsonb" || relation.Column(written) == nil && strings.Contains(base, " ") {
-		link.value = "ARRAY(SELECT leaf #>> '{}' FROM jsonb_path_query(to_jsonb(" + link.value + "), 'strict $.**') leaf)"
-		link.array = true
+		link.value, link.array = fmt.Sprintf(jsonTexts, link.value), true
 	}
 	if link.form.excludes(k.form) || base == "bool" || strings.HasPrefix(base, "timestamp") {
 		return Link{}, &snapshot.Problem{

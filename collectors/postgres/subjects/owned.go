@@ -60,6 +60,9 @@ func (s *Search) joins(relation *snapshot.Relation, from string, links []Link, p
 		if link.array {
 			value = "unnest(" + value + ")"
 		}
+		if link.form == asText && common != asText {
+			value = "unnest(" + common.split(value) + ")"
+		}
 		key := s.Kind.convert("due.key", asText, common)
 		if s.Ledger.form == common && common != asText {
 			key = "due.key::" + string(common)

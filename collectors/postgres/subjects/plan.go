@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"assay/collectors/postgres/session"
@@ -38,17 +39,25 @@ func (k *Kind) plan(ctx context.Context, setting, sql string) (*node, *snapshot.
 			Remedy: `Declare that server as a postgres block with the ledger, and write ledger = "ITS NAME" here.`,
 		}
 	}
-	return plans[0].Plan, problem
+	if problem != nil {
+		return nil, about(setting, problem)
+	}
+	return plans[0].Plan, nil
+}
+
+// all lists a node and those below it.
+func (n *node) all() []*node {
+	nodes := []*node{n}
+	for _, child := range n.Children {
+		nodes = append(nodes, child.all()...)
+	}
+	return nodes
 }
 
 func (n *node) find(wanted func(*node) bool) *node {
-	if wanted(n) {
-		return n
-	}
-	for _, child := range n.Children {
-		if found := child.find(wanted); found != nil {
-			return found
-		}
+	nodes := n.all()
+	if i := slices.IndexFunc(nodes, wanted); i >= 0 {
+		return nodes[i]
 	}
 	return nil
 }
@@ -91,7 +100,7 @@ func (t trail) origins(n *node) (scans []origin) {
 			return []origin{{n, t.plainColumn()}}
 		}
 		t = trail{root: t.root, column: -1}
-		if cte := t.root.find(func(other *node) bool { return other.Subplan == "CTE "+n.CTE }); cte != nil && cte.find(n.is) == nil {
+		if cte := t.root.find(func(other *node) bool { return other.Subplan == "CTE "+n.CTE }); cte != nil && !slices.Contains(cte.all(), n) {
 			return t.origins(cte)
 		}
 	}
@@ -108,8 +117,6 @@ func (t trail) origins(n *node) (scans []origin) {
 	}
 	return scans
 }
-
-func (n *node) is(other *node) bool { return n == other }
 
 var (
 	partitionNumber = regexp.MustCompile(`_\d+$`)

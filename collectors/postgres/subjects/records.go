@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 type Records struct {
 	Ledger []*snapshot.Relation // where the requests are stored
 	rows   map[*snapshot.Relation][]string
+	naming map[*snapshot.Relation][]string // the SQL that reads a record's subject and identifiers
 }
 
 const everyRow = "true"
@@ -33,53 +35,97 @@ func (r Records) Others(relation *snapshot.Relation) string {
 	return "(" + strings.Join(r.rows[relation], " OR ") + ") IS NOT TRUE"
 }
 
+// Searched is the condition on t under which a column must not hold an identifier. A record may name its subject
+// where its query reads that, but not in a note beside it.
+func (r Records) Searched(relation *snapshot.Relation, column string) string {
+	if r.rows[relation] == nil {
+		return everyRow
+	}
+	if slices.ContainsFunc(r.naming[relation], regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(column)+`(\W|$)`).MatchString) {
+		return r.Others(relation)
+	}
+	return everyRow
+}
+
 // recordQuery is a declared query, with the name of its time column.
 type recordQuery struct{ setting, sql, time string }
 
 // Records asks the planner what the declared queries read. A record is a row that gives such a query its time and
 // passes its filter: so a table that is merely joined is none, nor the rest of an event log that holds the requests.
-// The key's table, and one that declares its subject, have none.
+// The key's table has none, nor has one that declares its subject, or that erasure must change it.
 func (k *Kind) Records(ctx context.Context) (Records, *snapshot.Problem) {
-	records := Records{rows: map[*snapshot.Relation][]string{}}
+	records := Records{rows: map[*snapshot.Relation][]string{}, naming: map[*snapshot.Relation][]string{}}
 	for _, query := range []recordQuery{
 		{"erasures", k.Erasures, "requested_at"}, {"holds", k.Holds, "started_at"}, {"receipts", k.Receipts, "completed_at"},
 	} {
-		origins, problem := k.origins(ctx, query)
+		if query.sql == "" {
+			continue
+		}
+		columns, problem := k.describe(ctx, query.setting, query.sql, "subject", query.time)
+		if problem == nil {
+			problem = k.addRows(ctx, &records, query, columns[query.time].place)
+		}
+		if problem == nil {
+			problem = k.addNaming(ctx, &records, query, columns)
+		}
 		if problem != nil {
 			return records, problem
-		}
-		for _, from := range origins {
-			relation := k.db.Facts.Relations[catalog.Key(from.Schema, from.Relation)]
-			if relation == nil {
-				continue
-			}
-			relation = cmp.Or(k.db.Facts.Relations[relation.ScannedWith], relation)
-			if query.setting == "erasures" {
-				records.Ledger = append(records.Ledger, relation)
-			}
-			declared, _ := k.Declared(relation)
-			condition := query.condition(from)
-			if condition != "" && len(declared) == 0 && !k.HasKey(relation) && !slices.Contains(records.rows[relation], condition) {
-				records.rows[relation] = append(records.rows[relation], condition)
-			}
 		}
 	}
 	return records, nil
 }
 
-func (k *Kind) origins(ctx context.Context, query recordQuery) ([]origin, *snapshot.Problem) {
-	if query.sql == "" {
-		return nil, nil
-	}
-	columns, problem := k.describe(ctx, query.setting, query.sql, query.time)
-	if problem != nil {
-		return nil, problem
-	}
+func (k *Kind) addRows(ctx context.Context, records *Records, query recordQuery, timePlace int) *snapshot.Problem {
 	plan, problem := k.plan(ctx, query.setting, session.Enclose(query.sql))
 	if problem != nil {
-		return nil, about(query.setting, problem)
+		return problem
 	}
-	return trail{root: plan, column: columns[query.time].place}.origins(plan), nil
+	for _, from := range (trail{root: plan, column: timePlace}).origins(plan) {
+		relation := k.scannedBy(from.node)
+		if relation == nil {
+			continue
+		}
+		if query.setting == "erasures" {
+			records.Ledger = append(records.Ledger, relation)
+		}
+		if condition := query.condition(from); condition != "" && !k.isErased(relation) && !slices.Contains(records.rows[relation], condition) {
+			records.rows[relation] = append(records.rows[relation], condition)
+		}
+	}
+	return nil
+}
+
+func (k *Kind) addNaming(ctx context.Context, records *Records, query recordQuery, columns map[string]output) *snapshot.Problem {
+	names := slices.DeleteFunc([]string{"subject", "identifier", "identifier_sha256"}, func(name string) bool {
+		_, given := columns[name]
+		return !given
+	})
+	plan, problem := k.plan(ctx, query.setting, "SELECT "+strings.Join(names, ", ")+" FROM "+session.Enclose(query.sql)+" q")
+	if problem != nil {
+		return problem
+	}
+	for _, scan := range plan.all() {
+		if relation := k.scannedBy(scan); relation != nil {
+			records.naming[relation] = append(records.naming[relation], scan.Output...)
+		}
+	}
+	return nil
+}
+
+// scannedBy is the relation that a part of a plan reads, if any. A partition stands for the table that it is read with.
+func (k *Kind) scannedBy(n *node) *snapshot.Relation {
+	relation := k.db.Facts.Relations[catalog.Key(n.Schema, n.Relation)]
+	if relation == nil {
+		return nil
+	}
+	return cmp.Or(k.db.Facts.Relations[relation.ScannedWith], relation)
+}
+
+// isErased reports whether a relation's rows are subjects' data, even if a declared query reads them.
+func (k *Kind) isErased(relation *snapshot.Relation) bool {
+	declared, _ := k.Declared(relation)
+	changed := relation.Declared != nil && cmp.Or(relation.Declared.OnErasure, "keep") != "keep"
+	return len(declared) > 0 || k.HasKey(relation) || changed && k.Linked(relation)
 }
 
 // condition is true of the rows of t that the query draws on. A join may pick among them too, as when the kinds of

@@ -42,7 +42,9 @@ func TestFetch(t *testing.T) {
 	}`)
 	ledger, problem := subjects.Fetch(t.Context(), db.Job, "main", "user")
 	require.Nil(t, problem)
-	assert.Equal(t, []string{"7"}, slices.Collect(ledger.DueKeys()))
+	due := slices.DeleteFunc(ledger.Requests, func(r subjects.Request) bool { return !r.Due })
+	require.Len(t, due, 1)
+	assert.Equal(t, "7", due[0].Key)
 	assert.EqualValues(t, 1, ledger.Invalid)
 
 	_, problem = subjects.Fetch(t.Context(), db.Job, "main", "staff")

@@ -15,7 +15,7 @@ const (
 	DigestSize = 12
 	// MaxWords is the longest run. A longer identifier is known by its start.
 	MaxWords     = 12
-	defaultWords = 4
+	defaultWords = 6
 )
 
 // Shape says what a set of identifiers can look like, which spares the search the other candidates.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
 	"assay/internal/snapshot"
 )
@@ -15,7 +16,7 @@ const originsSQL = `SELECT n.nspname || '.' || v.relname, own.attname, sn.nspnam
 FROM pg_class v JOIN pg_namespace n ON n.oid = v.relnamespace JOIN pg_rewrite r ON r.ev_class = v.oid,
   regexp_matches(r.ev_action::text, ':resname ((?:\\.|\S)+) :ressortgroupref \d+ :resorigtbl (\d+) :resorigcol (\d+)', 'g') m,
   pg_attribute own, pg_attribute a JOIN pg_class s ON s.oid = a.attrelid JOIN pg_namespace sn ON sn.oid = s.relnamespace
-WHERE v.relkind = 'm' AND own.attrelid = v.oid AND own.attname = regexp_replace(m[1], '\\(.)', '\1', 'g')
+WHERE v.relkind IN ('m', 'v') AND v.oid >= 16384 AND own.attrelid = v.oid AND own.attname = regexp_replace(m[1], '\\(.)', '\1', 'g')
   AND a.attrelid = m[2]::oid AND a.attnum = m[3]::int2`
 
 // traceViews links the materialised views that copy a key, since they can have no foreign key.
@@ -27,14 +28,17 @@ func (k *Kind) traceViews(ctx context.Context) *snapshot.Problem {
 	origins, problem := session.Structs[struct{ View, Column, Source, SourceColumn string }](
 		ctx, k.db.Session, session.Statement{Purpose: "trace the columns of materialised views", SQL: originsSQL})
 	k.copied = map[*snapshot.Relation][]string{}
+	inPlainViews := map[[2]string]bool{}
 	for grown := true; grown; { // a view may copy from another
 		grown = false
 		for _, origin := range origins {
 			view, source := relations[origin.View], relations[origin.Source]
-			if view == nil || source == nil || slices.Contains(k.copied[view], origin.Column) {
+			if !inPlainViews[[2]string{origin.Source, origin.SourceColumn}] && (source == nil || !slices.Contains(k.written(source), origin.SourceColumn)) {
 				continue
 			}
-			if _, declared := k.Declared(view); !declared && slices.Contains(k.written(source), origin.SourceColumn) {
+			if own := [2]string{origin.View, origin.Column}; view == nil {
+				inPlainViews[own], grown = true, grown || !inPlainViews[own]
+			} else if _, declared := k.Declared(view); !declared && !slices.Contains(k.copied[view], origin.Column) {
 				k.copied[view], grown = append(k.copied[view], origin.Column), true
 			}
 		}
@@ -42,7 +46,8 @@ func (k *Kind) traceViews(ctx context.Context) *snapshot.Problem {
 	return problem
 }
 
-// Suspects lists the columns of an unlinked relation that look as if they held the key: user_id, or id in users_old.
+// Suspects lists the columns of an unlinked relation that look as if they held the key: user_id, or the link of
+// the table that it seems to be a copy of, as id is in users_old.
 func (k *Kind) Suspects(ctx context.Context, relation *snapshot.Relation) (links []Link) {
 	if k.Linked(relation) || relation.Unpopulated || relation.Declared != nil && len(relation.Declared.Subject) > 0 {
 		return nil
@@ -52,17 +57,40 @@ func (k *Kind) Suspects(ctx context.Context, relation *snapshot.Relation) (links
 	}
 	key := plain(k.Column.Name)
 	names := []string{plain(k.Name) + "id", plain(k.Name) + key, plain(k.Table.Name) + key}
-	foreign := func(c snapshot.Column) bool { return k.Table.Column(c.Name) == nil }
-	if strings.Contains(relation.Name, k.Table.Name) && !slices.ContainsFunc(relation.Columns, foreign) {
-		names = append(names, key)
-	}
+	var suspects []string
 	for _, column := range relation.Columns {
-		refers := slices.ContainsFunc(k.keys[relation], func(fk snapshot.ForeignKey) bool { return slices.Contains(fk.Columns, column.Name) })
-		if !refers && slices.Contains(names, plain(column.Name)) {
-			if link, mismatch := k.Link(ctx, relation, column.Name); mismatch == nil {
-				links = append(links, link)
-			}
+		if slices.Contains(names, plain(column.Name)) {
+			suspects = append(suspects, column.Name)
+		}
+	}
+	for original := range k.distance {
+		if resembles(relation, original) {
+			suspects = append(suspects, k.written(original)...)
+		}
+	}
+	slices.Sort(suspects)
+	for _, written := range slices.Compact(suspects) {
+		if slices.ContainsFunc(k.keys[relation], func(key snapshot.ForeignKey) bool { return slices.Contains(key.Columns, written) }) {
+			continue // it is known to be something else
+		}
+		if link, mismatch := k.Link(ctx, relation, written); mismatch == nil {
+			links = append(links, link)
 		}
 	}
 	return links
+}
+
+// resembles reports whether a relation has the columns of a partitioned table, or of one that it is named after.
+// If it begins with that name, it may also have some that the original has lost since.
+func resembles(relation, original *snapshot.Relation) bool {
+	if !strings.Contains(relation.Name, original.Name) {
+		return relation.Resembles == catalog.KeyOf(original)
+	}
+	extra := 0
+	for _, column := range relation.Columns {
+		if original.Column(column.Name) == nil {
+			extra++
+		}
+	}
+	return extra == 0 || strings.HasPrefix(relation.Name, original.Name) && 2*extra < len(relation.Columns)
 }
