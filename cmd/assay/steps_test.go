@@ -26,6 +26,8 @@ func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 			loose text CHECK (loose IN ('0', '1') OR loose IS NOT NULL), late text);
 		ALTER TABLE log ADD CHECK (late IN ('0', '1')) NOT VALID;
 		INSERT INTO log (mail, caller, phase) VALUES ('Planted@example.com', 'it''s', '0');
+		CREATE EXTENSION file_fdw; CREATE SERVER far FOREIGN DATA WRAPPER file_fdw;
+		CREATE FOREIGN TABLE far (id int) SERVER far OPTIONS (filename '/dev/null'); CREATE VIEW near AS TABLE far;
 		CREATE FUNCTION wipe() RETURNS int LANGUAGE sql SECURITY DEFINER AS 'DELETE FROM public.log RETURNING 1'`)
 	const (
 		noRows = `in "main" this query returns no rows:`
@@ -40,6 +42,7 @@ func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 	}{
 		{withQuery(noRows, "SELECT * FROM public.log WHERE caller IS NULL; "), verdict.Pass},
 		{withQuery(noRows, "SELECT 1 FROM public.log WHERE mail = 'planted@EXAMPLE.com' -- in any case"), verdict.Fail},
+		{withQuery(noRows, "SELECT 1 FROM public.near"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1 FROM public.absent"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1; COMMIT; DELETE FROM public.log"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1) q; COMMIT; SELECT public.wipe(); SELECT (1"), verdict.Unknown},

@@ -10,7 +10,7 @@ default has_databases := false
 has_databases if input.config.postgres[_]
 
 # A database that yields nothing does not pass on the strength of another.
-tables_and_voids := object.union(tables, {source: {"void": true} | some source, db in input.postgres; db.relations == {}})
+tables_and_voids := object.union(tables, {source: {"void": true} | some source, db in input.postgres; count(db.relations) == 0})
 
 # METADATA
 # title: every column of every table has a class

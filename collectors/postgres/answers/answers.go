@@ -47,7 +47,7 @@ func Collect(ctx context.Context, db *catalog.Database) snapshot.Answers {
 // run puts the SQL in a subquery, where only a query parses: no second statement, and no WITH that writes.
 func run(ctx context.Context, db *catalog.Database, ask snapshot.QueryAsk, path string) *snapshot.Answer {
 	db.Job.Progress("%s: %.60s", db.Config.Name, strings.Join(strings.Fields(ask.SQL), " "))
-	st := session.Statement{Purpose: "answer a step", Settings: map[string]string{"search_path": path}}
+	st := session.Statement{Purpose: "answer a step", OwnRows: true, Settings: map[string]string{"search_path": path}}
 	answer := &snapshot.Answer{}
 	var problem *snapshot.Problem
 	switch ask.Answer {

@@ -45,14 +45,6 @@ func (s *Session) throughPolicies(ctx context.Context, st Statement, consume fun
 	return returned, nil
 }
 
-func (s *Session) provePolicies(ctx context.Context) error {
-	proved, err := s.value(ctx, policiesSQL)
-	if err == nil && proved != "t" {
-		return errUnproved
-	}
-	return err
-}
-
 func stoppedByRowSecurity(err error) bool {
 	server, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && server.Code == "42501" && server.Routine == "check_enable_rls"

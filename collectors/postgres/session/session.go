@@ -10,9 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -45,6 +43,8 @@ type Statement struct {
 	SQL      string
 	Args     []any
 	Settings map[string]string // SET LOCAL on top of the defaults
+	// OwnRows refuses an answer that drew on a foreign table, whose server may hide rows in silence.
+	OwnRows bool
 
 	needsProof bool // that row security hid nothing
 }
@@ -178,18 +178,6 @@ func (s *Session) begin(extra map[string]string) string {
 	return sql
 }
 
-// checkGuards refuses the answer of SQL that undid the settings: it may have seen fewer rows than there are.
-func (s *Session) checkGuards(ctx context.Context, st Statement) error {
-	state, err := s.value(ctx, `SELECT pg_catalog.concat(pg_catalog.current_setting('transaction_read_only'), ' ', pg_catalog.current_setting('row_security'))`)
-	if err == nil && state != "on "+cmp.Or(st.Settings["row_security"], "off") {
-		return errUnguarded
-	}
-	if err == nil && st.needsProof {
-		return s.provePolicies(ctx)
-	}
-	return err
-}
-
 // value runs assay's own SQL and gives the first column of its last result.
 func (s *Session) value(ctx context.Context, sql string) (string, error) {
 	results, err := s.conn.PgConn().Exec(ctx, sql).ReadAll()
@@ -237,30 +225,4 @@ func pause(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-// Literal quotes text for SQL, whatever standard_conforming_strings is.
-func Literal(text string) string {
-	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	if strings.Contains(text, `\`) {
-		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
-	}
-	return quoted
-}
-
-// Ident quotes a name, or the parts of a qualified one.
-func Ident(parts ...string) string { return pgx.Identifier(parts).Sanitize() }
-
-var commentedEnd = regexp.MustCompile(`;([\s;]*--[^\n]*)+$`)
-
-// Enclose puts SQL that a person wrote in brackets, allowing for a final semicolon and comment.
-func Enclose(sql string) string {
-	sql = strings.TrimRight(strings.TrimSpace(sql), "; \t\r\n")
-	if end := commentedEnd.FindStringIndex(sql); end != nil && strings.Count(sql[:end[0]], "'")%2 == 0 {
-		sql = sql[:end[0]]
-	}
-	if strings.Contains(sql, "--") {
-		sql += "\n"
-	}
-	return "(" + sql + ")"
 }

@@ -14,6 +14,7 @@ const watchInterval = 200 * time.Millisecond
 var (
 	errYielded   = errors.New("yielded")
 	errUnwatched = errors.New("unwatched")
+	errForeign   = errors.New("foreign")
 	errUnguarded = errors.New("unguarded")
 )
 
