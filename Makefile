@@ -10,7 +10,7 @@ TEST  := go test -timeout 45m
 WITH_POSTGRES := .ci/with-postgres
 WITH_TOOLS    := .ci/with-postgres .ci/with-tools
 
-.PHONY: build install demo test test-all lint bench docs dist clean
+.PHONY: build install demo test test-all race lint bench docs dist clean
 
 build:
 	$(BUILD) -o bin/assay ./cmd/assay
@@ -26,9 +26,14 @@ demo: build
 test:
 	$(WITH_POSTGRES) $(TEST) ./...
 
-# Adds the tests that need other servers and programs, and the race detector.
+# Adds the tests that need other servers and programs.
 test-all:
-	$(WITH_TOOLS) $(TEST) -tags external -race ./...
+	$(WITH_TOOLS) $(TEST) -tags external ./...
+
+# The detector slows Rego tenfold, so it runs where there are goroutines: in these packages, and in whole runs.
+race:
+	$(WITH_POSTGRES) $(TEST) -race ./collectors/postgres/session ./collectors/terraform ./evidence/chain ./evidence/period ./evidence/portal
+	$(WITH_POSTGRES) $(TEST) -race ./cmd/assay -run 'TestFixtures/shop/sound|TestShards|TestCtrlC'
 
 lint: build
 	go vet -tags external ./...
