@@ -26,6 +26,15 @@ examples:
   - name: a receipt says done and a row remains
     expect: fail
     change: {postgres: {main: {erasure: {kinds: {user: {tables: {public.orders: {by_key: {receipted: 1}}}}}}}}}
+  - name: a receipt says done and an undeclared column looks like their key
+    expect: unknown
+    change: {postgres: {main: {erasure: {kinds: {user: {tables: {public.orders: {linkage: suspected, by_key: {receipted: 1}}}}}}}}}
+  - name: nobody can tell whose some rows are
+    expect: unknown
+    change: {postgres: {main: {erasure: {kinds: {user: {tables: {public.orders: {orphans: 1}}}}}}}}
+  - name: some bytes could not be searched
+    expect: unknown
+    change: {postgres: {main: {erasure: {kinds: {user: {tables: {public.orders: {by_value: {receipted: 0, binary: [scan]}}}}}}}}}
   - name: no receipt speaks for the table
     expect: unknown
     change: {postgres: {main: {relations: {public.orders: {declared: {copy: lake}}}}}}

@@ -63,19 +63,25 @@ _linked(table, kind, remains) := answer if {
 	_kept(table)
 } else := _left(table, kind, remains) if {
 	remains.by_key.rows > 0
-} else := verdict.unknown(
-	sprintf("nobody can tell the subject of %s whose foreign key leads nowhere", [verdict.counted(remains.orphans, "row")]),
-	"Delete the rows that refer to nothing, and validate the constraint.",
-) if {
+} else := _orphaned(remains) if {
 	remains.orphans > 0
 } else := _nothing_left(table, kind, remains) if {
 	remains.by_key.rows == 0
 }
 
-_left(table, kind, remains) := verdict.unknown(
-	sprintf("%s is not declared, but looks like the key, and would link %s", [_columns(remains.by_key), _found(remains.by_key)]),
+_orphaned(remains) := verdict.unknown(
+	sprintf("nobody can tell the subject of %s whose foreign key leads nowhere", [verdict.counted(remains.orphans, "row")]),
+	"Delete the rows that refer to nothing, and validate the constraint.",
+)
+
+_suspected(kind, remains) := verdict.unknown(
+	sprintf("%s is not declared, but looks like the key, and would link erased subjects", [_suspect(remains.by_key)]),
 	sprintf(`Declare subject = { %s = "COLUMN" }, or { %s = [] } if it is something else.`, [kind.name, kind.name]),
-) if {
+)
+
+_suspect(traces) := concat(", ", object.get(traces, "columns", ["a column"]))
+
+_left(table, kind, remains) := _suspected(kind, remains) if {
 	remains.linkage == "suspected"
 } else := verdict.fail(
 	"NULL or a tombstone in every personal column",

@@ -28,13 +28,13 @@ const (
 func builtinDetectors() []detector {
 	return []detector{
 		{ // but not logo@2x.png
-			name: "email", hint: `@`, pattern: `[^[:space:]@<>()"',;:/=]+@(?:[0-9a-zA-Z\u00c0-\uffff-]+[.])+[a-zA-Z]{2,}`,
+			name: "email", hint: `@`, pattern: `[^[:space:]@<>()"',;:/=]+@(?:[0-9a-zA-Z\u00c0-\uffff-]+[.])+[a-zA-Z\u00c0-\u1fff]{2,}`,
 			check: `m[1] !~* '@[0-9.]+x[.](png|jpe?g|gif|svg|webp)$'`,
 		},
 		{ // an issuer's prefix, in the groups that cards are printed in, and not a part of a uuid or a decimal
 			name: "card", hint: `[0-9]{4}[ -]?[0-9]{6}|[0-9]{4}[ -][0-9]{4}[ -][0-9]{4}`, check: luhn,
-			pattern: `(?<![0-9a-zA-Z]|[0-9a-f][.-])(?:(?:4[0-9]|5[1-5]|2[2-7]|35|6[0245])[0-9]{2}(?:[ -]?[0-9]{4}){3}` +
-				`|3[04678][0-9]{2}[ -]?[0-9]{6}[ -]?[0-9]{4,5})(?![0-9a-zA-Z]|-[0-9a-f])`,
+			pattern: `(?<![0-9a-zA-Z]|[0-9][.]|[0-9a-f]{4}-)(?:(?:4[0-9]|5[1-5]|2[2-7]|35|6[0245])[0-9]{2}(?:[ -]?[0-9]{4}){3}` +
+				`|3[04678][0-9]{2}[ -]?[0-9]{6}[ -]?[0-9]{4,5})(?![0-9a-zA-Z]|-[0-9a-f]{4})`,
 		},
 		{ // but not the loopback address, nor a network or a browser's version, such as 120.0.0.0
 			name: "ip", hint: `[0-9][.][0-9]{1,3}[.][0-9]|[23][0-9a-fA-F]{3}:`, check: `m[1] !~ '^(127|0)[.]|[.]0[.]0$'`,

@@ -192,11 +192,15 @@ func TestSweep(t *testing.T) {
 			CREATE MATERIALIZED VIEW directory AS SELECT id AS "the member", email FROM users;
 			CREATE MATERIALIZED VIEW digest AS SELECT "the member" AS m FROM directory;
 			CREATE VIEW members AS SELECT id AS n FROM users; CREATE MATERIALIZED VIEW roll AS SELECT n FROM members;
+			CREATE MATERIALIZED VIEW renamed (x, who) AS SELECT (SELECT 2 AS "{"), id, (SELECT 1) AS y FROM users;
+			CREATE MATERIALIZED VIEW both_kinds AS SELECT 0 AS a UNION SELECT id FROM users;
+			CREATE MATERIALIZED VIEW inner_union AS SELECT 2 AS x, id FROM (SELECT id FROM users UNION SELECT 0) u;
+			CREATE MATERIALIZED VIEW others AS SELECT 2 AS id FROM (SELECT id FROM users) u;
 			CREATE MATERIALIZED VIEW later AS SELECT id, email FROM users WITH NO DATA;
 			CREATE MATERIALIZED VIEW total AS SELECT count(*) FROM users;
 			DELETE FROM users WHERE id = 2`,
 			user(byValue) + `table "public.later" { subject = { user = "id" } }`,
-			[]string{"directory=1(the member)", "directory~1(email)", "digest=1(m)", "roll=1(n)"},
+			[]string{"directory=1(the member)", "directory~1(email)", "digest=1(m)", "roll=1(n)", "renamed=1(who)", "both_kinds=1(a)", "inner_union=1(id)"},
 		},
 		{
 			"columns that look like the key",
@@ -260,6 +264,12 @@ func TestSweep(t *testing.T) {
 			INSERT INTO actions VALUES (1, 'erase'), (2, 'login'); INSERT INTO log VALUES (2, 1, '2026-01-01'), (2, 2, '2025-01-01')`,
 			tombstoned + user(`erasures = "SELECT who AS subject, at AS requested_at FROM public.log JOIN public.actions ON id = action AND name = 'erase'"`),
 			[]string{"log=1(who)"},
+		},
+		{
+			"a ledger that an aggregate picks from an event log",
+			stays + `DROP TABLE erasures; CREATE TABLE log (who int REFERENCES users, erase bool, at date); INSERT INTO log VALUES (2, true, '2026-01-01'), (2, false, NULL)`,
+			tombstoned + user(`erasures = "SELECT who AS subject, min(at) FILTER (WHERE erase) AS requested_at FROM public.log GROUP BY 1"`),
+			[]string{"log=2(who)"},
 		},
 		{
 			"a ledger inside the key's table",
@@ -339,6 +349,7 @@ func TestContent(t *testing.T) {
 		"mail Ada.L+x@mail.example.org.": "email", `{"to":"a\u0040b.example"}`: "email", "u=ada%40example.org": "email",
 		"logo@2x.png": "", "@ada": "", "help@shop.example": "", "help@shop.example, ada@example.org": "email",
 		"4242424242424242": "card", "card 5555 5555 5555 4444.": "card", "3782-822463-10005": "card", `{"n":4111111111111111}`: "card",
+		"card-4111111111111111-expired": "card", "paid.4111111111111111": "card", "ada@пример.рф": "email",
 		"4242424242424241": "", "14242424242424242": "", "0.4242424242424242": "", "1767225600000008": "", "a0eebc99-4242-4242-4242-424242424242": "",
 		"from 203.0.113.9:443": "ip", "[2001:db8::1]": "ip", "2001:db8:0:0:0:0:2:1": "ip",
 		"127.0.0.1": "", "Chrome/120.0.0.0": "", "1.2.3.4.5": "", "300.1.1.1": "", "2026:01:01 10:00:00": "",

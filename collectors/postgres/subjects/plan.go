@@ -73,6 +73,7 @@ type trail struct {
 // origin is a scan that a query's column comes from.
 type origin struct {
 	*node
+	source       string // the SQL that computes the column
 	joinedColumn string // the scan's column, if it comes through a join as it stands
 }
 
@@ -97,7 +98,7 @@ func (t trail) origins(n *node) (scans []origin) {
 			return nil
 		}
 		if n.Relation != "" {
-			return []origin{{n, t.plainColumn()}}
+			return []origin{{n, t.source, t.plainColumn()}}
 		}
 		t = trail{root: t.root, column: -1}
 		if cte := t.root.find(func(other *node) bool { return other.Subplan == "CTE "+n.CTE }); cte != nil && !slices.Contains(cte.all(), n) {

@@ -128,11 +128,19 @@ func (k *Kind) isErased(relation *snapshot.Relation) bool {
 	return len(declared) > 0 || k.HasKey(relation) || changed && k.Linked(relation)
 }
 
+// picksRows matches the SQL of a time that only some of the rows give, which leaves a doubt about the others.
+var picksRows = regexp.MustCompile(`FILTER \(WHERE|ELSE NULL`)
+
 // condition is true of the rows of t that the query draws on. A join may pick among them too, as when the kinds of
 // event have a table of their own; the times that come out then show which it picked. Receipts can be too many for that.
 func (q recordQuery) condition(from origin) string {
 	filter := from.filter()
-	if filter == "" || from.joinedColumn == "" || q.setting == "receipts" {
+	switch {
+	case q.setting == "receipts":
+		return filter
+	case picksRows.MatchString(from.source):
+		return ""
+	case filter == "" || from.joinedColumn == "":
 		return filter
 	}
 	return fmt.Sprintf("%s AND t.%s IN (SELECT q.%s FROM %s q)", filter, from.joinedColumn, q.time, session.Enclose(q.sql))

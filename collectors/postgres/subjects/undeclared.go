@@ -11,13 +11,20 @@ import (
 	"assay/internal/snapshot"
 )
 
-// A view's stored query names the table and column behind each output that is a plain column.
-const originsSQL = `SELECT n.nspname || '.' || v.relname, own.attname, sn.nspname || '.' || s.relname, a.attname
+// A view's stored query names the table and column behind each output that is a plain column. Its own outputs are
+// two braces deep, and those of the branches of its union four. A union further down hides them, and goes by names.
+const originsSQL = `SELECT DISTINCT n.nspname || '.' || v.relname, own.attname, sn.nspname || '.' || s.relname, a.attname
 FROM pg_class v JOIN pg_namespace n ON n.oid = v.relnamespace JOIN pg_rewrite r ON r.ev_class = v.oid,
-  regexp_matches(r.ev_action::text, ':resname ((?:\\.|\S)+) :ressortgroupref \d+ :resorigtbl (\d+) :resorigcol (\d+)', 'g') m,
+  LATERAL (SELECT m, depth, min(depth) FILTER (WHERE m[1] = ':setOperations ') OVER () AS union_depth FROM (
+    SELECT m, sum(CASE m[1] WHEN '{' THEN 1 WHEN '}' THEN -1 ELSE 0 END) OVER (ORDER BY i) AS depth
+    FROM regexp_matches(r.ev_action::text, '(\\.|[{}]|:setOperations (?=[{])|'
+      ':resno (\d+) :resname ((?:\\.|\S)+) :ressortgroupref \d+ :resorigtbl (\d+) :resorigcol (\d+))', 'g') WITH ORDINALITY token(m, i)) nested) output,
   pg_attribute own, pg_attribute a JOIN pg_class s ON s.oid = a.attrelid JOIN pg_namespace sn ON sn.oid = s.relnamespace
-WHERE v.relkind IN ('m', 'v') AND v.oid >= 16384 AND own.attrelid = v.oid AND own.attname = regexp_replace(m[1], '\\(.)', '\1', 'g')
-  AND a.attrelid = m[2]::oid AND a.attnum = m[3]::int2`
+WHERE (v.relkind = 'm' OR v.relkind = 'v' AND v.oid >= 16384 AND EXISTS (
+    SELECT FROM pg_depend d WHERE d.classid = 'pg_rewrite'::regclass AND d.refobjid = v.oid AND d.objid <> r.oid))
+  AND own.attrelid = v.oid AND a.attrelid = m[4]::oid AND a.attnum = m[5]::int2
+  AND (own.attnum = m[2]::int2 AND depth = CASE union_depth WHEN 1 THEN 4 ELSE 2 END
+    OR union_depth IS NOT NULL AND own.attname = regexp_replace(m[3], '\\(.)', '\1', 'g'))`
 
 // traceViews links the materialised views that copy a key, since they can have no foreign key.
 func (k *Kind) traceViews(ctx context.Context) *snapshot.Problem {
