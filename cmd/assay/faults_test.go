@@ -80,13 +80,15 @@ func purgeFaults() []purgeFault {
 		},
 		{
 			"history keeps an account that awaits removal",
-			eventsWith("at, CASE id WHEN 50 THEN at END AS gone_at", "@class unbounded @deleted_at gone_at @purge_after 7d @delete_early true") +
+			eventsWith("at, CASE id WHEN 50 THEN at END AS gone_at",
+				"@class unbounded @deleted_at gone_at @purge_after 7d @delete_early true") +
 				"CREATE TABLE history (event int REFERENCES events); INSERT INTO history VALUES (50); GRANT SELECT ON history TO app",
 			"DELETE FROM events WHERE gone_at < now() - interval '7 days' AND id NOT IN (TABLE history)", "soft-deletion", "past the grace",
 		},
 		{
 			"a soft-deleted child aborts its parent's purge",
-			plain + "CREATE TABLE notes (event int REFERENCES events, gone_at timestamptz); INSERT INTO notes VALUES (50, now())",
+			plain + "CREATE TABLE notes (event int REFERENCES events, gone_at timestamptz);" +
+				"INSERT INTO notes VALUES (50, now())",
 			swallowing(purge), "retention-ceiling", "public.notes",
 		},
 		{
