@@ -55,7 +55,9 @@ func startBucket(t *testing.T, bucket string) (put, remove func(name string) fun
 		}
 	}
 	remove = func(name string) func() {
-		return func() { require.NoError(t, client.RemoveObject(t.Context(), bucket, name, minio.RemoveObjectOptions{})) }
+		return func() {
+			require.NoError(t, client.RemoveObject(t.Context(), bucket, name, minio.RemoveObjectOptions{}))
+		}
 	}
 	return put, remove
 }
