@@ -3,8 +3,6 @@ linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, revive, testifylint, unconvert, unparam, usestdlibvars]
   settings:
-    misspell:
-      ignore-rules: [pseudonymize]
     depguard:
       rules:
         collectors:

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func shell(t *testing.T, dir, script string, env ...string) (string, error) {
 	require.NoError(t, os.Symlink(self, filepath.Join(bin, "assay")))
 	cmd := exec.Command("bash", "-ec", script)
 	cmd.Dir = dir
-	cmd.Env = append(env, "ASSAY_TEST_AS_COMMAND=1", "HOME="+home, "RUNNER_TEMP="+home, "LD_LIBRARY_PATH="+os.Getenv("LD_LIBRARY_PATH"),
+	cmd.Env = append(slices.Clone(env), "ASSAY_TEST_AS_COMMAND=1", "HOME="+home, "RUNNER_TEMP="+home, "LD_LIBRARY_PATH="+os.Getenv("LD_LIBRARY_PATH"),
 		"PATH="+bin+":"+os.Getenv("PG_BIN")+":"+os.Getenv("PATH"))
 	output, err := cmd.CombinedOutput()
 	return string(output), err
@@ -126,7 +127,8 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 			target := filepath.Join(filepath.Dir(page), link[1])
 			if _, err := os.Stat(target); assert.NoError(t, err, page) && link[2] != "" {
 				linked, _ := os.ReadFile(target)
-				assert.True(t, strings.Contains(strings.ToLower(string(linked)), "# "+strings.ReplaceAll(link[2], "-", " ")+"\n"), "%s: %s", page, link[0])
+				headings := regexp.MustCompile(`(?m)^#+ .*`).FindAllString(strings.ToLower(string(linked)), -1)
+				assert.Contains(t, strings.Join(headings, "\n")+"\n", "# "+strings.ReplaceAll(link[2], "-", " ")+"\n", page)
 			}
 		}
 	}

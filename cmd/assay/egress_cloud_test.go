@@ -36,7 +36,9 @@ func checkFirewalls(t *testing.T, cases []firewallCase) {
 	}
 }
 
-func block(kind, name, body string) string { return fmt.Sprintf("resource %q %q { %s }", kind, name, body) }
+func block(kind, name, body string) string {
+	return fmt.Sprintf("resource %q %q { %s }", kind, name, body)
+}
 
 func TestEgressOnAWS(t *testing.T) {
 	group := func(body string) string { return block("aws_security_group", "g", body) }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -164,6 +163,6 @@ func TestShards(t *testing.T) {
 	} {
 		statuses, findings := notGreen(results)
 		assert.Equal(t, verdict.Unknown, statuses["data-classified"], cause)
-		assert.True(t, strings.Contains(findings, cause), cause)
+		assert.Contains(t, findings, cause)
 	}
 }

@@ -94,7 +94,7 @@ func TestWhatCannotBeReadIsUnknownAndLeavesABundle(t *testing.T) {
 			require.Len(t, w.bundles(), 2)
 			data, err := os.ReadFile(w.bundles()[1])
 			require.NoError(t, err)
-			assert.False(t, strings.Contains(unzipped(t, data)+done.stdout+done.stderr, "planted-"), "a password or a value has leaked")
+			assert.Zero(t, strings.Count(unzipped(t, data)+done.stdout+done.stderr, "planted-"), "a password or a value has leaked")
 		})
 	}
 }

@@ -109,5 +109,5 @@ func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 	assert.Zero(t, w.assay("replay", w.bundles()[0]).exit)
 	data, err := os.ReadFile(w.bundles()[0])
 	require.NoError(t, err)
-	assert.False(t, strings.Contains(unzipped(t, data), "planted-value"))
+	assert.Zero(t, strings.Count(unzipped(t, data), "planted-value"))
 }

@@ -40,9 +40,7 @@ func TestEveryStepPassesFailsAndIsUnknown(t *testing.T) {
 			used[call.Rule.Name] = true
 		}
 	}
-	for _, outcome := range outcomes {
-		assert.NoError(t, outcome.Err, outcome.Name)
-	}
+	assert.Empty(t, slices.DeleteFunc(outcomes, func(outcome example.Outcome) bool { return outcome.Err == nil }))
 	for _, rule := range p.Rules {
 		assert.True(t, used[rule.Name], "no control uses %s", rule.Name)
 	}

@@ -12,6 +12,7 @@ type agenda struct {
 	controls []*pack.Control
 	idle     map[string]bool // the calls that are known not to apply, by key
 	paths    []string        // of all the others
+	asks     []string        // the part of those that planning needs
 }
 
 // newAgenda asks the steps that have no source whether they apply all the same. Few do, and so a run on Terraform
@@ -45,6 +46,9 @@ func (j *Judge) newAgenda(ctx context.Context, input *Input) (*agenda, error) {
 	for _, call := range calls {
 		if !a.idle[call.Key()] {
 			a.paths = append(a.paths, call.Rule.Paths()...)
+			if call.Rule.Asks.Path != "" {
+				a.asks = append(a.asks, call.Rule.Asks.Path)
+			}
 		}
 	}
 	return a, nil

@@ -28,7 +28,9 @@ func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot
 	if err != nil {
 		return plan, err
 	}
-	e, err := newEvaluator(j.Pack, input, agenda.paths)
+	// The rest compiles while the sources are read. Decide waits for it, and reports any error.
+	go func() { _, _ = j.Pack.Compile(agenda.paths...) }()
+	e, err := newEvaluator(j.Pack, input, agenda.asks)
 	if err != nil {
 		return plan, err
 	}

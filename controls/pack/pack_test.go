@@ -37,7 +37,7 @@ func TestAFeatureThatCouldPassInSilenceIsRefused(t *testing.T) {
 	for want, feature := range map[string]string{
 		":3: This line would be ignored":                     header + strings.Replace(step, "Then", "then", 1),
 		":2: This line would be ignored":                     "Feature: F\n  Senario: S\n" + step + "  Scenario: Sound\n" + step,
-		":4: This line would be ignored":                     header + "    Prose.\n    Thn the file \"a\" holds \"b\"\n" + step,
+		":4: This line would be ignored":                     header + "    Prose.\n    Thenn the file \"a\" holds \"b\"\n" + step,
 		":7: Invalid Gherkin":                                header + step + strings.Replace(step, "Then", "then", 1),
 		":1: No scenario":                                    "Feature: F\n",
 		":1: Empty feature":                                  "# nothing\n",

@@ -16,11 +16,11 @@ type programs struct {
 	modules  map[string]*ast.Module
 	rules    map[string][]*ast.Rule // by path, such as data.assay.pg.tables
 	mu       sync.Mutex
-	compiled map[string]*ast.Compiler
+	compiled map[string]func() *ast.Compiler
 }
 
 func newPrograms(modules map[string]*ast.Module) *programs {
-	p := &programs{modules: modules, rules: map[string][]*ast.Rule{}, compiled: map[string]*ast.Compiler{}}
+	p := &programs{modules: modules, rules: map[string][]*ast.Rule{}, compiled: map[string]func() *ast.Compiler{}}
 	for _, module := range modules {
 		for _, rule := range module.Rules {
 			p.rules[pathOf(rule)] = append(p.rules[pathOf(rule)], rule)
@@ -46,19 +46,24 @@ func dotted(ref ast.Ref) string {
 	return path
 }
 
-// Compile gives a compiler that has the rules at the paths, and all that they refer to.
+// Compile gives a compiler that has the rules at the paths, and all that they refer to. It is safe for concurrent use.
 func (p *programs) Compile(paths ...string) (*ast.Compiler, error) {
 	key := strings.Join(slices.Compact(slices.Sorted(slices.Values(paths))), " ")
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.compiled[key] == nil {
-		compiler := NewCompiler().WithStrict(false).WithSkipStages(ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
-		if compiler.Compile(p.reachable(paths)); compiler.Failed() {
-			return nil, compiler.Errors
-		}
-		p.compiled[key] = compiler
+	compile := p.compiled[key]
+	if compile == nil {
+		compile = sync.OnceValue(func() *ast.Compiler {
+			compiler := NewCompiler().WithStrict(false).WithSkipStages(ast.StageCheckTypes, ast.StageBuildRequiredCapabilities)
+			compiler.Compile(p.reachable(paths))
+			return compiler
+		})
+		p.compiled[key] = compile
 	}
-	return p.compiled[key], nil
+	p.mu.Unlock()
+	if compile().Failed() {
+		return nil, compile().Errors
+	}
+	return compile(), nil
 }
 
 // reachable errs towards too much: a local variable that bears a rule's name keeps the rule.

@@ -43,7 +43,7 @@ waiver "w" {
   reason  = "r"
   expires = "2027-02-30"
 }
-clas "long" {}
+klass "long" {}
 `), "dir/assay.hcl")
 	require.Error(t, err)
 	for _, want := range []string{
@@ -58,7 +58,7 @@ clas "long" {}
 		`dir/assay.hcl:16: Missing setting approver.`,
 		`dir/assay.hcl:18: Invalid subject. It must not be empty.`,
 		`dir/assay.hcl:20: Invalid expires. "2027-02-30" is not a date`,
-		`dir/assay.hcl:22: Unknown block clas. Did you mean "class"?`,
+		`dir/assay.hcl:22: Unknown block klass. Did you mean "class"?`,
 	} {
 		assert.Contains(t, err.Error(), want)
 	}

@@ -14,19 +14,19 @@ type Listing struct {
 	Query  string `hcl:"query,required" json:"query"`
 }
 
-// Aggregate's query gives, as size, the number of people behind each cell.
+// Aggregate has a query that gives, as size, the number of people behind each cell.
 type Aggregate struct {
 	Listing
 	MinCellSize int `hcl:"min_cell_size,required" json:"min_cell_size"`
 }
 
-// FeatureSet's query gives each feature's computed_at.
+// FeatureSet has a query that gives each feature's computed_at.
 type FeatureSet struct {
 	Listing
 	MaxAge Duration `hcl:"max_age,required" json:"max_age"`
 }
 
-// TrainingSet's query gives the snapshot_at of each set that is kept or in use.
+// TrainingSet has a query that gives the snapshot_at of each set that is kept or in use.
 type TrainingSet struct {
 	Listing
 	MaxAge        Duration `hcl:"max_age,required" json:"max_age"`
