@@ -53,7 +53,27 @@ func TestAppendOnlyPaths(t *testing.T) {
 			CREATE FUNCTION put() RETURNS void LANGUAGE sql` + pinnedDefiner + `AS 'INSERT INTO public.log VALUES (1)'`, verdict.Fail, "rule trim"},
 		{"a temporary table in the log's place", `CREATE FUNCTION put() RETURNS void LANGUAGE sql SECURITY DEFINER AS 'INSERT INTO log VALUES (1)'`,
 			verdict.Fail, "any SQL as postgres"},
-		{"a definer that may do anything", `CREATE FUNCTION run(q text) RETURNS void LANGUAGE plpgsql` + pinnedDefiner + `AS 'BEGIN EXECUTE q; END'`,
+		{"a policy that is false in other words", `GRANT UPDATE, DELETE ON log TO app; ALTER TABLE log ENABLE ROW LEVEL SECURITY;
+			CREATE POLICY a ON log USING (1 = 0); CREATE POLICY b ON log USING (NOT true); CREATE POLICY c ON log USING (NULL);
+			CREATE POLICY d ON log USING (1 <> 1)`, verdict.Pass, ""},
+		{"a policy that is true in other words", `GRANT DELETE ON log TO app; ALTER TABLE log ENABLE ROW LEVEL SECURITY;
+			CREATE POLICY a ON log USING (1 = 1); CREATE POLICY b ON log AS RESTRICTIVE USING (1 <> 0)`, verdict.Fail, "policy a"},
+		{"an index's function", `CREATE FUNCTION f(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN 1; END';
+			ALTER FUNCTION f OWNER TO app; CREATE INDEX ON log (f(id))`, verdict.Fail, "owns function public.f(integer)"},
+		{"a schema out of reach", `GRANT ALL ON log TO app; REVOKE USAGE ON SCHEMA public FROM PUBLIC`, verdict.Pass, ""},
+		{"a cascade into that schema", `CREATE SCHEMA open; CREATE TABLE open.users (id int PRIMARY KEY); GRANT USAGE ON SCHEMA open TO app;
+			ALTER TABLE log ADD FOREIGN KEY (id) REFERENCES open.users; GRANT TRUNCATE ON log, open.users TO app;
+			REVOKE USAGE ON SCHEMA public FROM PUBLIC`, verdict.Fail, "TRUNCATE on public.log"},
+		{"a definer whose TRUNCATE cascades", `CREATE TABLE users (id int PRIMARY KEY); ALTER TABLE log ADD FOREIGN KEY (id) REFERENCES users;
+			CREATE FUNCTION reset() RETURNS void LANGUAGE sql` + pinnedDefiner + `AS 'TRUNCATE public.users CASCADE'`,
+			verdict.Fail, "TRUNCATE on public.log"},
+		{"a definer that lifts the guard", guardedLog + `CREATE FUNCTION lift() RETURNS void LANGUAGE plpgsql` + pinnedDefiner +
+			`AS 'BEGIN ALTER TABLE public.log DISABLE TRIGGER guard; END'`, verdict.Fail, "disables a guard"},
+		{"a definer that empties any table", `CREATE FUNCTION empty(t regclass) RETURNS void LANGUAGE plpgsql` + pinnedDefiner +
+			`AS $$ BEGIN EXECUTE format('DELETE FROM %s', t); END $$`, verdict.Fail, "DELETE on public.log"},
+		{"a definer that runs its argument", `CREATE FUNCTION run(q text) RETURNS void LANGUAGE plpgsql` + pinnedDefiner + `AS 'BEGIN EXECUTE q; END'`,
+			verdict.Fail, "its argument, run as SQL by postgres"},
+		{"a definer that may do anything", `CREATE FUNCTION run(q text) RETURNS void LANGUAGE plpgsql` + pinnedDefiner + `AS 'BEGIN EXECUTE public.vet(q); END'`,
 			verdict.Unknown, "main/public.log/public.run(text)"},
 		{"the same, with a harmless owner", `CREATE ROLE writer; GRANT INSERT ON log TO writer; CREATE FUNCTION run(q text) RETURNS void
 			LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN EXECUTE q; END'; ALTER FUNCTION run OWNER TO writer`, verdict.Pass, ""},

@@ -50,6 +50,7 @@ type Guarded struct {
 	Triggers    []Trigger           `json:"triggers"` // the enabled ones
 	Rules       []RewriteRule       `json:"rules"`    // the enabled ones
 	Partition   bool                `json:"partition,omitempty"`
+	Refers      bool                `json:"refers,omitempty"` // it has a foreign key
 	Ancestors   []string            `json:"ancestors"`
 	Descendants []string            `json:"descendants"`
 	Cascades    []Cascade           `json:"cascades"`
@@ -133,6 +134,10 @@ type Routine struct {
 	Bare   []string `json:"bare"`
 	Writes []Write  `json:"writes"`
 	Uses   Uses     `json:"uses"`
+	// Undoes lists the relations that it drops, or alters so that they lose rows or a guard.
+	Undoes []string `json:"undoes"`
+	// Injectable is set if it runs an argument as SQL.
+	Injectable bool `json:"injectable,omitempty"`
 	// Opaque says why it may do more than Writes and Uses show.
 	Opaque     string `json:"opaque,omitempty"`
 	Unconfined bool   `json:"unconfined,omitempty"` // its language is not bound by privileges

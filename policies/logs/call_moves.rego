@@ -6,6 +6,7 @@ _call(context, name) := {"to": {"is": "call", "function": name, "user": context.
 _call_moves(env, call) := union({
 	{_after(sprintf("as %s", [inside.user]), _write(env, inside, inside.user, write), {}) | some write in function.writes},
 	_uses(env, inside, function),
+	_undone(env, inside.user, function),
 	_redefined(env, call.user, call.function, function),
 	{move | not inside.user in env.held; some move in _unbounded(env, inside, call.function)},
 	{_doubt(call.function, function.opaque, {"is": "harm", "how": "server"}) | function.unconfined},
@@ -14,6 +15,17 @@ _call_moves(env, call) := union({
 	user := {true: function.owner, false: call.user}[object.get(function, "definer", false)]
 	inside := {"user": user, "loose": _loose(env, function, call.loose)}
 }
+
+_undone(env, user, function) := {_harm("definition", user, [step], {"to": {"on": name}}) |
+	some name in function.undoes
+	name in _logged[env.db]
+	_owns(env, user, _relation(env, name))
+	step := sprintf("as %s, drops %s, detaches its rows or disables a guard", [user, name])
+}
+
+_owns(env, user, _) if _role(env, user).superuser
+
+_owns(env, user, relation) if relation.owner in _inherited[env.db][user]
 
 # Whether a function's search path lets the application shadow names. Without a path it has its caller's.
 _loose(env, function, caller) := caller if {
@@ -26,6 +38,7 @@ _loose(env, function, caller) := caller if {
 
 _unbounded(env, inside, name) := union({
 	{_doubt(name, why, _as(inside.user)) | why := function.opaque},
+	{{"to": _as(inside.user), "say": [sprintf("its argument, run as SQL by %s", [inside.user])]} | function.injectable; function.definer},
 	{{"to": {"is": "replica"}, "say": []} | function.replica},
 	{_shadowing(env, inside.user, name) | inside.loose},
 }) if {

@@ -67,12 +67,16 @@ _over_objects(env, role) := {_harm("ownership", role, _through(role, database.ow
 
 _own_writes(env, role) := {object.union(move, {"to": {"direct": true}, "say": _through(role, holder, move.say), "fix": fix}) |
 	some name, relation in _facts[env.db].relations
-	_usable(env, relation.schema)
-	some operation in ["INSERT", "UPDATE", "DELETE", "TRUNCATE"]
+	some operation in _addressable(env, relation)
 	move := _write(env, {"user": role, "loose": true}, role, {"relation": name, "operation": operation})
 	holder := _nearest(role, _grantees(env, role, operation, name))
 	fix := concat("\n", _revocations(env, operation, name))
 }
+
+# TRUNCATE ... CASCADE reaches a table with a foreign key without naming it, and so needs no USAGE on its schema.
+_addressable(env, relation) := ["INSERT", "UPDATE", "DELETE", "TRUNCATE"] if {
+	_usable(env, relation.schema)
+} else := ["TRUNCATE" | relation.refers]
 
 _nearest(role, grantees) := min(grantees) if {
 	not role in grantees

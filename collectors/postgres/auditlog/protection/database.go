@@ -63,13 +63,16 @@ type object struct {
 	OID     uint32
 }
 
-// Whoever owns something that an object depends on can drop or change it with CASCADE. Superusers are left out,
-// and so is the owner of the database, since both can do as they like anyway.
+// Whoever owns something that an object depends on can drop or change it with CASCADE, and autovacuum runs
+// an index's functions as the table's owner. Superusers are left out, and so is the owner of the database, since both
+// can do as they like anyway.
 const keepersSQL = `WITH RECURSIVE edge(classid, objid, refclassid, refobjid) AS MATERIALIZED (
   SELECT classid, objid, refclassid, refobjid FROM pg_depend WHERE objid >= 16384 AND deptype IN ('n', 'a', 'e', 'i')
   UNION ALL SELECT tableoid, oid, 'pg_class'::regclass, typrelid FROM pg_type WHERE oid >= 16384 AND typrelid <> 0
   UNION ALL SELECT 'pg_class'::regclass, adrelid, d.tableoid, d.oid
   FROM pg_attrdef d JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum WHERE attgenerated <> ''
+  UNION ALL SELECT 'pg_class'::regclass, indrelid, refclassid, refobjid
+  FROM pg_index JOIN pg_depend ON classid = 'pg_class'::regclass AND objid = indexrelid AND refclassid = 'pg_proc'::regclass
 ), owned(classid, objid, owner) AS (
   SELECT tableoid, oid, relowner FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f')
   UNION ALL SELECT tableoid, oid, typowner FROM pg_type t WHERE oid >= 16384 AND typcategory <> 'A' AND typtype <> 'c'

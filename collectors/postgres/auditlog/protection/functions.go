@@ -15,6 +15,9 @@ import (
 // The compiled functions of extensions and types are trusted like the built-in ones, unless they are definers.
 const functionsSQL = `SELECT p.oid, p.oid::regprocedure::text, proname, CASE prokind WHEN 'a' THEN 'sql' ELSE lanname END,
   CASE WHEN prokind = 'a' THEN '' WHEN prosrc = '' THEN %s ELSE prosrc END, prosrc = '', prorettype = 'trigger'::regtype, coalesce(proconfig, '{}'),
+  (SELECT json_agg(json_build_object('name', name, 'text', type IN ('text'::regtype, 'varchar'::regtype)) ORDER BY n)
+    FROM unnest(coalesce(proallargtypes, proargtypes::oid[]), proargnames, proargmodes) WITH ORDINALITY a(type, name, mode, n)
+    WHERE coalesce(mode, 'i') IN ('i', 'b')),
   json_build_object('schema', nspname, 'owner', pg_get_userbyid(proowner), 'definer', prosecdef, 'execute', %s,
     'unconfined', NOT lanpltrusted AND prokind <> 'a' AND NOT compiled,
     'on_event', p.oid IN (SELECT evtfoid FROM pg_event_trigger WHERE evtenabled <> 'D'),
@@ -36,6 +39,7 @@ type functionRow struct {
 	Bound                     bool // its names were resolved when it was created
 	Trigger                   bool
 	Settings                  []string
+	Parameters                []sqltext.Parameter
 	Facts                     *snapshot.Routine
 }
 
@@ -83,7 +87,12 @@ func (r *reading) analyse(row functionRow) {
 	}
 	effects := sqltext.Scan(row.Body)
 	facts.Opaque, facts.Replica = effects.Opaque, facts.Replica || effects.Replica
-	facts.Writes = r.writes(effects.Writes, facts.SearchPath)
+	steering := sqltext.Steer(row.Body, row.Parameters)
+	facts.Injectable = steering.AnySQL
+	facts.Writes = r.writes(effects.Writes, facts.SearchPath, slices.Concat(
+		writesOf(r.logs, steering.Operations...),
+		writesOf(r.withReferrers(r.relations.resolveAll(effects.Cascades, facts.SearchPath, nil)), "TRUNCATE"))...)
+	facts.Undoes = r.relations.resolveAll(effects.Undoes, facts.SearchPath, nil)
 	facts.Uses.Relations = r.relations.resolveAll(effects.Mentions, facts.SearchPath, nil)
 	facts.Uses.Functions = r.functions.resolveAll(effects.Calls, facts.SearchPath, facts.Uses.Functions)
 	if !row.Bound {

@@ -37,8 +37,29 @@ func (x index) resolveAll(names []sqltext.Name, path, known []string) []string {
 	return slices.Compact(known)
 }
 
-func (r *reading) writes(written []sqltext.Write, path []string) []snapshot.Write {
-	var all []snapshot.Write
+// withReferrers adds the relations that a chain of foreign keys leads from.
+func (r *reading) withReferrers(keys []string) []string {
+	for i := 0; i < len(keys); i++ {
+		for _, referrer := range r.referrers[keys[i]] {
+			if !slices.Contains(keys, referrer) {
+				keys = append(keys, referrer)
+			}
+		}
+	}
+	return keys
+}
+
+func writesOf(keys []string, operations ...string) (all []snapshot.Write) {
+	for _, key := range keys {
+		for _, operation := range operations {
+			all = append(all, snapshot.Write{Relation: key, Operation: operation})
+		}
+	}
+	return all
+}
+
+// writes resolves those of a text, and adds them to the others.
+func (r *reading) writes(written []sqltext.Write, path []string, all ...snapshot.Write) []snapshot.Write {
 	for _, write := range written {
 		for _, key := range r.relations.resolve(write.Name, path) {
 			all = append(all, snapshot.Write{Relation: key, Operation: write.Operation})

@@ -13,6 +13,8 @@ import (
 type reading struct {
 	db *catalog.Database
 	snapshot.Protection
+	logs      []string
+	referrers map[string][]string // by relation, those with a foreign key to it
 	keepers   map[object][]snapshot.Power
 	relations index // by bare name
 	functions index
@@ -20,7 +22,7 @@ type reading struct {
 
 // Read gives the facts that bear on the named tables.
 func Read(ctx context.Context, db *catalog.Database, logs []string) (*snapshot.Protection, *snapshot.Problem) {
-	r := &reading{db: db, relations: index{}, functions: index{}}
+	r := &reading{db: db, logs: logs, referrers: map[string][]string{}, relations: index{}, functions: index{}}
 	var problem *snapshot.Problem
 	if r.Roles, problem = access.Roles(ctx, db); problem != nil {
 		return nil, problem

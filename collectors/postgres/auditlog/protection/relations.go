@@ -40,11 +40,12 @@ const relationsSQL = `WITH named AS (
   FROM pg_constraint k JOIN named ON named.oid = conrelid, LATERAL (VALUES ('DELETE', confdeltype), ('UPDATE', confupdtype)) e(event, action)
   WHERE contype = 'f' AND action IN ('c', 'n', 'd') AND EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgrelid = confrelid)
   GROUP BY 1
+), refers AS (SELECT conrelid, array_agg(key) AS list FROM pg_constraint JOIN named ON named.oid = confrelid GROUP BY 1
 ), parents AS (SELECT inhrelid, array_agg(key) AS list FROM pg_inherits JOIN named ON named.oid = inhparent GROUP BY 1)
 SELECT c.oid, c.relname, json_build_object('quoted', format('%%I.%%I', nspname, relname), 'schema', nspname, 'owner', pg_get_userbyid(relowner),
   'kind', CASE relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned' WHEN 'v' THEN 'view' WHEN 'm' THEN 'matview' ELSE 'foreign' END,
   'grants', %[2]s, 'grantable', %[3]s,
-  'row_security', relrowsecurity, 'forced', relforcerowsecurity, 'partition', relispartition,
+  'row_security', relrowsecurity, 'forced', relforcerowsecurity, 'partition', relispartition, 'refers', refers.list IS NOT NULL,
   'ancestors', parents.list, 'cascades', cascades.list, 'uses', uses.list,
   'view', CASE relkind WHEN 'v' THEN json_build_object('invoker',
     (SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker')) END,
@@ -65,15 +66,17 @@ SELECT c.oid, c.relname, json_build_object('quoted', format('%%I.%%I', nspname, 
       'event', CASE ev_type WHEN '2' THEN 'UPDATE' WHEN '3' THEN 'INSERT' ELSE 'DELETE' END, 'definition', pg_get_ruledef(oid)
     ) ORDER BY rulename) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1' AND ev_enabled <> 'D'),
   CASE relkind WHEN 'v' THEN pg_relation_is_updatable(c.oid, true) ELSE 0 END,
-  CASE relkind WHEN 'v' THEN pg_get_viewdef(c.oid) ELSE '' END
+  CASE relkind WHEN 'v' THEN pg_get_viewdef(c.oid) ELSE '' END, coalesce(refers.list, '{}')
 FROM named JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace
   LEFT JOIN parents ON inhrelid = c.oid LEFT JOIN cascades ON confrelid = c.oid LEFT JOIN uses ON relid = c.oid
+  LEFT JOIN refers ON refers.conrelid = c.oid
 ORDER BY key`
 
-// conditionSQL tells the constant false from any other condition of a policy.
+// conditionSQL tells a condition that is plainly false, such as NULL or 1 = 0, from any other.
 func conditionSQL(tree string) string {
-	return fmt.Sprintf(`CASE WHEN %[1]s IS NULL THEN NULL WHEN %[1]s::text NOT LIKE '{CONST %%' THEN 'other'
-        WHEN pg_get_expr(%[1]s, 0) = 'true' THEN 'other' ELSE 'false' END`, tree)
+	return fmt.Sprintf(`CASE WHEN %[1]s IS NULL THEN NULL WHEN %[1]s::text ~ '[{](?!CONST |OPEXPR |BOOLEXPR )' THEN 'other'
+        WHEN pg_get_expr(%[1]s, 0) ~ '^[(](\d+) = \1[)]$' THEN 'other'
+        WHEN pg_get_expr(%[1]s, 0) ~ '^(false|NULL::boolean|[(](NOT true|\d+ = \d+|(\d+) <> \3)[)])$' THEN 'false' ELSE 'other' END`, tree)
 }
 
 type relationRow struct {
@@ -91,6 +94,7 @@ type relationRow struct {
 	}
 	Updatable  int // a mask of operations
 	Definition string
+	Refers     []string
 }
 
 func (r *reading) readRelations(ctx context.Context) *snapshot.Problem {
@@ -106,6 +110,9 @@ func (r *reading) readRelations(ctx context.Context) *snapshot.Problem {
 		}
 		r.Relations[key] = row.Facts
 		r.relations.add(row.Facts.Schema, row.Name, key)
+		for _, referred := range row.Refers {
+			r.referrers[referred] = append(r.referrers[referred], key)
+		}
 	}
 	for _, row := range rows {
 		r.describe(row)

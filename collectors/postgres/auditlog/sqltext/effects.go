@@ -11,6 +11,8 @@ type Effects struct {
 	Writes   []Write
 	Mentions []Name // every name in it, since any may be a relation that it reads
 	Calls    []Name
+	Undoes   []Name // tables that it drops, or alters so that they lose rows or a guard
+	Cascades []Name // tables that it truncates with all that refer to them
 	// Opaque says why it may do more than that. It never quotes the text.
 	Opaque  string
 	Replica bool // it names session_replication_role
@@ -97,6 +99,12 @@ func (e *Effects) statements(ts tokens) {
 // command looks at the first word of a statement that is no plain write.
 func (e *Effects) command(ts tokens, i int) {
 	switch t := ts[i]; {
+	case t.is("alter", "drop") && ts.at(i+1).is("table"):
+		e.doubt(definitions)
+		name, after := ts.name(ts.skip(i+2, "if", "exists", "only"))
+		if ts.at(after).is("disable", "detach") || t.is("drop") {
+			e.Undoes = append(e.Undoes, name)
+		}
 	case t.is("alter", "drop", "create", "grant", "revoke", "reassign", "import", "copy", "load", "do"):
 		e.doubt(definitions)
 	case t.is("set", "reset") && ts.at(ts.skip(i+1, "local", "session")).is("search_path", "schema", "all"):
@@ -115,13 +123,15 @@ func (e *Effects) write(ts tokens, i int, operation string) Name {
 }
 
 func (e *Effects) truncate(ts tokens, i int) {
+	var names []Name
 	for more := true; more; i++ {
-		e.write(ts, i, "TRUNCATE")
+		names = append(names, e.write(ts, i, "TRUNCATE"))
 		_, i = ts.name(ts.skip(i, "only", "("))
 		i = ts.skip(i, "*", ")")
 		more = ts.at(i).is(",")
 	}
 	if ts.at(ts.skip(i-1, "restart", "continue", "identity")).is("cascade") {
+		e.Cascades = append(e.Cascades, names...)
 		e.doubt("it cascades to tables that it does not name")
 	}
 }

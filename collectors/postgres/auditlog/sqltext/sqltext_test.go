@@ -69,6 +69,21 @@ func TestRefusalOfDelete(t *testing.T) {
 	}
 }
 
+func TestSteer(t *testing.T) {
+	for body, want := range map[string]Steering{
+		`EXECUTE q;`: {AnySQL: true},
+		`RETURN QUERY EXECUTE 'SELECT 1 WHERE ' || $1;`:      {AnySQL: true},
+		`EXECUTE 'SELECT ' || n || quote_literal('a' || q);`: {},
+		`EXECUTE 'SELECT $1' INTO q USING q;`:                {},
+		`EXECUTE format('DELETE FROM public.%I', q);`:        {Operations: []string{"DELETE"}},
+		`EXECUTE 'truncate table ' || quote_ident(q);`:       {Operations: []string{"TRUNCATE"}},
+		`EXECUTE format('DELETE FROM a WHERE b = %L', q);`:   {},
+		`EXECUTE format('DELETE FROM %I', 'sessions');`:      {},
+	} {
+		assert.Equal(t, want, Steer(body, []Parameter{{Name: "q", Text: true}, {Name: "n"}}), body)
+	}
+}
+
 func TestBase(t *testing.T) {
 	base, _ := Base(` SELECT (SELECT 1 FROM s.other), a IS DISTINCT FROM b AS d FROM ONLY s.log l WHERE EXISTS (SELECT FROM s.third)`)
 	assert.Equal(t, Name{"s", "log"}, base)
@@ -86,6 +101,7 @@ func TestAnyTextIsRead(t *testing.T) {
 			Scan(text)
 			ScanRule(text)
 			Base(text)
+			Steer("execute "+text, []Parameter{{Name: "é"}})
 			Refusal(text, "UPDATE")
 		}, text)
 	}
