@@ -61,6 +61,19 @@ func TestFormsOfOneExport(t *testing.T) {
 	}
 }
 
+func TestFlagsAreReadByTheirColumnsName(t *testing.T) {
+	for _, c := range []struct {
+		column, value string
+		active        bool
+	}{
+		{"accountenabled", "False", false}, {"accountenabled", "True", true}, {"inactive", "no", true},
+		{"archived", "false", true}, {"archived", "true", false}, {"locked", "false", true}, {"terminated", "0", true},
+	} {
+		row := record{fields: map[string][]string{c.column: {c.value}}}
+		assert.Equal(t, c.active, columns{"status": c.column}.active(row), c)
+	}
+}
+
 func TestUnusableExports(t *testing.T) {
 	const sound = "email\nada@example.com\n"
 	for _, c := range []struct {

@@ -67,13 +67,17 @@ func fold(name string) string { return strings.ToLower(norm.NFKC.String(strings.
 // active is true unless the status is known to mean that the account cannot be used.
 func (c columns) active(r record) bool {
 	status, column := fold(c.value(r, "status")), c["status"]
-	if slices.ContainsFunc([]string{"suspended", "disabled", "blocked", "inactive", "deactivated", "deleted"},
-		func(negative string) bool { return strings.Contains(column, negative) }) {
-		return !slices.Contains([]string{"true", "yes", "1"}, status)
+	unusable := []string{"suspended", "deprovisioned", "deactivated", "disabled", "inactive", "blocked", "archived", "deleted"}
+	named := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(column, word) })
 	}
-	return !slices.Contains([]string{
-		"false", "no", "0", "suspended", "deprovisioned", "deactivated", "disabled", "inactive", "blocked", "archived", "deleted",
-	}, status)
+	switch status {
+	case "true", "yes", "1":
+		return !named(unusable...)
+	case "false", "no", "0": // under any other name, such as locked, it may as well mean that all is well
+		return named(unusable...) || !named("active", "enabled") && column != "status"
+	}
+	return !slices.Contains(unusable, status)
 }
 
 // inGroup reports whether the record names the group, alone or in a list.
