@@ -17,6 +17,8 @@ const (
 	guardedLog    = `GRANT UPDATE, DELETE ON log TO app;
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'hunter2'; END $$;
 CREATE TRIGGER guard BEFORE UPDATE OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION refuse();`
+	foreignLog = `CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w OPTIONS (dbname 'audited');
+CREATE FOREIGN TABLE far (id int) SERVER s OPTIONS (table_name 'log'); GRANT DELETE ON far TO app;`
 	pinnedDefiner = " SECURITY DEFINER SET search_path = pg_catalog, pg_temp "
 )
 
@@ -60,6 +62,8 @@ func TestAppendOnlyPaths(t *testing.T) {
 			CREATE POLICY a ON log USING (1 = 1); CREATE POLICY b ON log AS RESTRICTIVE USING (1 <> 0)`, verdict.Fail, "policy a"},
 		{"an index's function", `CREATE FUNCTION f(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN 1; END';
 			ALTER FUNCTION f OWNER TO app; CREATE INDEX ON log (f(id))`, verdict.Fail, "owns function public.f(integer)"},
+		{"a foreign table that may be the log", foreignLog, verdict.Unknown, "may lead back to public.log"},
+		{"one in another database", foreignLog + `ALTER SERVER s OPTIONS (SET dbname 'archive')`, verdict.Pass, ""},
 		{"a schema out of reach", `GRANT ALL ON log TO app; REVOKE USAGE ON SCHEMA public FROM PUBLIC`, verdict.Pass, ""},
 		{"a cascade into that schema", `CREATE SCHEMA open; CREATE TABLE open.users (id int PRIMARY KEY); GRANT USAGE ON SCHEMA open TO app;
 			ALTER TABLE log ADD FOREIGN KEY (id) REFERENCES open.users; GRANT TRUNCATE ON log, open.users TO app;

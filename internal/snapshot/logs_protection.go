@@ -54,6 +54,7 @@ type Guarded struct {
 	Ancestors   []string            `json:"ancestors"`
 	Descendants []string            `json:"descendants"`
 	Cascades    []Cascade           `json:"cascades"`
+	Remote      []string            `json:"remote"` // what a foreign table stands for, should its server be this one
 	View        *View               `json:"view"`
 	Uses        Uses                `json:"uses"` // in its definition, defaults, checks, indexes, rules and policies
 }

@@ -36,7 +36,9 @@ _effects(env, statement) := _planted(env, statement, statement.on) if {
 } else := _forwarded(env, statement) | {move |
 	some target in _family(_relation(env, statement.on), statement.on)
 	_relation(env, target)
-	some move in union({_fired(env, statement, target), _changed(env, statement, target), _planted(env, statement, target)})
+	some move in union({
+		_fired(env, statement, target), _changed(env, statement, target), _planted(env, statement, target), _looped(env, statement, target),
+	})
 }
 
 _family(relation, name) := {name} | {descendant | some descendant in relation.descendants}
@@ -67,6 +69,14 @@ _lost(env, statement, target) := {_harm(statement.op, statement.user, steps, {"t
 	target in _logged[env.db]
 	_holds_rows(_relation(env, target))
 	steps := array.concat([target | target != statement.on], sort(_breaches(env, statement, target)))
+}
+
+# The catalog does not show whether a foreign table's server is this one.
+_looped(env, statement, target) := {_doubt(target, why, {"is": "harm", "how": statement.op, "on": name}) |
+	statement.op in {"UPDATE", "DELETE", "TRUNCATE"}
+	some name in _relation(env, target).remote
+	name in _logged[env.db]
+	why := sprintf("it is a foreign table that may lead back to %s", [name])
 }
 
 _holds_rows(relation) if relation.kind != "partitioned"

@@ -80,7 +80,7 @@ func (r *reading) links() map[node][]link {
 	}
 	for key, relation := range r.Relations {
 		from := node{key: key}
-		add(from, "", relation.Uses)
+		add(from, "", relation.Uses, writesOf(relation.Remote, "DELETE")...)
 		if relation.View != nil {
 			add(from, "", snapshot.Uses{}, relation.View.Writes...)
 		}

@@ -66,7 +66,11 @@ SELECT c.oid, c.relname, json_build_object('quoted', format('%%I.%%I', nspname, 
       'event', CASE ev_type WHEN '2' THEN 'UPDATE' WHEN '3' THEN 'INSERT' ELSE 'DELETE' END, 'definition', pg_get_ruledef(oid)
     ) ORDER BY rulename) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1' AND ev_enabled <> 'D'),
   CASE relkind WHEN 'v' THEN pg_relation_is_updatable(c.oid, true) ELSE 0 END,
-  CASE relkind WHEN 'v' THEN pg_get_viewdef(c.oid) ELSE '' END, coalesce(refers.list, '{}')
+  CASE relkind WHEN 'v' THEN pg_get_viewdef(c.oid) ELSE '' END, coalesce(refers.list, '{}'),
+  (SELECT json_build_object('schema', coalesce(o ->> 'schema_name', nspname), 'name', coalesce(o ->> 'table_name', relname))
+    FROM pg_foreign_table JOIN pg_foreign_server s ON s.oid = ftserver,
+      LATERAL (SELECT json_object_agg(option_name, option_value) FROM pg_options_to_table(srvoptions || ftoptions)) options(o)
+    WHERE ftrelid = c.oid AND coalesce(o ->> 'dbname', current_database()) = current_database())
 FROM named JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = relnamespace
   LEFT JOIN parents ON inhrelid = c.oid LEFT JOIN cascades ON confrelid = c.oid LEFT JOIN uses ON relid = c.oid
   LEFT JOIN refers ON refers.conrelid = c.oid
@@ -95,6 +99,7 @@ type relationRow struct {
 	Updatable  int // a mask of operations
 	Definition string
 	Refers     []string
+	Remote     *sqltext.Name // of a foreign table, unless it is in a database of another name
 }
 
 func (r *reading) readRelations(ctx context.Context) *snapshot.Problem {
@@ -135,6 +140,9 @@ func (r *reading) describe(row relationRow) {
 	for _, rule := range row.Rules {
 		rule.Keepers, rule.Writes = r.keepers[object{"pg_rewrite", rule.OID}], r.writes(sqltext.ScanRule(rule.Definition), nil)
 		facts.Rules = append(facts.Rules, rule.RewriteRule)
+	}
+	if row.Remote != nil {
+		facts.Remote = r.relations.resolve(*row.Remote, nil)
 	}
 	if base, found := sqltext.Base(row.Definition); found {
 		var forwarded []sqltext.Write

@@ -51,6 +51,33 @@ func (s *Steering) add(command tokens, parameters []Parameter) {
 	}
 }
 
+var placeholder = regexp.MustCompile(`%[IsL]`)
+
+// spelled gives the strings of a text. Those that || joins are one, and format's leading strings are filled in.
+func spelled(ts tokens) (texts []string) {
+	for i := 0; i < len(ts); i++ {
+		if ts[i].kind != literal {
+			continue
+		}
+		text, formatted := ts[i].text, ts.at(i-2).is("format")
+		for ; ts.at(i+1).is("|") && ts.at(i+3).kind == literal; i += 3 {
+			text += ts[i+3].text
+		}
+		if formatted {
+			next := i
+			text = placeholder.ReplaceAllStringFunc(text, func(written string) string {
+				if !ts.at(next+1).is(",") || ts.at(next+2).kind != literal {
+					return "?"
+				}
+				next += 2
+				return map[bool]string{true: "''", false: ts[next].text}[written == "%L"]
+			})
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
 func parameterAt(ts tokens, i int, parameters []Parameter) (Parameter, bool) {
 	for n, parameter := range parameters {
 		if ts[i].isName() && ts[i].text == parameter.Name || ts[i].is("$") && ts.at(i+1).is(string(rune('1'+n))) {

@@ -39,10 +39,8 @@ func Scan(text string) Effects {
 	e.statements(ts)
 	e.names(ts)
 	if e.Opaque == dynamic { // what its strings spell out is at least part of what it does
-		for _, t := range ts {
-			if t.kind == literal {
-				e.statements(split(t.text))
-			}
+		for _, text := range spelled(ts) {
+			e.statements(split(text))
 		}
 	}
 	return e

@@ -54,10 +54,13 @@ type guard struct {
 
 const maxNesting = 100
 
-// block reads statements up to END, ELSE or ELSIF.
+// block reads statements up to END or the next branch.
 func (g *guard) block() outcomes {
+	g.depth++
+	defer func() { g.depth-- }()
+	g.lost = g.lost || g.depth > maxNesting
 	ends := fellThrough
-	for !g.ts.at(g.i).is("end", "else", "elsif", "elseif") && !g.lost {
+	for !g.ts.at(g.i).is("end", "else", "elsif", "elseif", "when") && !g.lost {
 		if next := g.statement(); ends&fellThrough != 0 {
 			ends = ends&^fellThrough | next
 		}
@@ -67,11 +70,14 @@ func (g *guard) block() outcomes {
 
 func (g *guard) statement() outcomes {
 	first := g.ts.at(g.i)
-	if first.is("if") {
+	switch {
+	case first.is("if"), first.is("case"):
 		return g.branches()
+	case first.is("begin"):
+		return g.nested()
 	}
 	stop := g.ts.find(g.i, ";")
-	if stop >= len(g.ts) || first.is("begin", "declare", "case", "loop", "while", "for", "foreach", "exit", "continue", "<") {
+	if stop >= len(g.ts) || first.is("declare", "loop", "while", "for", "foreach", "exit", "continue", "<") {
 		g.lost = true
 		return allowed
 	}
@@ -89,18 +95,32 @@ func (g *guard) statement() outcomes {
 	return fellThrough
 }
 
-// branches reads IF ... END IF.
+// nested reads BEGIN ... END.
+func (g *guard) nested() outcomes {
+	g.i++
+	ends := g.block()
+	g.lost = g.lost || !g.ts.at(g.i+1).is(";")
+	g.i += 2
+	return ends
+}
+
+// branches reads IF ... END IF and CASE ... END CASE.
 func (g *guard) branches() outcomes {
-	g.depth++
-	defer func() { g.depth-- }()
-	g.lost = g.lost || g.depth > maxNesting
+	keyword, subject := g.ts[g.i].text, tokens{}
+	if keyword == "case" {
+		when := g.ts.find(g.i, "when")
+		if when > g.i+1 {
+			subject = slices.Concat(g.ts[g.i+1:when], tokens{{word, "in"}})
+		}
+		g.i = when
+	}
 	var ends outcomes
 	open := true // no earlier branch is certain to have been taken
-	for g.ts.at(g.i).is("if", "elsif", "elseif", "else") && !g.lost {
+	for g.ts.at(g.i).is("if", "elsif", "elseif", "when", "else") && !g.lost {
 		holds, known := true, true
 		if !g.ts[g.i].is("else") {
 			then := g.ts.find(g.i, "then")
-			holds, known = g.test(g.ts[g.i+1 : then])
+			holds, known = g.test(slices.Concat(subject, g.ts[g.i+1:then]))
 			g.i = then
 		}
 		g.i++
@@ -109,9 +129,9 @@ func (g *guard) branches() outcomes {
 		}
 		open = open && (!known || !holds)
 	}
-	g.lost = g.lost || !g.ts.at(g.i+1).is("if")
-	g.i += 3 // END IF;
-	if open {
+	g.lost = g.lost || !g.ts.at(g.i+1).is(keyword)
+	g.i += 3                     // END IF;
+	if open && keyword == "if" { // a CASE that takes no branch raises
 		ends |= fellThrough
 	}
 	return ends

@@ -21,6 +21,9 @@ func TestWrites(t *testing.T) {
 		`SELECT E'\''; DELETE FROM log; SELECT '\'`:                                    "DELETE .log",
 		"SELECT E'a'\n'\\''; DELETE FROM log; SELECT ''":                               "DELETE .log",
 		`SELECT a$b$; DELETE FROM log; SELECT a$b$`:                                    "DELETE .log",
+		`EXECUTE 'DEL' || 'ETE FROM s.' || 'log'`:                                      "DELETE s.log",
+		`EXECUTE format('TRUNCATE %I.%s', 's', 'log')`:                                 "TRUNCATE s.log",
+		`EXECUTE format('TRUNCATE %I', name)`:                                          "",
 		`EXECUTE 'DELETE FROM s.log WHERE id = ' || id`:                                "DELETE s.log",
 		`INSERT INTO log VALUES (CASE TG_OP WHEN 'DELETE' THEN 'delete from log' END)`: "INSERT .log",
 	} {
@@ -53,6 +56,12 @@ func TestRefusalOfDelete(t *testing.T) {
 		`IF TG_OP = 'INSERT' THEN RETURN NEW; ELSE RAISE 'no'; END IF;`:                  Raises,
 		`IF TG_OP <> 'INSERT' THEN RAISE 'no'; END IF; RETURN NEW;`:                      Raises,
 		`IF OLD.id > 5 THEN RAISE 'no'; END IF; RETURN NULL;`:                            Skips,
+		`CASE TG_OP WHEN 'UPDATE', 'DELETE' THEN RAISE 'no'; ELSE RETURN NEW; END CASE;`: Raises,
+		`CASE WHEN TG_OP = 'INSERT' THEN RETURN NEW; END CASE; RETURN OLD;`:              Raises,
+		`BEGIN RAISE 'no'; END; RETURN OLD;`:                                             Raises,
+		`BEGIN NULL; END; RETURN OLD;`:                                                   "",
+		`CASE TG_OP WHEN 'UPDATE' THEN RAISE 'no'; ELSE NULL; END CASE; RETURN OLD;`:     "",
+		`CASE OLD.action WHEN 'DELETE' THEN RAISE 'no'; ELSE RETURN OLD; END CASE;`:      "",
 		`RAISE WARNING 'no'; RETURN OLD;`:                                                "",
 		`-- RAISE EXCEPTION 'no';` + "\nRETURN OLD;":                                     "",
 		`IF TG_OP = 'delete' THEN RAISE 'no'; END IF; RETURN OLD;`:                       "",
@@ -90,7 +99,7 @@ func TestBase(t *testing.T) {
 }
 
 func TestAnyTextIsRead(t *testing.T) {
-	pieces := strings.Fields(`begin end if then else elsif raise return null ; ( ) ' " $$ /* */ -- e' \ . , truncate delete from update tg_op = or é`)
+	pieces := strings.Fields(`begin end case when if then else elsif raise return null ; ( ) ' " $$ /* */ -- e' \ . , truncate delete from update tg_op = or é`)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
 		var text string
