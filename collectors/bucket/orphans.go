@@ -13,6 +13,7 @@ import (
 	"assay/collectors/copies"
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/subjects"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
@@ -87,7 +88,7 @@ func (c *comparison) finish(ctx context.Context) snapshot.Orphans {
 // countRows counts the rows that name an object and for which counts says true.
 func (c *comparison) countRows(ctx context.Context, counts func(name digest, settled bool) bool) (n int64, problem *snapshot.Problem) {
 	statement := session.Statement{Purpose: "read the names of objects", SQL: "SELECT * FROM " + session.Enclose(c.block.Query) + " q"}
-	problem = copies.InDatabase(ctx, c.job, c.block.Source, func(db *catalog.Database) *snapshot.Problem {
+	problem = subjects.InDatabase(ctx, c.job, c.block.Source, func(db *catalog.Database) *snapshot.Problem {
 		misshapen := false
 		problem := db.Read(ctx, statement, func(rows pgx.Rows) error {
 			var name *string

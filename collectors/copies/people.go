@@ -109,7 +109,7 @@ func (o Owner) or(other Owner) Owner { return Owner{o.Due || other.Due, o.Held |
 
 // load opens the kind of subject in its database, and lets fill read who matters.
 func (p *People) load(ctx context.Context, job *collectors.Job, fill func(*catalog.Database, *subjects.Kind) *snapshot.Problem) *snapshot.Problem {
-	return InDatabase(ctx, job, p.home, func(db *catalog.Database) *snapshot.Problem {
+	return subjects.InDatabase(ctx, job, p.home, func(db *catalog.Database) *snapshot.Problem {
 		kind, problem := subjects.Open(ctx, db, db.Config.Subjects[p.Kind])
 		if problem != nil {
 			return problem
@@ -150,7 +150,8 @@ func (p *People) readHolds(ctx context.Context, db *catalog.Database, kind *subj
   AND h.started_at::timestamptz <= %[2]s AND (h.released_at::timestamptz <= %[2]s) IS NOT TRUE`,
 		session.Enclose(kind.Holds), catalog.Timestamp(db.Job.Now))
 	var keys []string
-	problem := db.Read(ctx, session.Statement{Purpose: "read the holds on subject " + p.Kind, SQL: sql}, func(rows pgx.Rows) (err error) {
+	statement := session.Statement{Purpose: "read the holds on subject " + p.Kind, SQL: sql, Settings: kind.Settings(nil)}
+	problem := db.Read(ctx, statement, func(rows pgx.Rows) (err error) {
 		keys, err = pgx.CollectRows(rows, pgx.RowTo[string])
 		return err
 	})
@@ -158,20 +159,4 @@ func (p *People) readHolds(ctx context.Context, db *catalog.Database, kind *subj
 		p.add(key, held)
 	}
 	return problem
-}
-
-// InDatabase reads from a postgres block over a connection of its own. A standby that lags is refused.
-func InDatabase(
-	ctx context.Context, job *collectors.Job, source string, read func(*catalog.Database) *snapshot.Problem,
-) *snapshot.Problem {
-	db, problem := catalog.Open(ctx, job, job.Config.Postgres[source], &snapshot.PostgresMemory{})
-	if problem == nil {
-		defer db.Close()
-		if doubts := db.Facts.Source.Problems; len(doubts) > 0 {
-			problem = &doubts[0]
-		} else if problem = read(db); problem == nil {
-			return nil
-		}
-	}
-	return &snapshot.Problem{Cause: fmt.Sprintf("in postgres %q, %s", source, problem.Cause), Remedy: problem.Remedy}
 }

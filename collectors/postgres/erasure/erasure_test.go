@@ -115,7 +115,7 @@ func TestSweep(t *testing.T) {
 		{
 			"copies of linked tables",
 			`CREATE TABLE orders (id int, buyer int); CREATE TABLE orders_old AS SELECT 1 AS id, 2 AS buyer, 'x' AS dropped;
-			CREATE TABLE admin_users AS SELECT 2 AS id, 'x' AS email, 'x' AS role;
+			CREATE TABLE preorders AS SELECT 2 AS buyer; CREATE TABLE admin_users AS SELECT 2 AS id, 'x' AS email, 'x' AS role;
 			CREATE TABLE events (doc jsonb, at date) PARTITION BY RANGE (at); CREATE TABLE shelved AS SELECT jsonb '{"by": 2}' AS doc, current_date AS at`,
 			user(byKey) + `table "public.orders" { subject = { user = "buyer" } }
 			table "public.events" { subject = { user = "doc->'by'" } }`,
@@ -284,6 +284,15 @@ func TestSweep(t *testing.T) {
 			CREATE TABLE t (a citext, b text, c int, d citext[]); INSERT INTO t (a) VALUES ('éMILE_1@EXAMPLE.COM'), ('émileX1@example.com'), ('A"B\C,}');
 			INSERT INTO t (b) VALUES (U&' E\0301mile_１@example.com'); INSERT INTO t (c, d) VALUES (42, NULL), (NULL, '{x,42}')`,
 			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c", "t.d"] } }`, []string{"t=5(a b c t.d)"},
+		},
+		{
+			"citext in declared SQL",
+			`CREATE EXTENSION citext; ALTER TABLE erasures ADD state citext DEFAULT 'Accepted';
+			CREATE TABLE holds AS SELECT 2 AS subject, date '2025-01-01' AS started_at, NULL::date AS released_at, citext 'Void' AS state;
+			CREATE TABLE t AS SELECT citext 'User' AS kind, 2 AS owner, citext 'Gone@example.com' AS note`,
+			user(`erasures = "SELECT user_id AS subject, requested_at, identifier FROM public.erasures WHERE state = 'accepted'"
+				holds = "SELECT * FROM public.holds WHERE state <> 'void'"`) + `table "public.t" { subject = { user = "CASE WHEN kind = 'user' THEN owner END" } }`,
+			[]string{"t=1(CASE WHEN kind = 'user' THEN owner END)", "t~1(note)"},
 		},
 		{
 			"uuid keys",

@@ -57,7 +57,9 @@ func (t *tally) count(ctx context.Context, relation *snapshot.Relation, st sessi
 	// With no statistics on the keys, the planner may prefer to sort the table; and a hash that does not fit spills it to disk.
 	settings := map[string]string{"enable_mergejoin": "off", "work_mem": fmt.Sprintf("%dMB", min(16+len(t.owners)/8000, 256))}
 	maps.Copy(settings, st.Settings)
-	st.Settings = settings
+	if st.Settings = settings; t.search.Kind != nil { // a search for one person's identifiers has none
+		st.Settings = t.search.Kind.Settings(settings)
+	}
 	copyName := cmp.Or(declared(relation).Copy, t.copyName, t.db.Config.Name)
 	if len(t.owners) > manyKeys {
 		runtime.GC()

@@ -67,7 +67,7 @@ func (k *Kind) checkHolds(ctx context.Context) *snapshot.Problem {
 	}
 	var n int64
 	problem := k.db.Row(ctx, session.Statement{
-		Purpose: "count the holds on subject " + k.Name,
+		Purpose: "count the holds on subject " + k.Name, Settings: k.Settings(nil),
 		SQL: fmt.Sprintf("SELECT count(h.subject) FROM %s h WHERE %s",
 			session.Enclose(k.Holds), active(catalog.Timestamp(k.db.Job.Now))),
 	}, &n)

@@ -4,6 +4,7 @@
 package subjects
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -29,6 +30,7 @@ type Kind struct {
 	distance map[*snapshot.Relation]int      // in foreign keys, to a relation that holds the key
 	links    map[*snapshot.Relation][]Link
 	holdsOK  bool
+	path     string // the search path that its declared SQL needs, if not the default
 }
 
 // Open resolves a kind's key against the catalog, and follows the foreign keys that lead to it.
@@ -59,7 +61,30 @@ func Open(ctx context.Context, db *catalog.Database, subject *config.Subject) (*
 		return nil, problem
 	}
 	k.measureDistances()
+	k.path = k.searchPath()
 	return k, nil
+}
+
+func (k *Kind) searchPath() string {
+	path := k.db.SearchPath(nil, k.Erasures, k.Holds, k.Receipts)
+	for relation := range k.distance {
+		declared, _ := k.Declared(relation)
+		for _, written := range declared {
+			if relation.Column(written) == nil {
+				path = cmp.Or(path, k.db.SearchPath(relation, written))
+			}
+		}
+	}
+	return path
+}
+
+// Settings adds to a statement's own settings those that the kind's declared SQL needs to mean what it says.
+func (k *Kind) Settings(own map[string]string) map[string]string {
+	settings := map[string]string{}
+	if maps.Copy(settings, own); k.path != "" {
+		settings["search_path"] = k.path
+	}
+	return settings
 }
 
 // ancestry is a relation with all that it is, or was, a partition or a child of.

@@ -66,29 +66,34 @@ func Fetch(ctx context.Context, job *collectors.Job, source, kind string) (*Ledg
 			Cause: fmt.Sprintf("postgres %q has no erasure ledger for subject %q", source, kind), Remedy: "Add erasures to that subject.",
 		}
 	}
-	fetch := func() (*Ledger, *snapshot.Problem) {
-		db, problem := catalog.Open(ctx, job, home, &snapshot.PostgresMemory{})
-		if problem != nil {
-			return nil, problem
-		}
-		defer db.Close()
-		if doubts := db.Facts.Source.Problems; len(doubts) > 0 {
-			return nil, &doubts[0]
-		}
+	var ledger *Ledger
+	problem := InDatabase(ctx, job, home.Name, func(db *catalog.Database) *snapshot.Problem {
 		k, problem := Open(ctx, db, subject)
 		if problem == nil {
 			_, problem = k.Records(ctx) // which refuses a ledger on another server
 		}
-		if problem != nil {
-			return nil, problem
+		if problem == nil {
+			ledger, problem = k.ReadLedger(ctx)
 		}
-		return k.ReadLedger(ctx)
+		return problem
+	})
+	return ledger, problem
+}
+
+// InDatabase reads from a postgres block over a connection of its own. A standby that lags is refused.
+func InDatabase(
+	ctx context.Context, job *collectors.Job, source string, read func(*catalog.Database) *snapshot.Problem,
+) *snapshot.Problem {
+	db, problem := catalog.Open(ctx, job, job.Config.Postgres[source], &snapshot.PostgresMemory{})
+	if problem == nil {
+		defer db.Close()
+		if doubts := db.Facts.Source.Problems; len(doubts) > 0 {
+			problem = &doubts[0]
+		} else if problem = read(db); problem == nil {
+			return nil
+		}
 	}
-	ledger, problem := fetch()
-	if problem != nil {
-		return nil, &snapshot.Problem{Cause: fmt.Sprintf("in postgres %q, %s", home.Name, problem.Cause), Remedy: problem.Remedy}
-	}
-	return ledger, nil
+	return &snapshot.Problem{Cause: fmt.Sprintf("in postgres %q, %s", source, problem.Cause), Remedy: problem.Remedy}
 }
 
 // Borrow reads the ledger of a kind whose erasures are in another database. Keys that are text here take on its type.
@@ -135,7 +140,7 @@ func (k *Kind) ReadLedger(ctx context.Context) (*Ledger, *snapshot.Problem) {
 	var times convergence
 	cutoff := k.Deadline.Before(k.db.Job.Now).UnixMicro()
 	problem = k.db.Read(ctx, session.Statement{
-		Purpose: "read the erasure ledger of subject " + k.Name, SQL: query.sql(), Settings: map[string]string{"work_mem": "64MB"},
+		Purpose: "read the erasure ledger of subject " + k.Name, SQL: query.sql(), Settings: k.Settings(map[string]string{"work_mem": "64MB"}),
 	}, func(rows pgx.Rows) error {
 		ledger, times = &Ledger{copies: k.Copies, form: k.form}, newConvergence(k.Subject, k.db.Job.Now)
 		ledger.HasIdentifiers = query.plain || query.hashed

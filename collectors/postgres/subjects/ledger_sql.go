@@ -64,7 +64,7 @@ type output struct {
 func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...string) (map[string]output, *snapshot.Problem) {
 	columns := map[string]output{}
 	problem := k.db.Read(ctx, session.Statement{
-		Purpose: "list the columns of " + setting, SQL: "SELECT * FROM " + session.Enclose(sql) + " q LIMIT 0",
+		Purpose: "list the columns of " + setting, SQL: "SELECT * FROM " + session.Enclose(sql) + " q LIMIT 0", Settings: k.Settings(nil),
 	}, func(rows pgx.Rows) error {
 		for i, field := range rows.FieldDescriptions() {
 			columns[field.Name] = output{place: i}

@@ -31,7 +31,7 @@ func (k *Kind) plan(ctx context.Context, setting, sql string) (*node, *snapshot.
 	var plans [1]struct{ Plan *node }
 	problem := k.db.Row(ctx, session.Statement{
 		Purpose: "find the tables of " + setting, SQL: "EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) " + sql,
-		Settings: map[string]string{"enable_indexscan": "off", "enable_bitmapscan": "off", "enable_tidscan": "off"},
+		Settings: k.Settings(map[string]string{"enable_indexscan": "off", "enable_bitmapscan": "off", "enable_tidscan": "off"}),
 	}, &plans)
 	if problem == nil && plans[0].Plan.find(func(n *node) bool { return n.Type == "Foreign Scan" }) != nil {
 		problem = &snapshot.Problem{

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
@@ -90,7 +92,8 @@ func (k *Kind) Suspects(ctx context.Context, relation *snapshot.Relation) (links
 // resembles reports whether a relation has the columns of a partitioned table, or of one that it is named after.
 // If it begins with that name, it may also have some that the original has lost since.
 func resembles(relation, original *snapshot.Relation) bool {
-	if !strings.Contains(relation.Name, original.Name) {
+	before, _, named := strings.Cut(relation.Name, original.Name)
+	if last, _ := utf8.DecodeLastRuneInString(before); !named || unicode.IsLower(last) { // preorders is no copy of orders
 		return relation.Resembles == catalog.KeyOf(original)
 	}
 	extra := 0
@@ -99,5 +102,5 @@ func resembles(relation, original *snapshot.Relation) bool {
 			extra++
 		}
 	}
-	return extra == 0 || strings.HasPrefix(relation.Name, original.Name) && 2*extra < len(relation.Columns)
+	return extra == 0 || before == "" && 2*extra < len(relation.Columns)
 }
