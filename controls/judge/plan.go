@@ -34,6 +34,7 @@ func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot
 	if err != nil {
 		return plan, err
 	}
+	asked := map[string]bool{"": true} // many steps share one rule's asks, and some have none
 	for _, control := range agenda.controls {
 		for _, call := range control.Calls {
 			if snap.Config.Disabled[control.ID] != nil || agenda.idle[call.Key()] {
@@ -43,6 +44,10 @@ func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot
 			if needs := call.Rule.Needs; slices.Contains(needs, "terraform") && slices.Contains(needs, "postgres.answers") {
 				plan.TerraformFirst = true
 			}
+			if asks := call.Rule.Asks; !asks.Function && asked[asks.Path] {
+				continue
+			}
+			asked[call.Rule.Asks.Path] = true
 			if err := e.addAsks(ctx, call, &plan); err != nil {
 				return plan, fmt.Errorf("control %s, step %q: %s: %w", control.ID, call.Text, call.Rule.Asks.Path, err)
 			}
@@ -53,9 +58,6 @@ func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot
 }
 
 func (e *evaluator) addAsks(ctx context.Context, call *pack.Call, plan *snapshot.Plan) error {
-	if call.Rule.Asks.Path == "" {
-		return nil
-	}
 	result, err := e.eval(ctx, "x := "+call.Term(call.Rule.Asks))
 	if errors.Is(err, errUndefined) {
 		return nil // the step will miss its facts, and be unknown
