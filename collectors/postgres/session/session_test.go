@@ -172,7 +172,11 @@ func TestAStandbyIsNotHeldUp(t *testing.T) {
 	standby, err := primary.Standby()
 	require.NoError(t, err)
 	t.Cleanup(standby.Stop)
-	done := startLongRead(t.Context(), t, connect(t, standby.DSN("auditor")), standby)
+	// Left to itself, this standby would now wait for the read to end.
+	require.NoError(t, standby.ExecIn("postgres", "ALTER SYSTEM SET max_standby_streaming_delay = -1", "SELECT pg_reload_conf()"))
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	done := startLongRead(ctx, t, connect(t, standby.DSN("auditor")), standby)
 	require.NoError(t, primary.Exec("DROP TABLE log"))
 	assert.Contains(t, (<-done).Cause, "does not exist", "the read yields to the replay, and tries again")
 }

@@ -40,6 +40,12 @@ func (s *Session) watch(ctx context.Context, pid string, yield context.CancelCau
 	}
 }
 
+// pg_blocking_pids knows nothing of a standby's replay, which is found by the relation that it waits for.
+const blockingSQL = `WITH locks AS (SELECT * FROM pg_catalog.pg_locks)
+SELECT EXISTS (SELECT FROM locks waiting WHERE NOT granted AND (
+  $1::pg_catalog.int4 = ANY (pg_catalog.pg_blocking_pids(pid))
+  OR mode = 'AccessExclusiveLock' AND (database, relation) IN (SELECT database, relation FROM locks WHERE granted AND pid = $1::pg_catalog.int4)))`
+
 func (s *Session) blocking(ctx context.Context, pid string) (blocking bool, err error) {
 	if s.lookout == nil || s.lookout.IsClosed() {
 		if s.lookout, err = pgx.ConnectConfig(ctx, s.config); err != nil {
@@ -48,7 +54,6 @@ func (s *Session) blocking(ctx context.Context, pid string) (blocking bool, err 
 	}
 	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()
-	err = s.lookout.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_catalog.pg_locks
-		WHERE NOT granted AND $1::pg_catalog.int4 = ANY (pg_catalog.pg_blocking_pids(pid)))`, pid).Scan(&blocking)
+	err = s.lookout.QueryRow(ctx, blockingSQL, pid).Scan(&blocking)
 	return blocking, err
 }
