@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,7 +17,9 @@ func installFixture(t testing.TB, name string, server *pgtest.Server) (*workspac
 	w := newWorkspace(t, nil)
 	system, err := fixtures.Install(name, w.dir, server)
 	require.NoError(t, err)
-	t.Setenv("ASSAY_DEMO_DSN", system.DSN())
+	// In the file, and not in the environment, so that systems can be tested side by side.
+	direct := fixtures.Edit{File: "assay.hcl", Replace: `env("ASSAY_DEMO_DSN")`, With: strconv.Quote(system.DSN())}
+	require.NoError(t, system.Plant(fixtures.Fault{Edits: []fixtures.Edit{direct}}))
 	require.NotEqual(t, verdict.Fail, w.results().Status, "the baseline")
 	return w, system
 }
@@ -46,28 +49,32 @@ func assertRed(t *testing.T, results *verdict.Results, controls ...string) {
 }
 
 func TestFixtures(t *testing.T) {
-	server := pgtest.New(t)
 	require.NotEmpty(t, fixtures.Names())
 	for _, name := range fixtures.Names() {
-		faults, err := fixtures.Faults(name)
-		require.NoError(t, err)
-		t.Run(name+"/sound", func(t *testing.T) {
-			w, _ := installFixture(t, name, server)
-			assertRed(t, w.results())
-			assert.Zero(t, w.assay("replay", w.bundles()[1], "--key", w.pub).exit)
-			assert.Zero(t, w.assay("lint", "-c", w.path("assay.hcl")).exit)
-			if isFolder(w.path("compliance")) {
-				done := w.assay("test", "-c", w.path("assay.hcl"))
-				assert.Zero(t, done.exit, done.stdout+done.stderr)
-			}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testFixture(t, name, pgtest.New(t))
 		})
-		for _, fault := range faults {
-			t.Run(name+"/"+fault.Name, func(t *testing.T) {
-				require.NotEmpty(t, fault.Expect)
-				w, system := installFixture(t, name, server)
-				require.NoError(t, system.Plant(fault))
-				assertRed(t, w.results(), fault.Expect...)
-			})
+	}
+}
+
+func testFixture(t *testing.T, name string, server *pgtest.Server) {
+	t.Run("sound", func(t *testing.T) {
+		w, _ := installFixture(t, name, server)
+		assertRed(t, w.results())
+		for _, args := range [][]string{{"replay", w.bundles()[1], "--key", w.pub}, {"lint", "-c", w.path("assay.hcl")}, {"test", "-c", w.path("assay.hcl")}} {
+			done := w.assay(args...)
+			assert.Zero(t, done.exit, done.stdout+done.stderr)
 		}
+	})
+	faults, err := fixtures.Faults(name)
+	require.NoError(t, err)
+	for _, fault := range faults {
+		t.Run(fault.Name, func(t *testing.T) {
+			require.NotEmpty(t, fault.Expect)
+			w, system := installFixture(t, name, server)
+			require.NoError(t, system.Plant(fault))
+			assertRed(t, w.results(), fault.Expect...)
+		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 	"testing"
 	"time"
@@ -23,6 +24,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("ASSAY_TEST_AS_COMMAND") != "" {
 		main()
 	}
+	debug.SetGCPercent(400) // most tests are whole runs, which make much garbage
 	os.Exit(m.Run())
 }
 
