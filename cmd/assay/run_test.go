@@ -162,3 +162,12 @@ func TestWhenNothingCanRun(t *testing.T) {
 	w.write("assay.hcl", "system \"s\" {}\ndisable \"retention-cieling\" { reason = \"r\" }")
 	assert.Contains(t, w.run().stderr, `assay.hcl:2: Unknown control. There is no control "retention-cieling". Did you mean "retention-ceiling"?`)
 }
+
+// The bundle is never made again: it stands for those that users hold. It pins the judge's own wording too.
+func TestABundleOfFormat1VerifiesAndReplays(t *testing.T) {
+	w := newWorkspace(t, nil)
+	for _, command := range []string{"verify", "replay"} {
+		done := w.assay(command, "testdata/format-1/example-00000001.zip", "--key", "testdata/format-1/signer.pub")
+		assert.Zero(t, done.exit, done.stdout+done.stderr)
+	}
+}
