@@ -42,7 +42,7 @@ lint: build
 	bin/assay lint
 
 bench: build
-	$(WITH_TOOLS) go test -tags external -timeout 3h -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./...
+	PATH='$(CURDIR)/bin':$$PATH $(WITH_TOOLS) go test -tags external -timeout 3h -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./...
 
 docs:
 	go test ./cmd/assay -run TestReferenceIsCurrent -update

@@ -27,7 +27,7 @@ var (
 
 func tofu(t *testing.T, dir string, args ...string) []byte {
 	var stderr bytes.Buffer
-	command := exec.CommandContext(t.Context(), "tofu", args...)
+	command := offline(t, "tofu", args...)
 	command.Dir, command.Stderr = dir, &stderr
 	command.Env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+os.DevNull, "TF_CLI_ARGS=-no-color")
 	out, err := command.Output()
@@ -197,4 +197,9 @@ func TestATargetedPlanIsPartial(t *testing.T) {
 	tofu(t, dir, "plan", "-out=plan.bin", "-target=terraform_data.a")
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "plan.json"), tofu(t, dir, "show", "-json", "plan.bin"), 0o644))
 	assert.Contains(t, causes(collect(t, dir, `path = "plan.json"`, "terraform_data input")), "leaves resources out")
+}
+
+// offline runs a program with no network: OpenTofu and Trivy reach out whatever their flags say.
+func offline(t testing.TB, program string, args ...string) *exec.Cmd {
+	return exec.CommandContext(t.Context(), "unshare", append([]string{"-r", "-n", program}, args...)...)
 }

@@ -51,7 +51,6 @@ func wholeRun(b *testing.B, code string) *exec.Cmd {
 	return command
 }
 
-// BenchmarkBesideTrivy is best run without a network (unshare -n), since Trivy otherwise downloads modules.
 func BenchmarkBesideTrivy(b *testing.B) {
 	dirs := strings.FieldsFunc(*checkouts, func(r rune) bool { return r == ',' })
 	if len(dirs) == 0 {
@@ -62,7 +61,7 @@ func BenchmarkBesideTrivy(b *testing.B) {
 			var assay, trivy cost
 			for b.Loop() {
 				assay.add(b, wholeRun(b, dir), 0, 1, 3)
-				trivy.add(b, exec.Command("trivy", "config", "--quiet", "--skip-check-update", "--skip-version-check", "--disable-telemetry",
+				trivy.add(b, offline(b, "trivy", "config", "--quiet", "--skip-check-update", "--skip-version-check", "--disable-telemetry",
 					"--misconfig-scanners", "terraform", "--format", "json", "--output", os.DevNull, dir), 0)
 			}
 			b.ReportMetric(assay.cpu.Seconds()/float64(b.N), "cpu-s")
