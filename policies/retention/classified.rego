@@ -84,12 +84,13 @@ personal_patterns contains [kind, concat("", ["^(", names, ")$"])] if some kind,
 
 any_personal_pattern := concat("|", [pattern | some [_, pattern] in personal_patterns])
 
-# Decided once for each name, since thousands of tables share few.
-personal_names[name] := min({kind | some [kind, pattern] in personal_patterns; regex.match(pattern, words)}) if {
+# Decided once for each name, since thousands of tables share few. A partial rule would be run again at each miss.
+personal_names := {name: min(kinds) |
 	some name in {column.name | some column in input.postgres[_].relations[_].columns}
 	words := lower(regex.replace(regex.replace(name, `([a-z\d])([A-Z])`, "${1}_${2}"), `[ -]`, "_"))
 	regex.match(any_personal_pattern, words)
 	not regex.match(concat("", ["(^|_)(", personal.other_endings, ")$"]), words)
+	kinds := {kind | some [kind, pattern] in personal_patterns; regex.match(pattern, words)}
 }
 
 looks_like(column) := "network address" if column.base_type in personal.types

@@ -87,8 +87,9 @@ ceilings_over(table) := {["", class] | class := pg.class(table)} | {[where, clas
 	where := sprintf(" of %s, whose deletions cascade,", [parent.name])
 }
 
-cascades[subject] := {concat("/", [table.source, key.target]) | some key in table.relation.foreign_keys; key.on_delete == "cascade"} if {
+cascades := {subject: targets |
 	some subject, table in tables
+	targets := {concat("/", [table.source, key.target]) | some key in table.relation.foreign_keys; key.on_delete == "cascade"}
 }
 
 undercuts(limit, kept) if {
