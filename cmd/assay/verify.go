@@ -126,7 +126,7 @@ func (v *verification) chains(entries []*chain.Entry) []string {
 		first, head := c.Entries[0], c.Head()
 		fmt.Fprintf(v.out, "%s: %d verified, from bundle %d (%s) to %d (%s)\n  head %s\n", printable(c.System), len(c.Entries),
 			first.Run.Sequence, first.Run.Time.Format(time.RFC3339), head.Run.Sequence, head.Run.Time.Format(time.RFC3339), head.Digest)
-		problems = append(problems, c.Problems(v.since)...)
+		problems = append(problems, c.ProblemsAfterArchiving(v.since)...)
 	}
 	return append(problems, strays...)
 }

@@ -17,6 +17,7 @@ type Chain struct {
 type chainBreak struct {
 	sequence int // the last bundle that it concerns
 	text     string
+	absent   bool // bundles are missing, as opposed to damaged
 }
 
 // Link sorts verified entries into chains by what they sign, whatever the files are called.
@@ -57,9 +58,9 @@ func (c *Chain) link() {
 		case sequence == last:
 			c.breakAt(sequence, "%s and %s are both bundle %d", c.Entries[i-1].Name, entry.Name, sequence)
 		case sequence == last+2:
-			c.breakAt(sequence-1, "the chain lacks bundle %d", sequence-1)
+			c.gapAt(sequence-1, "the chain lacks bundle %d", sequence-1)
 		case sequence > last+2:
-			c.breakAt(sequence-1, "the chain lacks bundles %d to %d", last+1, sequence-1)
+			c.gapAt(sequence-1, "the chain lacks bundles %d to %d", last+1, sequence-1)
 		case i > 0 && entry.Run.Previous != c.Entries[i-1].Digest:
 			c.breakAt(last, "%s is not the bundle that %s was linked to", c.Entries[i-1].Name, entry.Name)
 		}
@@ -69,7 +70,11 @@ func (c *Chain) link() {
 }
 
 func (c *Chain) breakAt(sequence int, format string, args ...any) {
-	c.breaks = append(c.breaks, chainBreak{sequence, fmt.Sprintf(format, args...)})
+	c.breaks = append(c.breaks, chainBreak{sequence: sequence, text: fmt.Sprintf(format, args...)})
+}
+
+func (c *Chain) gapAt(sequence int, format string, args ...any) {
+	c.breaks = append(c.breaks, chainBreak{sequence: sequence, text: fmt.Sprintf(format, args...), absent: true})
 }
 
 // Problems lists what is wrong with the bundles from the given number on.
@@ -77,6 +82,18 @@ func (c *Chain) Problems(since int) []string {
 	var problems []string
 	for _, b := range c.breaks {
 		if b.sequence >= since {
+			problems = append(problems, b.text)
+		}
+	}
+	return problems
+}
+
+// ProblemsAfterArchiving lists all that is wrong, but for the absence of the chain's beginning up to the given number.
+func (c *Chain) ProblemsAfterArchiving(before int) []string {
+	var problems []string
+	first := c.Entries[0].Run.Sequence
+	for _, b := range c.breaks {
+		if archived := b.absent && b.sequence < first && first <= before; !archived {
 			problems = append(problems, b.text)
 		}
 	}

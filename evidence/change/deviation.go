@@ -109,7 +109,7 @@ func (h *History) outcome(d *Deviation, control *controlView, recent int) (Outco
 	switch suspects := h.suspects(d, recent); {
 	case answer != nil && answer.Status == verdict.Excluded:
 		return Untested, answer.Message
-	case d.Status == verdict.Fail && (answer == nil && control.undecided || answer != nil && answer.Status == verdict.Unknown):
+	case d.Status == verdict.Fail && (answer == nil && control.undecided || answer != nil && answer.Status != verdict.Pass):
 		return Open, ""
 	case suspects != "":
 		return TestChanged, suspects

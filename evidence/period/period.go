@@ -75,6 +75,9 @@ func (e *Evidence) Report(ctx context.Context, span Span, now time.Time) (*Repor
 		return nil, err
 	}
 	r.addNotes()
+	if len(e.Chain.ProblemsAfterArchiving(since)) > len(e.Chain.Problems(since)) {
+		r.Notes = append(r.Notes, "The chain is broken before the period; `assay verify` says where.")
+	}
 	r.conclude()
 	return r, nil
 }

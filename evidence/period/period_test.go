@@ -61,6 +61,7 @@ func TestAYearShowsAllFourFaults(t *testing.T) {
 	assert.Nil(t, r.Deviations[1].DaysToFix)
 
 	assert.Equal(t, verdict.Pass, reportOn(t, f, "2025-11-01", "2025-12-31", "1d", day(400)).Status, "the faults lie before")
+	assert.Contains(t, reportOn(t, f, "2025-11-01", "2025-12-31", "1d", day(400)).Notes, "The chain is broken before the period; `assay verify` says where.")
 	assert.Equal(t, verdict.Fail, reportOn(t, f, "2025-01-01", "2025-01-31", "1d", day(400)).Status, "no head vouches for it")
 	eve := reportOn(t, f, "2025-08-04", "2025-08-31", "1d", day(400))
 	assert.Len(t, eve.Changes, 1, "a change since the run before the period")
@@ -118,6 +119,13 @@ func TestAPeriodPassesOnlyOnceItIsCovered(t *testing.T) {
 		_, err := r.files()
 		require.NoError(t, err)
 	}
+}
+
+func TestOneRunDoesNotPassDaysThatLieAhead(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	f.Add(run{Time: day(1)})
+	assert.Equal(t, verdict.Unknown, reportOn(t, f, "2025-01-01", "2025-01-30", "30d", day(2)).Status)
+	assert.Equal(t, verdict.Pass, reportOn(t, f, "2025-01-01", "2025-01-30", "30d", day(31)).Status)
 }
 
 func TestTheLastInterval(t *testing.T) {

@@ -14,7 +14,7 @@ type schedule struct {
 	runs       []*bundle.Run
 	bounds     []time.Time // the start of each interval, and the end of the last
 	through    time.Time   // the end of the period, or now
-	unfinished bool        // a run is yet to be due
+	unfinished bool        // a run is yet to be due, or whole days lie ahead
 }
 
 func newSchedule(span Span, runs []*bundle.Run, now time.Time) (*schedule, error) {
@@ -24,7 +24,8 @@ func newSchedule(span Span, runs []*bundle.Run, now time.Time) (*schedule, error
 	}
 	slices.SortStableFunc(runs, func(a, b *bundle.Run) int { return a.Time.Compare(b.Time) })
 	n := len(bounds) - 1
-	s := &schedule{runs: runs, bounds: bounds, through: earlier(now, span.end), unfinished: bounds[n].Before(span.end)}
+	daysAhead := now.Before(span.end.AddDate(0, 0, -1)) // one run of a long interval does not speak for those
+	s := &schedule{runs: runs, bounds: bounds, through: earlier(now, span.end), unfinished: daysAhead || bounds[n].Before(span.end)}
 	var latest time.Time
 	if len(runs) > 0 {
 		latest = runs[len(runs)-1].Time
