@@ -37,8 +37,11 @@ cells_large_enough(block, _) := verdict.declared_at(block, verdict.more(steps.no
 	"expected": sprintf("no cell of fewer than %d people", [block.min_cell_size]),
 }))
 
-# A row with no time can never be seen to age.
-_undated(block, column) := sprintf("SELECT * FROM %s AS q WHERE isfinite(q.%s) IS NOT TRUE", [_enclosed(block.query), column])
+# A row with no time, or with one that lies ahead, cannot be seen to age.
+_undated(block, column) := sprintf(
+	"SELECT * FROM %s AS q WHERE (isfinite(q.%s) AND q.%s < now() + interval '1 day') IS NOT TRUE",
+	[_enclosed(block.query), column, column],
+)
 
 _oldest(block, column) := sprintf("SELECT min(q.%s) FROM %s AS q WHERE isfinite(q.%s)", [column, _enclosed(block.query), column])
 
@@ -48,7 +51,7 @@ _ask_ages(blocks, column) := {"queries": [query |
 ]}
 
 _young(block, column) := [
-	verdict.declared_at(block, verdict.more(steps.none_found(block.source, _undated(block, column)), {"check": "dated", "expected": concat(" ", ["every row has a", column])})),
+	verdict.declared_at(block, verdict.more(steps.none_found(block.source, _undated(block, column)), {"check": "dated", "expected": concat(" ", ["every row has a", column, "that has come"])})),
 	verdict.declared_at(block, _within(block, _oldest(block, column), block.max_age, "the oldest is from")),
 ]
 
