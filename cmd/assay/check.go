@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -65,11 +66,13 @@ The snapshot keeps the configuration and the time that it was taken with. A step
 a query, an attribute or a file which the snapshot lacks is unknown until the next run.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			read := sync.OnceValues(func() (*judge.Input, error) { return readSnapshot(args[0]) })
+			go func() { _, _ = read() }() // while the packs load
 			p, err := cfg.loadPack(packs)
 			if err = errors.Join(err, output.prepare()); err != nil {
 				return err
 			}
-			input, err := readSnapshot(args[0])
+			input, err := read()
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"assay/controls/judge"
 	"assay/controls/pack"
 	"assay/evidence/bundle"
 	"assay/evidence/chain"
@@ -117,13 +116,9 @@ func (f *collectFlags) choose(a *audit) (choice, error) {
 			return nil, fmt.Errorf("--shard %s: write I/N, with I from 1 to N", f.shard)
 		}
 	}
-	input, err := judge.NewInput(&snapshot.Snapshot{Config: a.cfg})
-	if err != nil {
-		return nil, err
-	}
 	chosen, unmatched, seen := map[[2]string]bool{}, slices.Clone(f.sources), 0
 	for _, kind := range snapshot.Kinds() {
-		for _, name := range input.Configured(kind) {
+		for _, name := range a.cfg.Labels(kind) {
 			names := func(pattern string) bool { ok, _ := filepath.Match(pattern, name); return ok }
 			if slices.ContainsFunc(f.sources, names) || len(f.sources) == 0 && !slices.Contains(checkedOut(), kind) {
 				chosen[[2]string{kind, name}], unmatched = seen%count == index-1, slices.DeleteFunc(unmatched, names)

@@ -119,7 +119,7 @@ func addOtherStores(ctx context.Context, job *collectors.Job, p *pack.Pack, all 
 	kindOf := map[string]string{} // by rule
 	for _, control := range p.Controls {
 		for _, call := range control.Calls {
-			if kinds := call.Kinds(); len(kinds) > 0 && !slices.Contains(kinds, "postgres") {
+			if kinds := call.Rule.Kinds(); len(kinds) > 0 && !slices.Contains(kinds, "postgres") {
 				j.Kinds, kindOf[call.Rule.Name] = append(j.Kinds, kinds...), kinds[0]
 			}
 		}

@@ -7,12 +7,11 @@ import (
 	"assay/controls/pack"
 )
 
-// agenda is the selected controls, and the Rego that has to be compiled for them.
+// agenda is the selected controls, and those of their steps that may apply: only their Rego has to be compiled.
 type agenda struct {
 	controls []*pack.Control
 	idle     map[string]bool // the calls that are known not to apply, by key
-	paths    []string        // of all the others
-	asks     []string        // the part of those that planning needs
+	rules    []*pack.Rule    // of all the others
 }
 
 // newAgenda asks the steps that have no source whether they apply all the same. Few do, and so a run on Terraform
@@ -24,31 +23,30 @@ func (j *Judge) newAgenda(ctx context.Context, input *Input) (*agenda, error) {
 	}
 	a := &agenda{controls: controls, idle: map[string]bool{}}
 	var calls, doubtful []*pack.Call
-	var conditions []string
+	var conditions []pack.Ref
 	for _, control := range controls {
 		calls = append(calls, control.Calls...)
 	}
+	leftOut := func(kind string) bool { return len(j.Kinds) > 0 && !slices.Contains(j.Kinds, kind) }
+	configured := func(kind string) bool { return len(input.Snapshot.Config.Labels(kind)) > 0 }
 	for _, call := range calls {
-		kinds := call.Kinds()
-		if len(j.Kinds) > 0 && slices.ContainsFunc(kinds, func(kind string) bool { return !slices.Contains(j.Kinds, kind) }) {
+		if kinds := call.Rule.Kinds(); slices.ContainsFunc(kinds, leftOut) {
 			a.idle[call.Key()] = true
-		} else if call.Rule.Applies.Path != "" && !slices.ContainsFunc(kinds, func(kind string) bool { return len(input.Configured(kind)) > 0 }) {
-			doubtful, conditions = append(doubtful, call), append(conditions, call.Rule.Applies.Path)
+		} else if call.Rule.Applies.Path != nil && !slices.ContainsFunc(kinds, configured) {
+			doubtful, conditions = append(doubtful, call), append(conditions, call.Rule.Applies)
 		}
 	}
-	e, err := newEvaluator(j.Pack, input, conditions)
+	program, err := j.Pack.CompileRefs(conditions)
 	if err != nil {
 		return nil, err
 	}
+	e := newEvaluator(j.Pack, program, input)
 	for _, call := range doubtful {
 		a.idle[call.Key()] = !e.applies(ctx, call)
 	}
 	for _, call := range calls {
 		if !a.idle[call.Key()] {
-			a.paths = append(a.paths, call.Rule.Paths()...)
-			if call.Rule.Asks.Path != "" {
-				a.asks = append(a.asks, call.Rule.Asks.Path)
-			}
+			a.rules = append(a.rules, call.Rule)
 		}
 	}
 	return a, nil

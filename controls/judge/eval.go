@@ -2,116 +2,119 @@ package judge
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"assay/controls/pack"
-	"assay/internal/verdict"
 )
 
 const stepDeadline = 2 * time.Minute
 
 // evaluator asks Rego about one input. The value of a rule is computed once, for all steps.
 type evaluator struct {
-	compiler *ast.Compiler
-	data     storage.Store
-	input    *Input
-	cache    topdown.VirtualCache
+	program *pack.Program
+	data    storage.Store
+	input   *Input
+	cache   *memo
 }
 
-// newEvaluator can answer for the rules at the paths.
-func newEvaluator(p *pack.Pack, input *Input, paths []string) (*evaluator, error) {
-	compiler, err := p.Compile(paths...)
-	return &evaluator{compiler, p.Data, input, topdown.NewVirtualCache()}, err
+func newEvaluator(p *pack.Pack, program *pack.Program, input *Input) *evaluator {
+	return &evaluator{program, p.Data, input, newMemo()}
 }
 
 var errUndefined = errors.New("it is undefined")
 
-// eval gives what the query binds to x.
-func (e *evaluator) eval(ctx context.Context, query string) (any, error) {
-	ctx, cancel := context.WithTimeout(ctx, stepDeadline)
-	defer cancel()
-	prepared, err := rego.New(rego.Query(query), rego.Compiler(e.compiler), rego.Store(e.data), rego.StrictBuiltinErrors(true)).PrepareForEval(ctx)
-	if err != nil {
-		return nil, err
-	}
-	results, err := prepared.Eval(ctx, rego.EvalParsedInput(e.input.value), rego.EvalVirtualCache(e.cache))
+// solve runs a query about a step. The query is built in the form that OPA's compiler would give it, which saves compiling it.
+func (e *evaluator) solve(ctx context.Context, call *pack.Call, query ast.Body, found func(topdown.QueryResult)) error {
+	ctx, stop := context.WithTimeout(ctx, stepDeadline)
+	defer stop()
+	cancel := topdown.NewCancel()
+	context.AfterFunc(ctx, cancel.Cancel)
+	err := storage.Txn(ctx, e.data, storage.TransactionParams{}, func(txn storage.Transaction) error {
+		return topdown.NewQuery(query).WithCompiler(e.program.Compiler(call.Rule)).WithStore(e.data).WithTransaction(txn).
+			WithInput(e.input.term).WithVirtualCache(e.cache).WithStrictBuiltinErrors(true).WithCancel(cancel).WithMetrics(metrics.NoOp()).
+			Iter(ctx, func(bindings topdown.QueryResult) error { found(bindings); return nil })
+	})
 	if err != nil {
 		// A builtin's error is raised only at the end, so the cache may hold values that were computed in spite of it.
-		e.cache = topdown.NewVirtualCache()
-		if failure, ok := errors.AsType[*topdown.Error](err); ok && failure.Location != nil {
-			// The file's path is left out, since it differs in a replay.
-			return nil, fmt.Errorf("line %d: %s", failure.Location.Row, failure.Message)
-		}
+		e.cache = newMemo()
+	}
+	if failure, ok := errors.AsType[*topdown.Error](err); ok && failure.Location != nil {
+		return fmt.Errorf("line %d: %s", failure.Location.Row, failure.Message) // not the file's path, which differs in a replay
+	}
+	return err
+}
+
+// value evaluates one of the rules that a step's METADATA names.
+func (e *evaluator) value(ctx context.Context, call *pack.Call, ref pack.Ref) (*ast.Term, error) {
+	expr := ast.Equality.Expr(ast.NewTerm(ref.Path), ast.VarTerm("value"))
+	if ref.Function {
+		expr = ast.NewExpr([]*ast.Term{ast.NewTerm(ref.Path), call.Term, ast.VarTerm("value")})
+	}
+	var values []*ast.Term
+	err := e.solve(ctx, call, ast.NewBody(expr), func(bindings topdown.QueryResult) { values = append(values, bindings["value"]) })
+	if err != nil {
 		return nil, err
 	}
-	if len(results) != 1 {
+	if len(values) != 1 {
 		return nil, errUndefined
 	}
-	return results[0].Bindings["x"], nil
+	return values[0], nil
 }
 
 // applies is false only if the step's own rule says exactly that.
 func (e *evaluator) applies(ctx context.Context, call *pack.Call) bool {
-	if call.Rule.Applies.Path == "" {
+	if call.Rule.Applies.Path == nil {
 		return true
 	}
-	applies, _ := e.eval(ctx, "x := "+call.Term(call.Rule.Applies))
-	return applies != false
-}
-
-// answer is what a rule says about one member of its population.
-type answer struct {
-	Status verdict.Status `json:"status"`
-	Part   string         `json:"part"`
-	verdict.Detail
-}
-
-func unknown(cause, remedy string) answer {
-	return answer{Status: verdict.Unknown, Detail: verdict.Detail{Seen: cause, Remedy: remedy}}
+	applies, _ := e.value(ctx, call, call.Rule.Applies)
+	return !applies.Equal(ast.BooleanTerm(false))
 }
 
 // ask puts the question to the rule for every member, so that silence cannot drop one.
 func (e *evaluator) ask(ctx context.Context, call *pack.Call) (map[string][]answer, error) {
-	result, err := e.eval(ctx, fmt.Sprintf(`members := %s; type_name(members) != "array"; count(members) >= 0; type_name(members) != "string"
-		x := {id: said | some id, member in members; said := [a | a := data.%s(member, %s)]}`,
-		call.Term(call.Rule.Population), call.Rule.Name, call.Params))
+	population, err := e.value(ctx, call, call.Rule.Population)
 	if err != nil {
 		return nil, err
 	}
-	answers := map[string][]answer{}
-	for subject, said := range result.(map[string]any) {
-		answers[subject] = decodeAnswers(said.([]any))
+	var names []*ast.Term
+	switch members := population.Value.(type) {
+	case ast.Object:
+		names = members.Keys()
+	case ast.Set:
+		names = members.Slice()
+	default:
+		return nil, errUndefined
 	}
-	return answers, nil
+	members, name, member := ast.VarTerm("members"), ast.VarTerm("name"), ast.VarTerm("member")
+	answers := make(map[string][]answer, len(names))
+	err = e.solve(ctx, call, ast.NewBody(
+		ast.Equality.Expr(members, population),
+		ast.Equality.Expr(ast.RefTerm(members, name), member),
+		ast.NewExpr([]*ast.Term{ast.NewTerm(call.Rule.Path), member, call.Term, ast.VarTerm("said")}),
+	), func(bindings topdown.QueryResult) {
+		subject := subjectOf(bindings["name"])
+		answers[subject] = append(answers[subject], decodeAnswers(bindings["said"].Value)...)
+	})
+	for _, name := range names {
+		if subject := subjectOf(name); len(answers[subject]) == 0 {
+			answers[subject] = []answer{noAnswer()}
+		}
+	}
+	return answers, err
 }
 
-// decodeAnswers reads what a rule returned: nothing, one verdict or a list of them.
-func decodeAnswers(said []any) []answer {
-	if len(said) == 1 {
-		if list, ok := said[0].([]any); ok {
-			said = list
-		}
+func subjectOf(name *ast.Term) string {
+	if text, ok := name.Value.(ast.String); ok {
+		return string(text)
 	}
-	if len(said) == 0 {
-		return []answer{unknown("the rule gave no answer, because a fact that it needs is absent", "Look for the subject in snapshot.json, and for an error among its source's queries.")}
-	}
-	answers := make([]answer, len(said))
-	for i, raw := range said {
-		err := pack.DecodeStrictly(raw, &answers[i])
-		if err == nil && !slices.Contains([]verdict.Status{verdict.Pass, verdict.Fail, verdict.Unknown, verdict.Excluded}, answers[i].Status) {
-			err = fmt.Errorf("its status is %q", answers[i].Status)
-		}
-		if err != nil {
-			answers[i] = unknown("the rule's answer is no verdict: "+err.Error(), "Make the rule return a value from data.assay.verdict.")
-		}
-	}
-	return answers
+	text, _ := json.Marshal(plain(name.Value)) // plain values have a JSON form
+	return string(text)
 }

@@ -56,10 +56,11 @@ func (j *Judge) newTrial(ctx context.Context, input *Input) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{agenda: agenda, sources: map[string]snapshot.Source{}}
-	if t.facts, err = newEvaluator(j.Pack, input, agenda.paths); err != nil {
+	program, err := j.Pack.CompileSteps(agenda.rules)
+	if err != nil {
 		return nil, err
 	}
+	t := &trial{agenda: agenda, facts: newEvaluator(j.Pack, program, input), sources: map[string]snapshot.Source{}}
 	for _, source := range input.Snapshot.Sources() {
 		t.sources[source.Kind+"/"+source.Name] = *source.Source
 	}
@@ -68,9 +69,7 @@ func (j *Judge) newTrial(ctx context.Context, input *Input) (*trial, error) {
 		if err != nil {
 			return nil, err
 		}
-		if t.revealed, err = newEvaluator(j.Pack, revealed, agenda.paths); err != nil {
-			return nil, err
-		}
+		t.revealed = newEvaluator(j.Pack, program, revealed)
 		input.Snapshot.Withheld = map[string]map[string]string{}
 	}
 	return t, nil

@@ -28,28 +28,34 @@ func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot
 	if err != nil {
 		return plan, err
 	}
-	// The rest compiles while the sources are read. Decide waits for it, and reports any error.
-	go func() { _, _ = j.Pack.Compile(agenda.paths...) }()
-	e, err := newEvaluator(j.Pack, input, agenda.asks)
+	var asks []pack.Ref
+	for _, rule := range agenda.rules {
+		asks = append(asks, rule.Asks)
+	}
+	program, err := j.Pack.CompileRefs(asks)
 	if err != nil {
 		return plan, err
 	}
-	asked := map[string]bool{"": true} // many steps share one rule's asks, and some have none
+	// The rest compiles while the sources are read. Decide waits for it, and reports any error.
+	go func() { _, _ = j.Pack.CompileSteps(agenda.rules) }()
+	e := newEvaluator(j.Pack, program, input)
+	asked := map[string]bool{} // many steps share one rule's asks
 	for _, control := range agenda.controls {
 		for _, call := range control.Calls {
 			if snap.Config.Disabled[control.ID] != nil || agenda.idle[call.Key()] {
 				continue
 			}
-			plan.Needs = append(plan.Needs, call.Rule.Needs...)
-			if needs := call.Rule.Needs; slices.Contains(needs, "terraform") && slices.Contains(needs, "postgres.answers") {
+			needs, asks := call.Rule.Needs, call.Rule.Asks
+			plan.Needs = append(plan.Needs, needs...)
+			if slices.Contains(needs, "terraform") && slices.Contains(needs, "postgres.answers") {
 				plan.TerraformFirst = true
 			}
-			if asks := call.Rule.Asks; !asks.Function && asked[asks.Path] {
+			if asks.Path == nil || !asks.Function && asked[asks.Path.String()] {
 				continue
 			}
-			asked[call.Rule.Asks.Path] = true
+			asked[asks.Path.String()] = true
 			if err := e.addAsks(ctx, call, &plan); err != nil {
-				return plan, fmt.Errorf("control %s, step %q: %s: %w", control.ID, call.Text, call.Rule.Asks.Path, err)
+				return plan, fmt.Errorf("control %s, step %q: %s: %w", control.ID, call.Text, asks.Path, err)
 			}
 		}
 	}
@@ -58,16 +64,18 @@ func (j *Judge) PlanFrom(ctx context.Context, snap *snapshot.Snapshot) (snapshot
 }
 
 func (e *evaluator) addAsks(ctx context.Context, call *pack.Call, plan *snapshot.Plan) error {
-	result, err := e.eval(ctx, "x := "+call.Term(call.Rule.Asks))
+	term, err := e.value(ctx, call, call.Rule.Asks)
 	if errors.Is(err, errUndefined) {
 		return nil // the step will miss its facts, and be unknown
+	} else if err != nil {
+		return err
 	}
 	var asks snapshot.Plan
-	if err == nil {
-		err = pack.DecodeStrictly(result, &asks)
+	if err := pack.DecodeStrictly(plain(term.Value), &asks); err != nil {
+		return err
 	}
 	plan.Queries = append(plan.Queries, asks.Queries...)
 	plan.Resources = append(plan.Resources, asks.Resources...)
 	plan.Files = append(plan.Files, asks.Files...)
-	return err
+	return nil
 }

@@ -82,8 +82,8 @@ func scopedOut(a answer) bool { return a.Status == verdict.Excluded && a.Check =
 func (t *trial) gaps(call *pack.Call) map[string][]answer {
 	gaps := map[string][]answer{}
 	found := false
-	for _, kind := range call.Kinds() {
-		for _, name := range t.facts.input.Configured(kind) {
+	for _, kind := range call.Rule.Kinds() {
+		for _, name := range t.facts.input.Snapshot.Config.Labels(kind) {
 			if call.Source != "" && call.Source != name {
 				continue
 			}
@@ -97,8 +97,8 @@ func (t *trial) gaps(call *pack.Call) map[string][]answer {
 			}
 		}
 	}
-	if call.Source != "" && !found && len(call.Kinds()) > 0 {
-		gaps[call.Source] = []answer{unknown(fmt.Sprintf("there is no %s source %q", strings.Join(call.Kinds(), " or "), call.Source), "Declare it in assay.hcl, or correct the step.")}
+	if call.Source != "" && !found && len(call.Rule.Kinds()) > 0 {
+		gaps[call.Source] = []answer{unknown(fmt.Sprintf("there is no %s source %q", strings.Join(call.Rule.Kinds(), " or "), call.Source), "Declare it in assay.hcl, or correct the step.")}
 	}
 	return gaps
 }
@@ -121,7 +121,7 @@ func problemsOf(source snapshot.Source) []snapshot.Problem {
 // alone goes into the snapshot, and takes the place of the answer, now and in a replay.
 func (t *trial) withhold(ctx context.Context, call *pack.Call, answers map[string][]answer) {
 	withheld := t.facts.input.Snapshot.Withheld
-	if t.revealed != nil && slices.Contains(call.Kinds(), "terraform") {
+	if t.revealed != nil && slices.Contains(call.Rule.Kinds(), "terraform") {
 		revealed, _ := t.revealed.ask(ctx, call) // after an error, whose text may hold a value, the answers stand as they are
 		changes := map[string]string{}
 		for subject, said := range revealed {
@@ -148,14 +148,6 @@ func (t *trial) withhold(ctx context.Context, call *pack.Call, answers map[strin
 		}
 		answers[subject] = []answer{a}
 	}
-}
-
-func worst(answers []answer) verdict.Status {
-	status := verdict.NotApplicable
-	for _, a := range answers {
-		status = verdict.Worst(status, a.Status)
-	}
-	return status
 }
 
 func newFinding(control, rule, params, subject string, a answer) verdict.Finding {

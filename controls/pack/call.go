@@ -1,11 +1,13 @@
 package pack
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	messages "github.com/cucumber/messages/go/v34"
+	"github.com/open-policy-agent/opa/v1/ast"
 )
 
 // MayBeEmpty is the tag of a scenario whose steps pass when they select nothing.
@@ -16,9 +18,10 @@ type Call struct {
 	Rule       *Rule
 	Scenario   string
 	Text       string
-	Argument   string // the doc string or table, as text
-	Params     string // as JSON
-	Source     string // the one source that the step is about, if it has a parameter of that name
+	Argument   string    // the doc string or table, as text
+	Params     string    // as JSON
+	Term       *ast.Term // the same for Rego: an argument, and not part of the input, so that one cache can serve every step
+	Source     string    // the one source that the step is about, if it has a parameter of that name
 	MayBeEmpty bool
 }
 
@@ -32,8 +35,12 @@ func (r *Rule) Bind(scenario *messages.Pickle, step *messages.PickleStep) (*Call
 	if err != nil {
 		return nil, err
 	}
+	value, err := ast.ValueFromReader(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
 	call := &Call{
-		Rule: r, Scenario: scenario.Name, Text: step.Text, Argument: argumentText(step.Argument), Params: string(text),
+		Rule: r, Scenario: scenario.Name, Text: step.Text, Argument: argumentText(step.Argument), Params: string(text), Term: ast.NewTerm(value),
 		MayBeEmpty: slices.ContainsFunc(scenario.Tags, func(tag *messages.PickleTag) bool { return tag.Name == MayBeEmpty }),
 	}
 	call.Source, _ = params["source"].(string)
@@ -42,26 +49,6 @@ func (r *Rule) Bind(scenario *messages.Pickle, step *messages.PickleStep) (*Call
 
 // Key tells the call from any that could have another answer.
 func (c *Call) Key() string { return c.Rule.Name + c.Params }
-
-// Kinds lists the kinds of source that the step needs.
-func (c *Call) Kinds() []string {
-	var kinds []string
-	for _, need := range c.Rule.Needs {
-		if kind, _, _ := strings.Cut(need, "."); !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
-}
-
-// Term is the Rego for one of the rule's references. The parameters are an argument, and not part of the input,
-// so that one cache can serve every step.
-func (c *Call) Term(ref Ref) string {
-	if ref.Function {
-		return ref.Path + "(" + c.Params + ")"
-	}
-	return ref.Path
-}
 
 func argumentText(argument *messages.PickleStepArgument) string {
 	if argument == nil {

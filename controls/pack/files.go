@@ -29,11 +29,13 @@ type Folder struct {
 	Name  string            // its name in a bundle
 	Dir   string            // its name in messages
 	Files map[string][]byte // by paths such as features/ID.feature
+
+	embedded bool
 }
 
 // Builtin is the pack inside the binary.
 func Builtin() Folder {
-	folder := Folder{Name: builtinName, Dir: builtinDir, Files: map[string][]byte{}}
+	folder := Folder{Name: builtinName, Dir: builtinDir, Files: map[string][]byte{}, embedded: true}
 	for part, fsys := range map[string]fs.FS{"controls": controls.FS, "features": features.FS, "policies": policies.FS} {
 		_ = folder.add(part, fsys, func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) }) // memory does not fail
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/open-policy-agent/opa/v1/storage"
 
@@ -20,7 +21,9 @@ type Pack struct {
 	Frameworks []verdict.Framework
 	Rules      []*Rule
 	Data       storage.Store
-	*programs
+
+	source   *source
+	compiled sync.Map // of the compilations that were started, by their paths
 }
 
 // Control is an entry of the catalogue, with its procedure.
@@ -48,9 +51,13 @@ type Examples struct {
 // Load joins the folders. Mistakes in them come back together, as config.Mistakes.
 func Load(folders ...Folder) (*Pack, error) {
 	p := &Pack{Folders: folders, Controls: map[string]*Control{}}
-	var mistakes config.Mistakes
+	var mistakes, inPolicies config.Mistakes
+	var parsing sync.WaitGroup
+	parsing.Go(func() { p.loadPolicies(&inPolicies) })
 	p.loadCatalogue(&mistakes)
-	if p.loadPolicies(&mistakes) { // without the rules, every step would be reported as undefined
+	p.loadData(&mistakes)
+	parsing.Wait()
+	if mistakes = append(mistakes, inPolicies...); inPolicies == nil { // without the rules, every step would be reported as undefined
 		p.loadFeatures(&mistakes)
 	}
 	if err := mistakes.Err(); err != nil {

@@ -65,6 +65,8 @@ func TestAMalformedPackIsRefused(t *testing.T) {
 		"Duplicate control":              {"controls/more.hcl": "control \"retention-ceiling\" {\n title = \"T\"\n}\n"},
 		`has no "P1.0"`:                  {"controls/mine.hcl": "control \"mine\" {\n title = \"T\"\n soc2 = [\"P1.0\"]\n}\n"},
 		"Reserved package":               {"policies/mine.rego": "package assay.verdict\nx := 1\n"},
+		"data.assay.pg is built in":      {"policies/mine.rego": "package assay\npg.tables.x := 1\n"},
+		"data.assay.period is built in":  {"policies/mine.rego": "package assay.period.day\nx := 1\n"},
 		"undefined function time.now_ns": rego("x := time.now_ns()"),
 		"undefined function http.send":   rego("x := http.send({})"),
 		"data.mine.all must be a rule":   rego(metadata + "holds(_, _) := 1"),
@@ -72,6 +74,17 @@ func TestAMalformedPackIsRefused(t *testing.T) {
 		`"postgress" is no kind`:         rego("all := {}\n" + metadata + "#   needs: [postgress]\nholds(_, _) := 1"),
 	} {
 		_, err := load(files)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestTheBuiltinPackOfABundleIsNotTrusted(t *testing.T) {
+	for want, rule := range map[string]string{"undefined function http.send": "all := http.send({})", "is recursive": "all := more\nmore := all"} {
+		p, err := pack.Load(pack.Unflatten(map[string][]byte{
+			"builtin/policies/a.rego": []byte("package a\n# METADATA\n# title: it holds\n# custom: {population: all}\nholds(_, _) := 1\n" + rule),
+		}, "")...)
+		require.NoError(t, err)
+		_, err = p.CompileSteps(p.Rules)
 		assert.ErrorContains(t, err, want)
 	}
 }

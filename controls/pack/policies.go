@@ -3,14 +3,11 @@ package pack
 import (
 	_ "embed"
 	"errors"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/open-policy-agent/opa/v1/storage/inmem"
-	"go.yaml.in/yaml/v3"
 	"golang.org/x/sync/errgroup"
 
 	"assay/internal/config"
@@ -31,24 +28,43 @@ func NewCompiler() *ast.Compiler {
 	return ast.NewCompiler().SetErrorLimit(0).WithStrict(true).WithCapabilities(capabilities)
 }
 
-// loadPolicies parses the Rego and finds its steps. It reports whether that worked.
-func (p *Pack) loadPolicies(mistakes *config.Mistakes) bool {
-	before := len(*mistakes)
-	p.loadData(mistakes)
+// loadPolicies parses the Rego and finds its steps.
+func (p *Pack) loadPolicies(mistakes *config.Mistakes) {
 	modules := p.parseModules(false, mistakes)
-	if len(*mistakes) > before {
-		return false
+	if len(*mistakes) > 0 {
+		return
 	}
-	p.programs = newPrograms(modules)
+	p.source = newSource(modules)
+	p.checkReserved(mistakes)
 	p.compileUserRego(mistakes)
 	p.findRules(modules, mistakes)
-	return len(*mistakes) == before
+}
+
+// checkReserved keeps the user's rules out of the built-in packages, also by way of a package above or below one.
+// Rules at one path merge, so one there could turn a built-in step's unknown into a pass.
+func (p *Pack) checkReserved(mistakes *config.Mistakes) {
+	builtin := func(rule *ast.Rule) bool { return IsBuiltin(rule.Location.File) }
+	for name, module := range p.source.modules {
+		if IsBuiltin(name) {
+			continue
+		}
+		near := slices.DeleteFunc(p.source.at(dotted(module.Package.Path)), func(rule *ast.Rule) bool {
+			return !rule.Module.Package.Equal(module.Package)
+		})
+		for _, rule := range module.Rules {
+			near = append(near, p.source.at(pathOf(rule))...)
+		}
+		if i := slices.IndexFunc(near, builtin); i >= 0 {
+			mistakes.Add(config.Line(name, module.Package.Location.Row), "Reserved package",
+				"%s is built in. Choose another name, and import that one.", near[i].Module.Package.Path)
+		}
+	}
 }
 
 // compileUserRego checks all of it, used or not, and strictly.
 func (p *Pack) compileUserRego(mistakes *config.Mistakes) {
 	var paths []string
-	for name, module := range p.modules {
+	for name, module := range p.source.modules {
 		if !IsBuiltin(name) {
 			paths = append(paths, dotted(module.Package.Path))
 		}
@@ -57,7 +73,7 @@ func (p *Pack) compileUserRego(mistakes *config.Mistakes) {
 		return
 	}
 	compiler := NewCompiler().WithSkipStages(ast.StageCheckUnusedImports) // of a module that is kept in part, they may be
-	compiler.Compile(p.reachable(paths))
+	compiler.Compile(p.source.reachable(paths))
 	addRegoErrors(compiler.Errors, "", mistakes)
 }
 
@@ -81,18 +97,12 @@ func (p *Pack) parseModules(withTests bool, mistakes *config.Mistakes) map[strin
 		})
 	}
 	_ = group.Wait() // each error is kept with its file
-	modules, builtin := map[string]*ast.Module{}, map[string]bool{}
+	modules := map[string]*ast.Module{}
 	for i, f := range files {
 		if errs[i] != nil {
 			addRegoErrors(errs[i], f.shown, mistakes)
-			continue
-		}
-		modules[f.shown] = parsed[i]
-		// Rules of one package merge, so a user's rule there could turn a built-in step's unknown into a pass.
-		if name := parsed[i].Package.Path.String(); !f.user {
-			builtin[name] = true
-		} else if builtin[name] {
-			mistakes.Add(config.Line(f.shown, parsed[i].Package.Location.Row), "Reserved package", "%s is built in. Choose another name, and import that one.", name)
+		} else {
+			modules[f.shown] = parsed[i]
 		}
 	}
 	return modules
@@ -114,46 +124,4 @@ func addRegoErrors(err error, file string, mistakes *config.Mistakes) {
 		}
 		mistakes.Add(at, "Invalid Rego", "%s", detail)
 	}
-}
-
-// loadData makes policies/X/Y.yaml into data.X.Y. A later pack's keys are merged into an earlier one's.
-func (p *Pack) loadData(mistakes *config.Mistakes) {
-	data := map[string]any{}
-	for _, f := range filesOf(p.Folders, "policies", ".yaml") {
-		var value any
-		if err := yaml.Unmarshal(f.text, &value); err != nil {
-			mistakes.Add(config.Line(f.shown, 1), "Invalid YAML", "%v", err)
-			continue
-		}
-		for _, key := range slices.Backward(strings.Split(strings.TrimSuffix(f.name, path.Ext(f.name)), "/")[1:]) {
-			value = map[string]any{key: value}
-		}
-		Merge(data, value)
-	}
-	value, err := ast.InterfaceToValue(data)
-	if err != nil {
-		mistakes.Add(config.Line("policies", 1), "Invalid data", "Quote every key that is not a text: %v", err)
-		return
-	}
-	p.Data = inmem.NewFromASTObject(value.(ast.Object))
-}
-
-// Merge applies a JSON merge patch (RFC 7386), changing the target where it can, and returns the result.
-func Merge(target, patch any) any {
-	changes, ok := patch.(map[string]any)
-	if !ok {
-		return patch
-	}
-	object, ok := target.(map[string]any)
-	if !ok {
-		object = map[string]any{}
-	}
-	for key, change := range changes {
-		if change == nil {
-			delete(object, key)
-		} else {
-			object[key] = Merge(object[key], change)
-		}
-	}
-	return object
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,10 +18,12 @@ import (
 // Rule is a Rego function of a member and the parameters, which its METADATA makes into a step.
 type Rule struct {
 	Name        string // such as assay.retention.within_ceiling
+	Path        ast.Ref
 	Description string
 	Example     string
 	Needs       []string
 	user        bool
+	folder      string
 	*Sentence
 	Population, Applies, Asks Ref // Applies and Asks may be empty
 }
@@ -28,14 +31,20 @@ type Rule struct {
 // General reports whether the step is meant for use in any feature, as opposed to one built-in control's.
 func (r *Rule) General() bool { return r.Example != "" || r.user }
 
-// Paths lists the rules that running the step starts from.
-func (r *Rule) Paths() []string {
-	return slices.DeleteFunc([]string{"data." + r.Name, r.Population.Path, r.Applies.Path, r.Asks.Path}, func(path string) bool { return path == "" })
+// Kinds lists the kinds of source that the step needs.
+func (r *Rule) Kinds() []string {
+	var kinds []string
+	for _, need := range r.Needs {
+		if kind, _, _ := strings.Cut(need, "."); !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
 }
 
 // Ref is a rule that a step's METADATA names.
 type Ref struct {
-	Path     string
+	Path     ast.Ref
 	Function bool // it takes the parameters
 }
 
@@ -61,7 +70,7 @@ func (p *Pack) findRules(modules map[string]*ast.Module, mistakes *config.Mistak
 					mistakes.Add(config.Line(name, annotations.Location.Row), "Invalid step", "In this METADATA, %v.", err)
 					continue
 				}
-				rule.user = !IsBuiltin(name)
+				rule.user, rule.folder = !IsBuiltin(name), filepath.Dir(name)
 				p.Rules = append(p.Rules, rule)
 			}
 		}
@@ -81,8 +90,9 @@ func (p *Pack) newRule(pkg ast.Ref, source *ast.Rule, annotations *ast.Annotatio
 			return nil, fmt.Errorf("%q is no kind of source; they are %s", kind, strings.Join(snapshot.Kinds(), ", "))
 		}
 	}
+	path := pkg.Extend(source.Head.Ref())
 	rule := &Rule{
-		Name:        strings.TrimPrefix(pkg.Extend(source.Head.Ref()).String(), "data."),
+		Name: strings.TrimPrefix(path.String(), "data."), Path: path,
 		Description: strings.TrimSpace(annotations.Description), Example: strings.TrimSpace(meta.Example), Needs: meta.Needs,
 	}
 	var err error
@@ -109,11 +119,11 @@ func (p *Pack) resolve(pkg ast.Ref, name string) (Ref, error) {
 	if err != nil {
 		return Ref{}, err
 	}
-	rules := p.at(dotted(path))
+	rules := p.source.at(dotted(path))
 	if len(rules) == 0 || len(rules[0].Head.Args) > 1 {
 		return Ref{}, fmt.Errorf("%s must be a rule, or a function of the parameters", name)
 	}
-	return Ref{Path: dotted(path), Function: len(rules[0].Head.Args) == 1}, nil
+	return Ref{Path: path.StringPrefix(), Function: len(rules[0].Head.Args) == 1}, nil
 }
 
 // DecodeStrictly turns loose data into a struct, and refuses a key that the struct lacks.

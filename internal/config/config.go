@@ -6,7 +6,12 @@
 // A type that implements encoding.TextUnmarshaler parses itself. Anything confidential is a Secret.
 package config
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+)
 
 // Config is one assay.hcl. Each embedded struct holds the blocks of one topic.
 type Config struct {
@@ -71,6 +76,20 @@ func (c *Config) System() *System {
 		return system
 	}
 	return &System{}
+}
+
+// Labels lists the top-level blocks that have this key in JSON, such as the sources of one kind, in order.
+func (c *Config) Labels(key string) []string {
+	var labels []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Config]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == key {
+			for label := range reflect.ValueOf(c).Elem().FieldByIndex(field.Index).Seq() {
+				labels = append(labels, label.String())
+			}
+		}
+	}
+	slices.Sort(labels)
+	return labels
 }
 
 // Path resolves a path that was written relative to the configuration file.

@@ -32,12 +32,12 @@ local if true with input as other.plain`),
 	}})
 	require.NoError(t, err)
 	whole := NewCompiler()
-	whole.Compile(p.modules)
+	whole.Compile(p.source.modules)
 	require.Empty(t, whole.Errors)
 	for _, module := range whole.Modules {
 		ast.WalkRules(module, func(rule *ast.Rule) bool {
 			kept := map[string]bool{}
-			for _, part := range p.reachable([]string{pathOf(rule)}) {
+			for _, part := range p.source.reachable([]string{pathOf(rule)}) {
 				for _, r := range part.Rules {
 					kept[pathOf(r)] = true
 				}
@@ -48,5 +48,5 @@ local if true with input as other.plain`),
 			return false
 		})
 	}
-	assert.Len(t, p.reachable([]string{"data.a.b.by_name"}), 2)
+	assert.Len(t, p.source.reachable([]string{"data.a.b.by_name"}), 2)
 }

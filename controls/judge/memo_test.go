@@ -1,0 +1,40 @@
+package judge
+
+import (
+	"testing"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func callOf(args ...int) ast.Ref {
+	key := ast.Ref{ast.NewTerm(ast.MustParseRef("data.p.f"))}
+	for _, arg := range args {
+		key = append(key, ast.IntNumberTerm(arg))
+	}
+	return key
+}
+
+func TestTheMemoKeepsRulesAndWhatIsAskedFor(t *testing.T) {
+	m, rule, yes := newMemo(), ast.MustParseRef("data.p.rule"), ast.BooleanTerm(true)
+	known := func(key ast.Ref) bool { value, _ := m.Get(key); return value != nil }
+	for _, key := range []ast.Ref{rule, callOf(1, 2), callOf(3, 4)} {
+		m.Put(key, yes)
+	}
+	assert.False(t, known(callOf(2, 1)))
+	m.Push()
+	assert.False(t, known(callOf(1, 2)), "under `with`, the same call may give another value")
+	m.Put(callOf(5, 6), yes)
+	m.Pop()
+	assert.False(t, known(callOf(5, 6)))
+
+	hot, other := callOf(1, 2), callOf(0)
+	for i := range 3 * callsPerGeneration {
+		other[1] = ast.IntNumberTerm(i)
+		m.Put(other, yes)
+		require.True(t, known(hot))
+	}
+	assert.True(t, known(rule))
+	assert.False(t, known(callOf(3, 4)))
+}

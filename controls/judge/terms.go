@@ -1,0 +1,68 @@
+package judge
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/open-policy-agent/opa/v1/ast"
+)
+
+// termOf gives JSON as Rego sees it: without the nulls in its objects.
+func termOf(text []byte) (*ast.Term, error) {
+	return (&termReader{jsontext.NewDecoder(bytes.NewBuffer(text)), map[string]*ast.Term{}}).read()
+}
+
+// termReader makes one term for all occurrences of a name or value, since they repeat all through a snapshot.
+type termReader struct {
+	decoder *jsontext.Decoder
+	shared  map[string]*ast.Term // by their JSON
+}
+
+func (r *termReader) read() (*ast.Term, error) {
+	kind := r.decoder.PeekKind()
+	if kind != '{' && kind != '[' {
+		return r.scalar()
+	}
+	var children []*ast.Term // of an object, its names and values in turn
+	_, err := r.decoder.ReadToken()
+	for err == nil && r.decoder.PeekKind() != '}' && r.decoder.PeekKind() != ']' {
+		var child *ast.Term
+		child, err = r.read()
+		children = append(children, child)
+	}
+	if err == nil {
+		_, err = r.decoder.ReadToken()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if kind == '[' {
+		return ast.ArrayTerm(children...), nil
+	}
+	fields := make([][2]*ast.Term, 0, len(children)/2)
+	for field := range slices.Chunk(children, 2) {
+		// A missing fact must be undefined. As null it would be true in Rego, and `null <= 90` too.
+		if _, null := field[1].Value.(ast.Null); !null {
+			fields = append(fields, [2]*ast.Term(field))
+		}
+	}
+	return ast.ObjectTerm(fields...), nil
+}
+
+func (r *termReader) scalar() (*ast.Term, error) {
+	text, err := r.decoder.ReadValue()
+	if term := r.shared[string(text)]; term != nil || err != nil {
+		return term, err
+	}
+	var value ast.Value
+	if text.Kind() == '"' {
+		unquoted, _ := jsontext.AppendUnquote(nil, text) // the decoder has checked it
+		value = ast.String(unquoted)
+	} else if value, err = ast.ValueFromReader(bytes.NewReader(text)); err != nil {
+		return nil, err
+	}
+	term := ast.NewTerm(value)
+	r.shared[string(text)] = term
+	return term, nil
+}
