@@ -89,7 +89,7 @@ func TestNoPassWithoutEveryFact(t *testing.T) {
 }
 
 // spoil makes a Terraform value unknown, or removes what a collector may fail to fill in.
-// It leaves what the user declared, and what is part of a record that is written whole.
+// It leaves what the user declared, and the fields that are no pointers, which a collector cannot leave out.
 func spoil(at example.Place) bool {
 	inTerraform := at.Path[0] == "terraform" && len(at.Path) > 6 && slices.Contains([]string{"values", "provider"}, at.Path[5])
 	switch {
@@ -97,7 +97,7 @@ func spoil(at example.Place) bool {
 		at.Parent[at.Key] = map[string]any{"$unknown": "spoilt"}
 	case at.Field == nil, len(at.Path) == 1 && at.Type.Kind() != reflect.Map, at.Path[0] == "config":
 		return false
-	case slices.Contains(at.Path, "declared"), slices.Contains(at.Path, "[]"):
+	case slices.Contains(at.Path, "declared"):
 		return false
 	case at.Field.Type.Kind() == reflect.Pointer, at.Type == reflect.TypeFor[snapshot.Source](), len(at.Path) <= 3:
 		delete(at.Parent, at.Key)
