@@ -96,7 +96,7 @@ func (db *Database) TypeOf(ctx context.Context, relation *snapshot.Relation, set
 
 // TypeName names the type of a result's column.
 func TypeName(rows pgx.Rows, oid uint32) string {
-	if known, ok := rows.Conn().TypeMap().TypeForOID(oid); ok {
+	if known, ok := rows.TypeMap().TypeForOID(oid); ok {
 		return known.Name
 	}
 	return "of an extension or a user"

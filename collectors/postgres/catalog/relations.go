@@ -19,7 +19,8 @@ const relationsSQL = `WITH RECURSIVE base(oid, name, is_array) AS (
   FROM pg_type t JOIN base ON base.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype WHEN t.typcategory = 'A' THEN t.typelem END
 ), columns AS (
   SELECT a.attrelid, json_agg(json_build_object('name', a.attname, 'type', format_type(a.atttypid, a.atttypmod),
-    'base_type', base.name, 'array', base.is_array, 'not_null', a.attnotnull,
+    'base_type', base.name, 'array', base.is_array,
+    'not_null', a.attnotnull AND (a.attrelid, a.attnum) NOT IN (SELECT conrelid, conkey[1] FROM pg_constraint WHERE contype = 'n' AND NOT convalidated),
     'has_default', a.atthasdef OR a.attidentity <> '' OR a.atttypid IN (SELECT oid FROM pg_type WHERE typdefault IS NOT NULL),
     'checked', EXISTS (SELECT FROM pg_constraint k WHERE k.conrelid = a.attrelid AND k.contype = 'c' AND k.convalidated AND a.attnum = ANY (k.conkey))
   ) ORDER BY a.attnum) AS list

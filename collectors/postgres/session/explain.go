@@ -30,15 +30,6 @@ func explain(err error) *snapshot.Problem {
 	}
 	_, unscannable := errors.AsType[pgx.ScanArgError](err)
 	switch {
-	case errors.Is(err, errYielded):
-		return problem("the read was given up, because the application kept waiting for its lock", "Run again when no migration is under way.")
-	case errors.Is(err, errUnwatched):
-		return problem("a long read was given up, because assay could not check whether it held up the application",
-			"Allow the collector's role two connections at once, in any pooler too.")
-	case errors.Is(err, errUnguarded):
-		return problem("the SQL changed transaction_read_only or row_security; it was rolled back", "Remove that from the SQL.")
-	case errors.Is(err, errForeign):
-		return problem("the query reads a foreign table, whose server may hide rows", "Declare that server as a source, and put the query to it.")
 	case errors.Is(err, context.Canceled):
 		return problem("the run was interrupted", "Run again.")
 	case errors.Is(err, context.DeadlineExceeded):

@@ -2,31 +2,35 @@ package session
 
 import (
 	"cmp"
-	"context"
+
+	"assay/internal/snapshot"
 )
 
-const settingsSQL = `SELECT pg_catalog.concat(pg_catalog.current_setting('transaction_read_only'), ' ', pg_catalog.current_setting('row_security'))`
+// guard is a query that runs after a statement, and refuses its answer if it may have seen fewer rows than there are.
+type guard struct {
+	sql, want string
+	otherwise *snapshot.Problem
+}
+
+const unchangedSQL = `SELECT pg_catalog.concat(pg_catalog.current_setting('transaction_read_only'), ' ', pg_catalog.current_setting('row_security'))`
 
 // The transaction still holds a lock on everything that the statement read.
 const foreignSQL = `SELECT EXISTS (SELECT FROM pg_catalog.pg_locks l JOIN pg_catalog.pg_foreign_table f ON f.ftrelid = l.relation
   WHERE l.pid = pg_catalog.pg_backend_pid())`
 
-// checkGuards refuses the answer of a statement that may have seen fewer rows than there are.
-func (s *Session) checkGuards(ctx context.Context, st Statement) error {
-	err := s.expect(ctx, settingsSQL, "on "+cmp.Or(st.Settings["row_security"], "off"), errUnguarded)
-	if err == nil && st.OwnRows {
-		err = s.expect(ctx, foreignSQL, "f", errForeign)
+func (st Statement) guards() []guard {
+	all := []guard{{
+		unchangedSQL, "on " + cmp.Or(st.Settings["row_security"], "off"),
+		problem("the SQL changed transaction_read_only or row_security; it was rolled back", "Remove that from the SQL."),
+	}}
+	if st.OwnRows {
+		all = append(all, guard{
+			foreignSQL, "f",
+			problem("the query reads a foreign table, whose server may hide rows", "Declare that server as a source, and put the query to it."),
+		})
 	}
-	if err == nil && st.needsProof {
-		err = s.expect(ctx, policiesSQL, "t", errUnproved)
+	if st.needsProof {
+		all = append(all, guard{policiesSQL, "t", problem("a policy may have hidden rows", "Give the collector's role BYPASSRLS.")})
 	}
-	return err
-}
-
-func (s *Session) expect(ctx context.Context, sql, want string, otherwise error) error {
-	got, err := s.value(ctx, sql)
-	if err == nil && got != want {
-		return otherwise
-	}
-	return err
+	return all
 }

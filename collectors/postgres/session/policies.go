@@ -14,8 +14,6 @@ import (
 // Some managed services allow no BYPASSRLS. There, a statement that row security stopped runs again with it on,
 // and its answer counts if the catalog proves that no policy can have hidden a row.
 
-var errUnproved = errors.New("unproved")
-
 // The transaction still holds a lock on everything that the statement read, and so no policy has changed since.
 // A view reads as its owner, of whom this says nothing.
 const policiesSQL = `WITH mine AS (

@@ -1,10 +1,12 @@
 package session
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"assay/collectors/postgres/auditlog/sqltext"
+	"assay/internal/snapshot"
 )
 
 // Literal quotes text for SQL, whatever standard_conforming_strings is.
@@ -19,16 +21,24 @@ func Literal(text string) string {
 // Ident quotes a name, or the parts of a qualified one.
 func Ident(parts ...string) string { return pgx.Identifier(parts).Sanitize() }
 
-var commentedEnd = regexp.MustCompile(`;([\s;]*--[^\n]*)+$`)
+// unenclosable stands in for SQL that would reach out of its brackets, and so change the meaning of assay's own.
+// No server accepts it, and Read refuses it.
+const unenclosable = "(/* unbalanced SQL */,)"
 
 // Enclose puts SQL that a person wrote in brackets, allowing for a final semicolon and comment.
 func Enclose(sql string) string {
-	sql = strings.TrimRight(strings.TrimSpace(sql), "; \t\r\n")
-	if end := commentedEnd.FindStringIndex(sql); end != nil && strings.Count(sql[:end[0]], "'")%2 == 0 {
-		sql = sql[:end[0]]
+	body, ok := sqltext.Enclosable(strings.TrimSpace(sql))
+	if !ok {
+		return unenclosable
 	}
-	if strings.Contains(sql, "--") {
-		sql += "\n"
+	return "(" + body + ")"
+}
+
+// Check refuses SQL for which Enclose was given something that it could not enclose.
+func Check(sql string) *snapshot.Problem {
+	if !strings.Contains(sql, unenclosable) {
+		return nil
 	}
-	return "(" + sql + ")"
+	return problem("the declared SQL is not one whole query or expression",
+		"Close each bracket, quote and comment that it opens, and no other, and put nothing after a semicolon.")
 }

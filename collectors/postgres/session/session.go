@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -131,76 +130,12 @@ func (s *Session) Read(ctx context.Context, st Statement, consume func(pgx.Rows)
 	return problem
 }
 
-func (s *Session) attempt(ctx context.Context, st Statement, consume func(pgx.Rows) error) (int64, error) {
-	if s.conn.IsClosed() {
-		if problem := s.connect(ctx); problem != nil {
-			return 0, problem
-		}
-	}
-	// The server's own time-out comes first; this one is for a server that has stopped answering.
-	ctx, cancelDeadline := context.WithTimeout(ctx, s.timeout+cleanupTimeout)
-	defer cancelDeadline()
-	ctx, yield := context.WithCancelCause(ctx)
-	defer yield(nil)
-	defer s.rollback()
-
-	pid, err := s.value(ctx, s.begin(st.Settings))
-	if err != nil {
-		return 0, err
-	}
-	stopWatching := s.watch(ctx, pid, yield)
-	defer stopWatching()
-	rows, _ := s.conn.Query(ctx, st.SQL, st.Args...) // rows carries the error
-	err = consume(rows)
-	rows.Close()
-	if err = cmp.Or(rows.Err(), err); err == nil {
-		err = s.checkGuards(ctx, st)
-	}
-	if err != nil {
-		return 0, cmp.Or(context.Cause(ctx), err)
-	}
-	return rows.CommandTag().RowsAffected(), nil
-}
-
-// begin ends with a query, because until the first one a transaction can still be made writable.
-// READ COMMITTED takes the snapshot after the locks, so a table that was rewritten meanwhile cannot look empty.
-func (s *Session) begin(extra map[string]string) string {
-	settings := map[string]string{
-		"row_security": "off", "search_path": "pg_catalog, pg_temp", "jit": "off", "standard_conforming_strings": "on",
-		"lock_timeout": "1s", "idle_in_transaction_session_timeout": "30s", "statement_timeout": fmt.Sprint(max(s.timeout.Milliseconds(), 1)),
-		"TimeZone": "UTC", "DateStyle": "ISO, YMD", "IntervalStyle": "postgres", "extra_float_digits": "3", "bytea_output": "hex",
-	}
-	maps.Copy(settings, extra)
-	sql := "BEGIN ISOLATION LEVEL READ COMMITTED, READ ONLY; SELECT pg_catalog.pg_backend_pid()"
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		sql += fmt.Sprintf(", pg_catalog.set_config(%s, %s, true)", Literal(name), Literal(settings[name]))
-	}
-	return sql
-}
-
-// value runs assay's own SQL and gives the first column of its last result.
-func (s *Session) value(ctx context.Context, sql string) (string, error) {
-	results, err := s.conn.PgConn().Exec(ctx, sql).ReadAll()
-	if err != nil {
-		return "", err
-	}
-	rows := results[len(results)-1].Rows
-	if len(rows) == 0 {
-		return "", pgx.ErrNoRows
-	}
-	return string(rows[0][0]), nil
-}
-
-func (s *Session) rollback() {
-	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
-	defer cancel()
-	if _, err := s.conn.Exec(ctx, "ROLLBACK"); err != nil {
-		_ = s.conn.Close(ctx) // which rolls back too; the next statement connects again
-	}
-}
-
-// connect gives up for good after one failure, so that a server that is gone costs one time-out and not one per table.
+// connect opens the connection unless it is open. It gives up for good after one failure, so that a server that is gone
+// costs one time-out and not one per table.
 func (s *Session) connect(ctx context.Context) *snapshot.Problem {
+	if s.conn != nil && !s.conn.IsClosed() {
+		return nil
+	}
 	if s.lost == nil {
 		conn, err := pgx.ConnectConfig(ctx, s.config)
 		if err == nil {

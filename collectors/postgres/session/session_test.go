@@ -118,6 +118,28 @@ func TestSession(t *testing.T) {
 		}
 	})
 
+	t.Run("ends a statement at its time limit, and goes on", func(t *testing.T) {
+		server.Setup(t, logTable)
+		s, problem := session.Open(t.Context(), server.DSN("auditor"), time.Second)
+		require.Nil(t, problem)
+		defer s.Close()
+		_, problem = count(t.Context(), s, "SELECT count(pg_sleep(3600))")
+		assert.Contains(t, problem.Cause, "57014")
+		_, problem = count(t.Context(), s, "SELECT count(*) FROM public.log")
+		assert.Nil(t, problem)
+	})
+
+	t.Run("runs nothing if a setting is refused, or SQL reaches out of its brackets", func(t *testing.T) {
+		server.Setup(t, logTable)
+		s := connect(t, server.DSN("postgres"))
+		wipe := session.Statement{SQL: "DELETE FROM public.log RETURNING 1", Settings: map[string]string{"work_mem": "plenty"}}
+		assert.NotNil(t, s.Row(t.Context(), wipe, new(int)))
+		_, problem := count(t.Context(), s, "SELECT count(*) FROM "+session.Enclose("TABLE public.log) a, (SELECT WHERE false")+" q")
+		assert.Contains(t, problem.Remedy, "bracket")
+		n, _ := count(t.Context(), s, "SELECT count(*) FROM public.log")
+		assert.EqualValues(t, 1, n)
+	})
+
 	t.Run("quotes no value in a problem", func(t *testing.T) {
 		server.Setup(t, logTable+`CREATE FUNCTION shout(v text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN RAISE '%', v USING errcode = '42501'; END $$;
 			CREATE FUNCTION run(v text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE v; END $$`)
@@ -205,11 +227,30 @@ func BenchmarkYield(b *testing.B) {
 func TestEnclose(t *testing.T) {
 	for written, enclosed := range map[string]string{
 		"SELECT 1;\r\n":               "(SELECT 1)",
-		"SELECT 1 -- one":             "(SELECT 1 -- one\n)",
+		"SELECT 1 -- one)":            "(SELECT 1)",
 		"SELECT 1; -- it's\r\n-- one": "(SELECT 1)",
-		"SELECT 'a; -- b'":            "(SELECT 'a; -- b'\n)",
-		"SELECT 1; -- a\nSELECT 2":    "(SELECT 1; -- a\nSELECT 2\n)",
+		"SELECT 'a; -- b'":            "(SELECT 'a; -- b')",
+		"a -- (\nOR \")\" /* ) */":    "(a -- (\nOR \")\")",
+		`f(E'\')', $a$ ) $a$, '\')`:   `(f(E'\')', $a$ ) $a$, '\'))`,
 	} {
 		assert.Equal(t, enclosed, session.Enclose(written))
+		assert.Nil(t, session.Check(enclosed))
 	}
+	for _, written := range []string{
+		"a) OR (b", "(a", "a)", "a = 'b", `"a`, "a /* b", "a /* /* */", "$$a", `E'\'`, "a --\r) OR (b", "SELECT 1; -- a\nSELECT 2",
+	} {
+		assert.NotNil(t, session.Check(session.Enclose(written)), written)
+	}
+}
+
+// What is enclosed stays enclosed, whatever stands round it.
+func FuzzEnclose(f *testing.F) {
+	for _, seed := range []string{"a) OR (b", "f(E'\\')', $a$ ) $a$) /* ( */; -- )", "'a'\n'b' \"c\"\"\""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, written string) {
+		if once := session.Enclose(written); session.Check(once) == nil {
+			assert.Equal(t, "("+once+" OR "+once+")", session.Enclose(once+" OR "+once))
+		}
+	})
 }

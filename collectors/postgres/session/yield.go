@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -12,10 +11,9 @@ import (
 const watchInterval = 200 * time.Millisecond
 
 var (
-	errYielded   = errors.New("yielded")
-	errUnwatched = errors.New("unwatched")
-	errForeign   = errors.New("foreign")
-	errUnguarded = errors.New("unguarded")
+	errYielded   = problem("the read was given up, because the application kept waiting for its lock", "Run again when no migration is under way.")
+	errUnwatched = problem("a long read was given up, because assay could not check whether it held up the application",
+		"Allow the collector's role two connections at once, in any pooler too.")
 )
 
 // watch cancels the read as soon as another session waits for it. lock_timeout cannot do that: it bounds only
