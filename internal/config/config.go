@@ -58,6 +58,7 @@ type Waiver struct {
 	Control       string `hcl:"control,required" json:"control"`
 	Subject       string `hcl:"subject,required" json:"subject"`
 	Reason        string `hcl:"reason,required" json:"reason"`
+	Requester     string `hcl:"requester" json:"requester,omitempty"`
 	Approver      string `hcl:"approver,required" json:"approver"`
 	Expires       Date   `hcl:"expires,required" json:"expires"`
 	Ticket        string `hcl:"ticket" json:"ticket,omitempty"`
