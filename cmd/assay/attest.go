@@ -11,9 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/controls/pack"
 	"assay/evidence/bundle"
 	"assay/evidence/chain"
 	"assay/evidence/keys"
+	"assay/evidence/report"
 	"assay/evidence/stamp"
 	"assay/evidence/store"
 	"assay/internal/newfile"
@@ -82,6 +84,25 @@ func (f *attestFlags) open(ctx context.Context, system string, notify func(forma
 		notify("Not building on %s. After a change of key, pass the earlier public key with --trust", a.history.Rejected[0])
 	}
 	return a, nil
+}
+
+// leaveBundle makes a run's reports, signs them with what they were made from, and says where the bundle is.
+func (a *attester) leaveBundle(ctx context.Context, run report.Run, snapshotJSON []byte, p *pack.Pack) (location string, err error) {
+	files := map[string][]byte{bundle.SnapshotFile: snapshotJSON, defaultConfig: run.Snapshot.Config.Redacted}
+	for name, text := range pack.Flatten(p.Folders) {
+		files[bundle.PackFolder+name] = text
+	}
+	if files[bundle.ResultsFile], err = json.Marshal(run.Results); err != nil {
+		return "", err
+	}
+	run.Signer, run.Sequence = a.key.Public.Fingerprint(), a.tip.Next()
+	run.Records, run.PullRequest = files, bundle.OriginOf(os.Getenv).PullRequest()
+	reports, err := report.Files(run)
+	if err != nil {
+		return "", err
+	}
+	maps.Copy(files, reports)
+	return a.attest(ctx, run.Results, files)
 }
 
 // attest signs the files and the memory as the chain's next bundle, and says where that is.

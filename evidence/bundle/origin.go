@@ -15,6 +15,9 @@ type Origin struct {
 
 const pullRequest = "pull_request"
 
+// PullRequest reports whether the job ran on a proposed change.
+func (o Origin) PullRequest() bool { return o.Trigger == pullRequest }
+
 // OriginOf reads the variables of GitHub Actions, GitLab, Buildkite, CircleCI and Jenkins.
 func OriginOf(env func(string) string) Origin {
 	origin := Origin{

@@ -26,6 +26,10 @@ type Run struct {
 	Signer   string // the signing key's fingerprint
 	Sequence int    // the bundle's place in its chain
 	Commit   string
+	// PullRequest is set for a run on a proposed change, and Records holds the bundle's files that are no reports.
+	PullRequest bool
+	Records     map[string][]byte
+
 	Base     string           // assay.hcl's folder relative to the repository's root, for paths in SARIF and Markdown
 	Baseline *verdict.Results // optional: Markdown and SARIF then show what is new and what is fixed
 
