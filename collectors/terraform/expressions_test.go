@@ -12,6 +12,7 @@ import (
 const surroundings = `
 provider "aws" { region = "eu-west-1" }
 variable "unset" {}
+variable "text" { type = string }
 variable "hidden" {
   default   = { days = 30 }
   sensitive = true
@@ -74,6 +75,12 @@ func TestExpressions(t *testing.T) {
 		`"${store.one.arn}/*"`:                         `{"$unknown": "?", "$parts": [` + arn + `, "/*"]}`,
 		`jsonencode({ a = [1, store.one.arn] })`:       `{"$unknown": "?", "$json": {"a": [1, ` + arn + `]}}`,
 		`"{\"a\": [\"${store.one.arn}\", \"plain\"]}"`: `{"$unknown": "?", "$json": {"a": [` + arn + `, "plain"]}}`,
+
+		// What is unknown may be a list of any length, unless its type says otherwise.
+		`length(flatten([var.unset]))`:                `?`,
+		`flatten([[data.remote.thing.ids], "a"])[1]`:  `?`,
+		`flatten([var.text, [store.one.id], "a"])[2]`: `"a"`,
+		`true ? 1 : var.text`:                         `"1"`,
 
 		// Only what fails in Terraform falls back.
 		`try(local.mixed.absent, 30)`:                  `30`,

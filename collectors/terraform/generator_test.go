@@ -9,12 +9,14 @@ import (
 
 // grammar gives the forms of each kind of expression: text, number, boolean, list, map and any.
 // <S> and the like stand for another expression. Many results fail to evaluate, which is as much of a test.
+// Only OpenTofu is told var.late, so whatever assay says in spite of it must hold for any value.
 var grammar = map[byte]struct{ leaves, forms []string }{
 	'S': {
 		[]string{
 			`"a"`, `"b"`, `""`, `"7"`, `"true"`, `"Eu-West-1"`, `" a,b "`, `"é🙂"`, `var.text`, `var.hidden`, `var.shape.name`, `local.name`,
 			`terraform_data.seed.id`, `terraform_data.seed.input`, `terraform_data.seed.output`, `terraform_data.many[1].id`,
 			`module.child["a"].id`, `module.child["b"].whole.input`, `var.nothing`, `path.module`, `file("note.txt")`,
+			`var.late.text`, `var.late.text`, `"${var.hidden}!"`,
 		},
 		[]string{
 			`"${<S>}-${<N>}"`, `"${<A>}"`, `"%{ if <B> }y%{ else }${<S>}%{ endif }"`, `"%{ for i, x in <L> ~} ${i}=${x} %{ endfor }"`,
@@ -30,7 +32,10 @@ var grammar = map[byte]struct{ leaves, forms []string }{
 		},
 	},
 	'N': {
-		[]string{`0`, `1`, `2`, `3`, `-1`, `1.5`, `30`, `"2"`, `var.number`, `var.shape.days`, `var.shape.inner.size`, `module.child["a"].days`},
+		[]string{
+			`0`, `1`, `2`, `3`, `-1`, `1.5`, `30`, `"2"`, `var.number`, `var.shape.days`, `var.shape.inner.size`, `module.child["a"].days`,
+			`var.late.number`,
+		},
 		[]string{
 			`(<N> + <N>)`, `(<N> - <N>)`, `(<N> * <N>)`, `(<N> / 4)`, `(<N> % 3)`, `(-<N>)`, `abs(<N>)`, `ceil(<N>)`, `floor(<N>)`,
 			`max(<N>, <N>)`, `min(<L>...)`, `signum(<N>)`, `pow(2, floor(min(<N>, 9)))`, `parseint(substr(<S>, 0, 8), 16)`, `length(<A>)`, `length(<L>)`,
@@ -39,7 +44,7 @@ var grammar = map[byte]struct{ leaves, forms []string }{
 		},
 	},
 	'B': {
-		[]string{`true`, `false`, `"true"`, `var.flag`, `fileexists("note.txt")`, `fileexists("none.txt")`},
+		[]string{`true`, `false`, `"true"`, `var.flag`, `fileexists("note.txt")`, `fileexists("none.txt")`, `var.late.flag`},
 		[]string{
 			`(<A> == <A>)`, `(<S> != <S>)`, `(<L> == <L>)`, `(<A> == null)`, `(<S> != "")`, `(<N> < <N>)`, `(<N> >= <N>)`, `(<B> && <B>)`,
 			`(<B> || <B>)`, `(!<B>)`, `can(<A>)`, `can(<M>.a)`, `contains(<L>, <A>)`, `startswith(<S>, <S>)`, `endswith(<S>, <S>)`,
@@ -50,10 +55,11 @@ var grammar = map[byte]struct{ leaves, forms []string }{
 		[]string{
 			`[]`, `["a", "b"]`, `[1, 2, 1]`, `var.list`, `var.set`, `var.shape.zones`, `var.rows`, `terraform_data.many[*].id`,
 			`terraform_data.many[*].input`, `terraform_data.none[*].id`, `fileset(".", "note.*")`, `values(module.child)[*].days`,
+			`var.late.list`, `[var.late.any, "a"]`, `local.partly`,
 		},
 		[]string{
 			`[<S>, <S>]`, `[<A>, <A>]`, `[<N>]`, `[<M>, <M>]`, `[for x in <L> : x]`, `[for k, x in <M> : [k, x] if <B>]`,
-			`[for x in <L> : <A> if x != <S>]`, `<L>[*]`, `(<A>)[*]`, `<L>[*].a`, `concat(<L>, <L>)`, `flatten([<L>, <A>])`, `distinct(<L>)`,
+			`[for x in <L> : <A> if x != <S>]`, `<L>[*]`, `(<A>)[*]`, `<L>[*].a`, `concat(<L>, <L>)`, `flatten([<L>, <A>])`, `flatten(<L>)`, `distinct(<L>)`,
 			`compact(<L>)`, `reverse(<L>)`, `sort(<L>)`, `slice(<L>, 0, <N>)`, `chunklist(<L>, 2)`, `coalescelist(<L>, <L>)`, `keys(<M>)`,
 			`values(<M>)`, `split(",", <S>)`, `regexall("[a-e]", <S>)`, `range(min(<N>, 4))`, `tolist(<L>)`, `toset(<L>)`, `setunion(<L>, <L>)`,
 			`setintersection(<L>, <L>)`, `setsubtract(<L>, <L>)`, `setproduct(<L>, <L>)`, `formatlist("%s-%s", <L>, <S>)`,
@@ -61,7 +67,10 @@ var grammar = map[byte]struct{ leaves, forms []string }{
 		},
 	},
 	'M': {
-		[]string{`{}`, `{ a = 1 }`, `{ a = "x", b = "y" }`, `var.map`, `var.shape`, `var.rows[0]`, `local.mixed`, `module.child["a"].settings`},
+		[]string{
+			`{}`, `{ a = 1 }`, `{ a = "x", b = "y" }`, `var.map`, `var.shape`, `var.rows[0]`, `local.mixed`, `module.child["a"].settings`,
+			`var.late.map`, `{ a = var.late.any }`,
+		},
 		[]string{
 			`{ a = <A>, b = <A> }`, `{ (<S>) = <A> }`, `{ a = <S> }`, `{ for x in <L> : x => <A> }`, `{ for k, x in <M> : <S> => x... }`,
 			`{ for k, x in <M> : k => x if x != null }`, `merge(<M>, <M>)`, `merge(<M>, null)`, `merge([<M>, <M>]...)`, `tomap(<M>)`,
@@ -70,7 +79,7 @@ var grammar = map[byte]struct{ leaves, forms []string }{
 		},
 	},
 	'A': {
-		[]string{`null`, `<S>`, `<S>`, `<N>`, `<B>`, `<L>`, `<M>`},
+		[]string{`null`, `<S>`, `<S>`, `<N>`, `<B>`, `<L>`, `<M>`, `var.late.any`},
 		[]string{
 			`<S>`, `<N>`, `<B>`, `<L>`, `<M>`, `<L>[<N>]`, `<M>[<S>]`, `<M>.a`, `try(<A>, <A>)`, `one(<L>)`, `lookup(<M>, <S>)`, `(<B> ? <A> : <A>)`,
 			`(<B> ? <A> : null)`, `jsondecode(jsonencode(<A>))`, `yamldecode(yamlencode(<A>))`, `sensitive(<A>)`, `coalesce(<A>, <A>)`,
@@ -93,15 +102,21 @@ func randomExpression(random *rand.Rand, kind byte, depth int) string {
 
 const canary = "c4nary"
 
+func generatedResource(id, input string) string {
+	kind, name, _ := strings.Cut(id, ".")
+	return fmt.Sprintf("resource %q %q {\n  input = %s\n}\n", kind, name, input)
+}
+
 // generated is a root with a resource for each random expression, and all that those refer to.
-func generated(seed uint64, count int) (files, []string) {
+func generated(seed uint64, count int) (files, map[string]string) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	var resources strings.Builder
-	expressions := make([]string, count)
-	for i := range expressions {
-		expressions[i] = randomExpression(random, "SNBLMA"[random.IntN(6)], 1+random.IntN(3))
-		fmt.Fprintf(&resources, "resource \"terraform_data\" \"e%d\" {\n  input = try([%s], \"failed\")\n}\n", i, expressions[i])
+	expressions := map[string]string{}
+	for i := range count {
+		id := fmt.Sprint("terraform_data.e", i)
+		expressions[id] = randomExpression(random, "SNBLMA"[random.IntN(6)], 1+random.IntN(3))
+		resources.WriteString(generatedResource(id, "try(["+expressions[id]+`], "failed")`))
 	}
 	return files{
 		"generated.tf": resources.String(), "main.tf": generatedRoot, "child/main.tf": generatedChild,
@@ -109,7 +124,12 @@ func generated(seed uint64, count int) (files, []string) {
 		"terraform.tfvars":   `text = "first"` + "\nnumber = " + pick(`"4"`, `2.5`) + "\nflag = " + pick(`true`, `"false"`),
 		"a.auto.tfvars.json": pick(`{}`, `{"text": "second"}`, `{"text": 5, "list": ["b", "", "b"]}`),
 		"b.auto.tfvars":      `shape = ` + pick(`{ name = "n" }`, `{ name = 1, days = null, zones = ["z"] }`, `{ name = "", inner = { size = "3" } }`),
-		"x_override.tf":      pick(``, `locals { name = "overridden" }`, `variable "map" { default = { b = 2 } }`),
+		"late.tfvars": fmt.Sprintf("late = { text = %s, number = %s, flag = %s, list = %s, map = %s, any = %s }",
+			pick(`"a"`, `""`, `"7"`), pick(`0`, `1`, `2`), pick(`true`, `false`), pick(`[]`, `["a", "b"]`, `[["a"], ["b", "c"]]`),
+			pick(`{}`, `{ a = "b" }`, `{ a = [1], c = null }`), pick(`null`, `"a"`, `1`, `[]`, `["a", "b"]`, `{ a = "x" }`)),
+		"late.tf": pick(`variable "late" {}`,
+			`variable "late" { type = object({ text = string, number = number, flag = bool, list = list(any), map = any, any = any }) }`),
+		"x_override.tf": pick(``, `locals { name = "overridden" }`, `variable "map" { default = { b = 2 } }`),
 		"extra.tf.json": `{"resource": {"terraform_data": {"json": {"count": "${length(var.list)}",
 			"input": {"at": "${count.index}", "text": "is ${var.text}", "list": [1, "${var.set}"]}}}}}`,
 	}, expressions
@@ -152,8 +172,9 @@ variable "shape" {
   })
 }
 locals {
-  name  = "${var.text}-name"
-  mixed = { a = terraform_data.seed.id, b = "known" }
+  name   = "${var.text}-name"
+  mixed  = { a = terraform_data.seed.id, b = "known" }
+  partly = [var.late.list, ["b"]]
 }
 resource "terraform_data" "seed" { input = "sown" }
 resource "terraform_data" "many" {

@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,10 +39,15 @@ func tofu(t *testing.T, dir string, args ...string) []byte {
 
 // opentofu is what OpenTofu says of each resource: a value before apply and after, and the id that it got.
 type opentofu struct {
+	written map[string]string // the generated expressions
 	planned map[string]any
 	applied map[string]map[string]any
 	// dropsEmpty allows for a plan or a state, in which an empty attribute is one that nobody set.
 	dropsEmpty bool
+	// untyped allows for a number or boolean that becomes a text in Terraform, by the type of a value that assay was not told.
+	untyped bool
+	// sets allows for a set with unknown members, which have no place in its order yet.
+	sets bool
 }
 
 func isEmpty(v any) bool {
@@ -49,12 +56,13 @@ func isEmpty(v any) bool {
 
 func planAndApply(t *testing.T, dir string) opentofu {
 	tofu(t, dir, "get")
-	tofu(t, dir, "plan", "-out=plan.bin")
+	const late = "-var-file=late.tfvars"
+	tofu(t, dir, "plan", late, "-out=plan.bin")
 	plan := tofu(t, dir, "show", "-json", "plan.bin")
 	// OpenTofu's own guesses about unknown values can fail an apply, so the ids are made first.
-	tofu(t, dir, "apply", "-auto-approve", "-state=raw.json", "-target=terraform_data.seed", "-target=terraform_data.many",
+	tofu(t, dir, "apply", late, "-auto-approve", "-state=raw.json", "-target=terraform_data.seed", "-target=terraform_data.many",
 		"-target=terraform_data.keyed", "-target=module.child")
-	tofu(t, dir, "apply", "-auto-approve", "-state=raw.json")
+	tofu(t, dir, "apply", late, "-auto-approve", "-state=raw.json")
 	state := tofu(t, dir, "show", "-json", "raw.json")
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "plan.json"), plan, 0o644))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "state.json"), state, 0o644))
@@ -97,6 +105,9 @@ func (o opentofu) agrees(claimed, actual any) bool {
 	switch claimed := claimed.(type) {
 	case []any:
 		list, ok := actual.([]any)
+		if ok && o.sets && strings.Contains(fmt.Sprint(claimed), "$unknown") && o.sameMembers(claimed, list) {
+			return true
+		}
 		for i := 0; ok && i < min(len(list), len(claimed)); i++ {
 			ok = o.agrees(claimed[i], list[i])
 		}
@@ -113,7 +124,16 @@ func (o opentofu) agrees(claimed, actual any) bool {
 		}
 		return ok
 	}
-	return claimed == actual
+	return claimed == actual || o.untyped && claimed != nil && fmt.Sprint(claimed) == actual
+}
+
+func (o opentofu) sameMembers(claimed, actual []any) bool {
+	for _, member := range claimed {
+		if !slices.ContainsFunc(actual, func(other any) bool { return o.agrees(member, other) }) {
+			return false
+		}
+	}
+	return len(actual) <= len(claimed)
 }
 
 func (o opentofu) describes(marker map[string]any, actual any) bool {
@@ -150,36 +170,59 @@ func TestKnownValuesAreOpenTofus(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			root, expressions := generated(seed, 300)
 			dir := root.write(t)
-			truth, written := planAndApply(t, dir), map[string]string{}
-			for i, expression := range expressions {
-				written[fmt.Sprint("terraform_data.e", i)] = expression
-			}
-			for _, path := range []string{".", "plan.json", "state.json", "raw.json"} {
-				source := collect(t, dir, fmt.Sprintf("path = %q", path), "terraform_data input")
-				require.Empty(t, causes(source), path)
-				if truth.dropsEmpty = path != "."; path == "." { // the others show what OpenTofu itself takes for sensitive
-					assert.NotContains(t, asJSON(t, source), canary)
-				}
-				values, planKnows, bothKnow := revealed(source), 0, 0
-				require.Len(t, values, len(truth.applied), path)
-				for id, actual := range truth.applied {
-					claimed := plain(t, values[id]["input"])
-					agreed := truth.agrees(map[string]any{"input": claimed}, map[string]any{"input": actual["input"]}) ||
-						truth.planned[id] != nil && truth.agrees(claimed, truth.planned[id])
-					assert.True(t, agreed, "%s in %s: %s\nassay:    %s\nOpenTofu: %s",
-						id, path, written[id], asJSON(t, claimed), asJSON(t, actual["input"]))
-					if reflect.DeepEqual(truth.planned[id], actual["input"]) {
-						if planKnows++; !strings.Contains(asJSON(t, claimed), "$unknown") {
-							bothKnow++
-						}
-					}
-				}
-				t.Logf("%s: assay knows %d of the %d values that the plan knows", path, bothKnow, planKnows)
-				assert.Greater(t, bothKnow, planKnows*8/10, "unknown is always right, and of no use")
+			truth := planAndApply(t, dir)
+			truth.written = expressions
+			assert.NotContains(t, asJSON(t, truth.compare(t, dir, ".")), canary)
+			root["generated.tf"] = truth.withoutTry()
+			assert.NotContains(t, asJSON(t, truth.compare(t, root.write(t), ".")), canary)
+
+			truth.dropsEmpty = true
+			for _, path := range []string{"plan.json", "state.json", "raw.json"} {
+				truth.compare(t, dir, path) // these show what OpenTofu itself takes for sensitive
 			}
 		})
 	}
 }
+
+// withoutTry writes the generated resources again, with each expression that succeeds left bare: there assay is bolder.
+func (o opentofu) withoutTry() string {
+	var resources strings.Builder
+	for id, expression := range o.written {
+		if o.applied[id]["input"] == "failed" {
+			resources.WriteString(generatedResource(id, `"failed"`))
+		} else {
+			resources.WriteString(generatedResource(id, "["+expression+"]"))
+		}
+	}
+	return resources.String()
+}
+
+func (o opentofu) compare(t *testing.T, dir, path string) *snapshot.Terraform {
+	source := collect(t, dir, fmt.Sprintf("path = %q", path), "terraform_data input")
+	require.Empty(t, causes(source), path)
+	values, planKnows, bothKnow := revealed(source), 0, 0
+	require.Len(t, values, len(o.applied), path)
+	for id, actual := range o.applied {
+		claimed, late := plain(t, values[id]["input"]), usesLate.MatchString(o.written[id])
+		o.untyped, o.sets = late && path == ".", makesSet.MatchString(o.written[id])
+		agreed := o.agrees(map[string]any{"input": claimed}, map[string]any{"input": actual["input"]}) ||
+			o.planned[id] != nil && o.agrees(claimed, o.planned[id])
+		assert.True(t, agreed, "%s in %s: %s\nassay:    %s\nOpenTofu: %s", id, path, o.written[id], asJSON(t, claimed), asJSON(t, actual["input"]))
+		if reflect.DeepEqual(o.planned[id], actual["input"]) && !late {
+			if planKnows++; !strings.Contains(asJSON(t, claimed), "$unknown") {
+				bothKnow++
+			}
+		}
+	}
+	t.Logf("%s: assay knows %d of the %d values that the plan knows", path, bothKnow, planKnows)
+	assert.Greater(t, bothKnow, planKnows*8/10, "unknown is always right, and of no use")
+	return source
+}
+
+var (
+	usesLate = regexp.MustCompile(`var\.late|local\.partly`)
+	makesSet = regexp.MustCompile(`(toset|set[a-z]+)\(`)
+)
 
 func TestEveryFormatHidesWhatIsSensitive(t *testing.T) {
 	root, _ := generated(1, 0)

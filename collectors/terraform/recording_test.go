@@ -148,6 +148,12 @@ func TestHarmlessSettingsAreNotRedacted(t *testing.T) {
 	requireFacts(t, values, valuesOf(collect(t, dir, "", "probe v"))["probe.p"]["v"])
 }
 
+func TestAValueThatLacksItsQuotesIsNotQuoted(t *testing.T) {
+	source := collect(t, files{"main.tf": probe, "terraform.tfvars": "v = " + canary}.write(t), "", "probe v")
+	assert.Contains(t, asJSON(t, source), "terraform.tfvars:1")
+	assert.NotContains(t, asJSON(t, source), canary)
+}
+
 func TestSecretsStayOutOfAddressesAndProblems(t *testing.T) {
 	source := collect(t, files{
 		"main.tf": `

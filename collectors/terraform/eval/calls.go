@@ -85,6 +85,8 @@ func (s scope) disputed(name string, args []cty.Value) bool {
 		return false
 	case name == "contains":
 		return args[len(args)-1].IsNull()
+	case name == "tolist" || name == "tomap" || name == "toset":
+		return args[0].Type().HasDynamicTypes() && !args[0].IsWhollyKnown()
 	case name == "signum":
 		n, err := as(args[0], cty.Number, noPlace)
 		return err == nil && n.IsKnown() && !fact.Plain(n).AsBigFloat().IsInt()
@@ -122,6 +124,9 @@ func (s scope) apply(name string, args []cty.Value, at hcl.Range) (cty.Value, er
 
 func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, error) {
 	if f, ok := rearrangers[name]; ok {
+		if name == "flatten" && len(args) == 1 && mayHoldLists(args[0]) {
+			return fact.Derived(args[0]), nil
+		}
 		checkGrowth(name, args, at)
 		return rearrange(f, args)
 	}
@@ -145,6 +150,11 @@ func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, 
 	}
 	checkGrowth(name, args, at)
 	return compute(f, args)
+}
+
+// mayHoldLists reports whether nested lists hold an unknown value that could be a further one. cty overlooks it if it has marks.
+func mayHoldLists(v cty.Value) bool {
+	return untyped(v) || v.IsKnown() && !v.IsNull() && isSequence(v) && slices.ContainsFunc(listOf(v), mayHoldLists)
 }
 
 func isOneReference(list cty.Value) bool {

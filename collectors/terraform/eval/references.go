@@ -20,8 +20,11 @@ func (s scope) resolve(reference hcl.Traversal) (cty.Value, hcl.Traversal) {
 	if reference.RootName() == "data" {
 		length = 3
 	}
+	if s.module == nil { // in a file of values, the name may be a password that lacks its quotes
+		return invalid(reference.SourceRange(), "this name is not declared here"), nil
+	}
 	names := leadingNames(reference, length)
-	if s.module == nil || len(names) < length {
+	if len(names) < length {
 		return fact.Unknown("%s is not declared", strings.Join(names, ".")), nil
 	}
 	return s.module.named(strings.Join(names, ".")), reference[length:]

@@ -55,11 +55,11 @@ func (m *module) variable(block *hclsyntax.Block) cty.Value {
 	}
 	v, given := m.argument(name, ty)
 	if !given || v.IsNull() && !m.flag(block, "nullable", true) {
-		fallback := block.Body.Attributes["default"]
-		if fallback == nil {
-			return fact.Unknown("var.%s has no value; give it one with var_files or vars", name)
+		if fallback := block.Body.Attributes["default"]; fallback != nil {
+			v = scope{run: m.run}.value(fallback.Expr)
+		} else {
+			v = fact.Unknown("var.%s has no value; give it one with var_files or vars", name)
 		}
-		v = scope{run: m.run}.value(fallback.Expr)
 	}
 	if v = openAs(v, ty); defaults != nil && !v.IsNull() {
 		v = defaults.Apply(v)
@@ -121,7 +121,7 @@ func (r *run) spelledOut(v cty.Value, ty cty.Type) cty.Value {
 		return v
 	}
 	expr, diags := textfile.ParseExpression([]byte(text(v)), "vars", hcl.InitialPos)
-	if diags.HasErrors() || len(expr.Variables()) > 0 { // a cause would name them, and so quote the text
+	if diags.HasErrors() || len(expr.Variables()) > 0 {
 		return v
 	}
 	return scope{run: r}.value(expr)
