@@ -7,11 +7,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/sync/errgroup"
 
 	"assay/collectors"
 	"assay/collectors/terraform/code"
@@ -76,19 +74,13 @@ func (r *reading) readCode(ctx context.Context, top string) {
 		common.VarFiles = append(common.VarFiles, r.path(file))
 	}
 	results := make([]eval.Result, len(roots))
-	var evaluating errgroup.Group
-	evaluating.SetLimit(runtime.GOMAXPROCS(0))
-	for i, module := range roots {
+	code.SideBySide(len(roots), func(i int) {
 		root := common
-		if root.Module, root.Folder = module, code.Relative(top, module.Dir); len(roots) > 1 {
+		if root.Module, root.Folder = roots[i], code.Relative(top, roots[i].Dir); len(roots) > 1 {
 			root.Prefix = root.Folder + ":"
 		}
-		evaluating.Go(func() error {
-			results[i] = eval.Evaluate(ctx, root)
-			return nil
-		})
-	}
-	_ = evaluating.Wait() // each result holds its own problems
+		results[i] = eval.Evaluate(ctx, root)
+	})
 	r.gather(results)
 	if r.config.State != "" {
 		r.readState(roots, top)

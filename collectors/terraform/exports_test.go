@@ -88,3 +88,32 @@ func TestBothFormsOfStateGiveTheSameFacts(t *testing.T) {
 		assert.Contains(t, asJSON(t, beside.Revealed.State), canary)
 	}
 }
+
+func TestAPlanDoesNotSayWhatASecondProviderDoesWithTheRegion(t *testing.T) {
+	dir := files{"plan.json": `{"format_version": "1.2", "variables": {"home": {"value": "eu-west-1"}, "away": {"value": "eu-north-1"}},
+	  "resource_changes": [
+	    {"address": "aws_x.home", "type": "aws_x", "name": "home", "change": {"after": {}}},
+	    {"address": "aws_x.derived", "type": "aws_x", "name": "derived", "change": {"after": {}}},
+	    {"address": "aws_x.away", "type": "aws_x", "name": "away", "change": {"after": {}}}],
+	  "configuration": {
+	    "provider_config": {
+	      "aws": {"expressions": {"region": {"references": ["var.home"]}}},
+	      "aws.derived": {"alias": "derived", "expressions": {"region": {"references": ["var.home"]}}},
+	      "aws.away": {"alias": "away", "expressions": {"region": {"references": ["var.away"]}}}},
+	    "root_module": {"resources": [
+	      {"address": "aws_x.home", "provider_config_key": "aws"},
+	      {"address": "aws_x.derived", "provider_config_key": "aws.derived"},
+	      {"address": "aws_x.away", "provider_config_key": "aws.away"}]}}}`}.write(t)
+	found := collect(t, dir, `path = "plan.json"`, "aws_x").Resources["aws_x"]
+	requireFacts(t, `[{"region": "eu-west-1"}, {"region": ?}, {"region": "eu-north-1"}]`,
+		[]any{found["aws_x.home"].Provider, found["aws_x.derived"].Provider, found["aws_x.away"].Provider})
+}
+
+func TestAKeyThatHoldsASecretIsRedactedInAState(t *testing.T) {
+	dir := files{"s.json": `{"version": 4, "resources": [{"mode": "managed", "type": "probe", "name": "p", "instances": [
+		{"index_key": "https://example.com/?token=` + canary + `", "attributes": {}},
+		{"index_key": "https://example.org/?token=` + canary + `", "attributes": {}},
+		{"index_key": "token", "attributes": {}}]}]}`}.write(t)
+	requireFacts(t, `{"probe.p[redacted 1]": {}, "probe.p[redacted 2]": {}, "probe.p[\"token\"]": {}}`,
+		valuesOf(collect(t, dir, `path = "s.json"`, "probe")))
+}

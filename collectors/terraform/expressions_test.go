@@ -119,6 +119,8 @@ func TestExpressions(t *testing.T) {
 		`[for k in ["a", "b"] : upper("%{ for x in [k] }${x}%{ endfor }")]`:    `["A", "B"]`,
 		`[for i in [0, 1] : sum([[5, 6]][*][i])]`:                              `[5, 6]`,
 
+		`[for i in [0] : [{ a = [{ b = 1 }] }, { a = [{ b = 2 }] }][*].a[*].b]`: `[[[1], [2]]]`,
+
 		// Sensitivity spreads.
 		`var.hidden.days + 1`:                    `!`,
 		`"${var.hidden.days}d"`:                  `!`,

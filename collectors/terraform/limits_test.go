@@ -91,8 +91,20 @@ func TestPastALimitComesARefusal(t *testing.T) {
 }
 
 func TestEndlessWorkIsRefused(t *testing.T) {
-	dir := chain(`range(1000)`, `[for a in @ : [for b in @ : [for c in @ : c if false]]]`, 1).write(t)
+	dir := chain(`range(1000)`, `[for a in @ : [for b in @ : [for c in @ : c if a < 0 && b < 0]]]`, 1).write(t)
 	assert.Contains(t, causes(collect(t, dir, "", "probe v")), "evaluation takes more than")
+}
+
+func TestWorkThatIsTheSameForEachInstanceIsDoneOnce(t *testing.T) {
+	dir := files{"main.tf": `
+		resource "store" "s" { count = 6000 }
+		resource "probe" "p" {
+		  count = 6000
+		  v     = [element(store.s[*].id, count.index), [for s in store.s : s.arn][count.index]]
+		}`}.write(t)
+	source := collect(t, dir, "", "probe v")
+	assert.Empty(t, causes(source))
+	requireFacts(t, `[`+ref("store.s[5999]", "id")+`, `+ref("store.s[5999]", "arn")+`]`, valuesOf(source)["probe.p[5999]"]["v"])
 }
 
 func TestLongCollectionsConvertLikeShortOnes(t *testing.T) {

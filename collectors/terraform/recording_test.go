@@ -99,6 +99,14 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 		`v = jsonencode({ password = "@", host = db.d.address })`,
 		`v = "{\"password\": \"@\", \"host\": \"${db.d.address}\"}"`,
 		`v = "${var.declared}${db.d.address}"`,
+		`v = var.db_passwords["prod"]`,
+		`v = local.api_tokens[0]`,
+		`v = [for name, value in local.settings : value]`,
+		`v = split("/", "postgres://app:@@db/shop")`,
+		`v = trimprefix("PASSWORD=@", "PASSWORD=")`,
+		`v = "db:\n  password: @"`,
+		`v = "Bearer @"`,
+		"dynamic \"v\" {\n for_each = local.settings\n content { a = v.value }\n}",
 		`v = "-----BEGIN RSA PRIVATE KEY-----\n@"`,
 		"dynamic \"v\" {\n for_each = toset([var.declared])\n content { a = v.key }\n}",
 	} {
@@ -113,7 +121,9 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 				}
 				variable "dsn" { default = "postgres://app:@@db/shop" }
 				variable "db_password" { default = "@" }
+				variable "db_passwords" { default = { prod = "@" } }
 				locals {
+				  api_tokens  = ["@"]
 				  admin_token = "@"
 				  settings    = { apiKey = "@" }
 				}
@@ -129,6 +139,24 @@ func TestSecretsAreRedactedEvenWhenAsked(t *testing.T) {
 			assert.Contains(t, asJSON(t, source.Revealed), canary)
 		})
 	}
+}
+
+func TestEncodingDoesNotBringASecretOut(t *testing.T) {
+	dir := files{"boot.sh": "export TOKEN=" + canary, "main.tf": `resource "probe" "p" {
+		  v = [base64encode(file("boot.sh")), filebase64("boot.sh"), urlencode(jsonencode({ password = "x" })), base64encode("open")]
+		}`}.write(t)
+	requireFacts(t, `{"v": [!, !, !, "b3Blbg=="]}`, valuesOf(collect(t, dir, "", "probe v"))["probe.p"])
+}
+
+func TestTheNamesOfSecretsCanBeKeys(t *testing.T) {
+	dir := files{"main.tf": `
+		locals {
+		  secrets = ["db_password"]
+		  tokens  = { ci = "` + canary + `" }
+		}
+		resource "probe" "listed" { for_each = toset(local.secrets) }
+		resource "probe" "mapped" { for_each = local.tokens }`}.write(t)
+	requireFacts(t, `{"probe.listed[\"db_password\"]": {}, "probe.mapped[\"ci\"]": {}}`, valuesOf(collect(t, dir, "", "probe")))
 }
 
 func TestWhereASubscriptionDeliversIsRedacted(t *testing.T) {

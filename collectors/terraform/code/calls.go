@@ -23,7 +23,7 @@ type download struct{ Key, Source, Version, Dir string }
 func (l *Loader) Resolver(root *Module) *Resolver {
 	r := &Resolver{l, map[string]download{}}
 	var manifest struct{ Modules []download }
-	text, err := Read(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"), MaxFileSize)
+	text, err := Read(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"), maxFileSize)
 	if err != nil || json.Unmarshal(text, &manifest) != nil {
 		return r // each call then says that its module is absent
 	}
@@ -57,9 +57,10 @@ func (r *Resolver) Resolve(caller *Module, call *hclsyntax.Block, key string) (*
 	return nil, errors.New("names a folder with no Terraform in it")
 }
 
+var spelling = regexp.MustCompile(`^\w+::|\w+://|git@|\.git\b|[/:]`)
+
 // matches allows for the ways in which Terraform spells out a source: with a registry's host, a scheme or .git.
 func (d download) matches(source, constraints string) bool {
-	spelling := regexp.MustCompile(`^\w+::|\w+://|git@|\.git\b|[/:]`)
 	plain := func(source string) string { return strings.ToLower(spelling.ReplaceAllString(source, "")) }
 	return source != "" && strings.HasSuffix(plain(d.Source), plain(source)) && allows(constraints, d.Version)
 }

@@ -1,12 +1,10 @@
 package code
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -18,49 +16,30 @@ import (
 	"assay/internal/textfile"
 )
 
-// MaxFileSize bounds a file of code, and one that code reads.
-const MaxFileSize = 64 << 20
-
 // Loader parses each folder once. It is safe for concurrent use.
 type Loader struct {
 	base    string   // messages name files relative to this folder
 	modules sync.Map // by folder
 	read    sync.Map // a set of the files read, each with its hash
-	parsers chan struct{}
 }
 
 // NewLoader returns a loader that names files relative to base, which is absolute.
-func NewLoader(base string) *Loader {
-	return &Loader{base: base, parsers: make(chan struct{}, runtime.GOMAXPROCS(0))}
-}
+func NewLoader(base string) *Loader { return &Loader{base: base} }
 
 // Name is how messages and findings name a path.
 func (l *Loader) Name(path string) string { return Relative(l.base, path) }
 
-// Relative is the path as seen from base, with slashes.
-func Relative(base, path string) string {
-	if relative, err := filepath.Rel(base, path); err == nil {
-		path = relative
-	}
-	return filepath.ToSlash(path)
-}
-
-// Real is the path without symbolic links, if it exists.
-func Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
 // Module returns the module in a folder, or nil if there is none.
 func (l *Loader) Module(dir string) *Module {
-	load, _ := l.modules.LoadOrStore(dir, sync.OnceValue(func() *Module {
-		if resolved := Real(dir); resolved != dir {
-			return l.Module(resolved)
-		}
-		return l.load(dir)
-	}))
+	if load, seen := l.modules.Load(dir); seen {
+		return load.(func() *Module)()
+	}
+	return l.moduleAt(Real(dir))
+}
+
+// moduleAt is Module for a path that holds no links.
+func (l *Loader) moduleAt(dir string) *Module {
+	load, _ := l.modules.LoadOrStore(dir, sync.OnceValue(func() *Module { return l.load(dir) }))
 	return load.(func() *Module)()
 }
 
@@ -71,15 +50,7 @@ func (l *Loader) load(dir string) *Module {
 		return nil
 	}
 	bodies, problems := make([]*hclsyntax.Body, len(names)), make([]*snapshot.Problem, len(names))
-	var parsing sync.WaitGroup
-	for i, name := range names {
-		l.parsers <- struct{}{}
-		parsing.Go(func() {
-			bodies[i], problems[i] = l.parse(filepath.Join(dir, name), jsonModule)
-			<-l.parsers
-		})
-	}
-	parsing.Wait()
+	SideBySide(len(names), func(i int) { bodies[i], problems[i] = l.parse(filepath.Join(dir, names[i]), jsonModule) })
 	m := &Module{
 		Dir: dir, Blocks: map[string]*hclsyntax.Block{}, Locals: map[string]hclsyntax.Expression{}, ProviderTypes: map[string]string{},
 	}
@@ -134,7 +105,7 @@ func (l *Loader) Values(path string) (hclsyntax.Attributes, *snapshot.Problem) {
 
 func (l *Loader) parse(path string, fromJSON jsonGrammar) (*hclsyntax.Body, *snapshot.Problem) {
 	name := l.Name(path)
-	text, err := Read(path, MaxFileSize)
+	text, err := Read(path, maxFileSize)
 	if err != nil {
 		return nil, Unreadable(name, err)
 	}
@@ -150,30 +121,6 @@ func (l *Loader) parse(path string, fromJSON jsonGrammar) (*hclsyntax.Body, *sna
 		return nil, syntaxProblem(name, diags[0])
 	}
 	return body, nil
-}
-
-// Read returns a file's text. It refuses a pipe or a device, which may never end.
-func Read(path string, limit int64) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > limit:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
-	}
-	return textfile.Read(path, limit)
-}
-
-// Unreadable is the problem of a file or folder that cannot be opened.
-func Unreadable(name string, err error) *snapshot.Problem {
-	if inner := (*fs.PathError)(nil); errors.As(err, &inner) {
-		err = inner.Err // without the absolute path
-	}
-	return &snapshot.Problem{
-		Cause: fmt.Sprintf("%s cannot be read: %v", name, err), Part: name, File: name,
-		Remedy: "Check the path, which is relative to the configuration file, and its permissions.",
-	}
 }
 
 // syntaxProblem leaves out the parser's detail, which may quote a secret.

@@ -5,12 +5,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
 	"assay/internal/snapshot"
 )
@@ -21,17 +19,9 @@ var toolFolders = []string{".git", ".terraform", ".terragrunt-cache", "node_modu
 // Roots returns the root modules in and below a folder. Every module there is among them, or is called by one.
 func (l *Loader) Roots(top string, exclude []string) ([]*Module, []snapshot.Problem) {
 	w := walk{loader: l, top: top, exclude: exclude, seen: map[string]bool{}}
-	w.visit(top)
+	w.visit(top, Real(top))
 	modules := make([]*Module, len(w.folders))
-	var loading errgroup.Group
-	loading.SetLimit(runtime.GOMAXPROCS(0))
-	for i, dir := range w.folders {
-		loading.Go(func() error {
-			modules[i] = l.Module(dir)
-			return nil
-		})
-	}
-	_ = loading.Wait() // each module holds its own problems
+	SideBySide(len(modules), func(i int) { modules[i] = l.moduleAt(w.folders[i]) })
 	return l.roots(slices.DeleteFunc(modules, func(m *Module) bool { return m == nil }), top), w.problems
 }
 
@@ -70,21 +60,17 @@ func localSource(caller *Module, source string) (dir string, local bool) {
 }
 
 type walk struct {
-	loader     *Loader
-	top        string
-	exclude    []string
-	seen       map[string]bool // real paths, since links may form a loop
-	folders    []string
-	problems   []snapshot.Problem
-	terragrunt bool
+	loader   *Loader
+	top      string
+	exclude  []string
+	seen     map[string]bool // real paths, since links may form a loop
+	folders  []string
+	problems []snapshot.Problem
 }
 
-func (w *walk) visit(dir string) {
-	if w.excludes(dir) {
-		return
-	}
-	resolved := Real(dir)
-	if w.seen[resolved] {
+// visit takes a folder as it was reached, and without links.
+func (w *walk) visit(dir, resolved string) {
+	if w.excludes(dir) || w.seen[resolved] {
 		return
 	}
 	w.seen[resolved] = true
@@ -96,30 +82,39 @@ func (w *walk) visit(dir string) {
 		w.folders = append(w.folders, resolved)
 	}
 	for _, entry := range entries {
-		switch child := filepath.Join(dir, entry.Name()); {
-		case entry.Name() == "terragrunt.hcl" && !w.terragrunt:
-			w.terragrunt = true
-			w.problems = append(w.problems, snapshot.Problem{
-				Cause:  "Terragrunt gives these modules inputs and providers, and its files are not evaluated",
-				Remedy: "Name each unit's plan or state JSON as a source, or exclude Terragrunt's folders and give its inputs in var_files.",
-				Part:   "terragrunt", File: w.loader.Name(child),
-			})
-		case isFolder(entry, child) && !slices.Contains(toolFolders, entry.Name()):
-			w.visit(child)
+		switch name := entry.Name(); {
+		case slices.Contains(toolFolders, name):
+		case entry.IsDir():
+			w.visit(filepath.Join(dir, name), filepath.Join(resolved, name))
+		case entry.Type()&fs.ModeSymlink != 0 && isFolder(filepath.Join(dir, name)):
+			w.visit(filepath.Join(dir, name), Real(filepath.Join(dir, name)))
+		case strings.HasPrefix(name, "terragrunt.") && strings.Contains(name, ".hcl"):
+			w.wrapped("Terragrunt", filepath.Join(dir, name))
+		case strings.HasSuffix(name, ".tfdeploy.hcl"):
+			w.wrapped("Terraform Stacks", filepath.Join(dir, name))
 		}
 	}
+}
+
+// wrapped reports, once, a tool that runs the modules with other values than their defaults.
+func (w *walk) wrapped(tool, file string) {
+	part := strings.ToLower(tool)
+	if !slices.ContainsFunc(w.problems, func(p snapshot.Problem) bool { return p.Part == part }) {
+		w.problems = append(w.problems, snapshot.Problem{
+			Cause:  tool + " gives these modules inputs and providers, and its files are not evaluated",
+			Remedy: "Name each unit's plan or state JSON as a source, or exclude that tool's folders and give its inputs in var_files.",
+			Part:   part, File: w.loader.Name(file),
+		})
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (w *walk) excludes(dir string) bool {
 	return slices.ContainsFunc(w.exclude, func(glob string) bool {
 		return dir != w.top && doublestar.MatchUnvalidated(path.Clean(glob), Relative(w.top, dir))
 	})
-}
-
-func isFolder(entry fs.DirEntry, path string) bool {
-	if entry.Type()&fs.ModeSymlink == 0 {
-		return entry.IsDir()
-	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

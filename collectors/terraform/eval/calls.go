@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -16,31 +17,6 @@ var (
 	errArguments = errors.New("wrong arguments")
 	errTooCostly = errors.New("too costly") // Terraform may well succeed
 )
-
-// callOnce remembers a call that stands in a loop but uses none of its names, such as one that decodes a file.
-func (s scope) callOnce(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
-	if s.bound == nil || s.module == nil || s.guard != nil || !s.isInvariant(e) {
-		return s.call(e)
-	}
-	if v, made := s.module.results[e]; made {
-		return v, nil
-	}
-	v, err := s.call(e)
-	if err == nil {
-		s.module.results[e] = v
-	}
-	return v, err
-}
-
-func (s scope) isInvariant(e *hclsyntax.FunctionCallExpr) bool {
-	if _, seen := s.invariant[e]; !seen {
-		s.invariant[e] = !slices.ContainsFunc(e.Variables(), func(reference hcl.Traversal) bool {
-			_, bound := s.lookup(reference.RootName())
-			return bound
-		})
-	}
-	return s.invariant[e]
-}
 
 func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 	switch {
@@ -135,9 +111,12 @@ func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, 
 	}
 	for i := range args {
 		args[i] = openAll(args[i])
+		if !strings.HasSuffix(name, "decode") { // a document is redacted part by part
+			args[i] = fact.Spotted(args[i])
+		}
 	}
-	if result, isFile, err := s.file(name, args, at); isFile {
-		return result, err
+	if fileFunctions[name] > 0 {
+		return s.file(name, args, at)
 	}
 	f, ok := computers[name]
 	switch {

@@ -104,10 +104,19 @@ func (s scope) find(expr hclsyntax.Expression) (cty.Value, error) {
 			return cty.StringVal(name), nil
 		}
 		return s.eval(e.Wrapped)
+	case *hclsyntax.ConditionalExpr, *hclsyntax.FunctionCallExpr, *hclsyntax.ForExpr, *hclsyntax.SplatExpr:
+		return s.once(expr)
+	}
+	return s.work(expr)
+}
+
+// work evaluates the other expressions, and weighs what is new. A call weighs for itself.
+func (s scope) work(expr hclsyntax.Expression) (cty.Value, error) {
+	switch e := expr.(type) {
 	case *hclsyntax.ConditionalExpr:
 		return s.conditional(e)
 	case *hclsyntax.FunctionCallExpr:
-		return s.callOnce(e)
+		return s.call(e)
 	}
 	v, err := s.build(expr)
 	s.weigh(v, expr.Range())

@@ -12,42 +12,37 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"assay/collectors/terraform/code"
 	"assay/collectors/terraform/fact"
-	"assay/internal/textfile"
 )
-
-const maxTemplateDepth = 50
 
 // errOutside is no failure of the code: Terraform could read the file.
 var errOutside = errors.New("a file lies outside the repository, or cannot be read")
 
-// file calls the function if it is one that reads a path or a template.
-func (s scope) file(name string, args []cty.Value, at hcl.Range) (result cty.Value, isFile bool, err error) {
-	arity, isFile := map[string]int{
-		"abspath": 1, "pathexpand": 1, "file": 1, "fileexists": 1, "filebase64": 1, "fileset": 2, "templatefile": 2, "templatestring": 2,
-	}[name]
-	switch {
-	case !isFile:
-		return cty.NilVal, false, nil
-	case len(args) != arity:
-		return cty.DynamicVal, true, errArguments
+// fileFunctions take a path or a template, and this many arguments in all.
+var fileFunctions = map[string]int{
+	"abspath": 1, "pathexpand": 1, "file": 1, "fileexists": 1, "filebase64": 1, "fileset": 2, "templatefile": 2, "templatestring": 2,
+}
+
+func (s scope) file(name string, args []cty.Value, at hcl.Range) (cty.Value, error) {
+	if len(args) != fileFunctions[name] {
+		return cty.DynamicVal, errArguments
 	}
+	last := args[len(args)-1]
 	first, err := as(args[0], cty.String, at)
-	if err != nil || !first.IsKnown() || !args[arity-1].IsKnown() {
-		return fact.Derived(args...), true, err
+	if err != nil || !first.IsKnown() || !last.IsKnown() {
+		return fact.Derived(args...), err
 	}
-	result, err = s.withPath(name, text(first), args[arity-1], at)
+	result, err := s.withPath(name, text(first), last, at)
 	if errors.Is(err, errOutside) {
-		return invalid(at, err.Error()), true, nil
+		return invalid(at, err.Error()), nil
 	}
 	if err != nil {
-		return cty.DynamicVal, true, err
+		return cty.DynamicVal, err
 	}
-	return fact.Inherit(result, args...), true, nil
+	return fact.Inherit(result, args...), nil
 }
 
 func (s scope) withPath(name, written string, last cty.Value, at hcl.Range) (cty.Value, error) {
@@ -71,7 +66,11 @@ func (s scope) withPath(name, written string, last cty.Value, at hcl.Range) (cty
 	case err != nil:
 		return cty.DynamicVal, err
 	case name == "filebase64":
-		return cty.StringVal(base64Text(string(content))), nil
+		encoded := cty.StringVal(base64Text(string(content)))
+		if utf8.Valid(content) && fact.LooksSecret(string(content)) {
+			encoded = fact.Sensitive(encoded)
+		}
+		return encoded, nil
 	case !utf8.Valid(content):
 		return cty.DynamicVal, errArguments
 	case name == "templatefile":
@@ -150,37 +149,4 @@ type meteredFS struct {
 func (m meteredFS) Open(name string) (fs.File, error) {
 	m.run.spend(fileSteps, m.at)
 	return m.FS.Open(name)
-}
-
-// parsedTemplate is nil if the text does not parse. Templates are often rendered in a loop, and parsing is most of the cost.
-func (r *run) parsedTemplate(template []byte, name string, at hcl.Range) hclsyntax.Expression {
-	key := [2]string{name, string(template)}
-	if _, parsed := r.parsed[key]; !parsed {
-		r.spend(len(template), at)
-		expr, diags := textfile.ParseTemplate(template, name, hcl.InitialPos)
-		if diags.HasErrors() {
-			expr = nil
-		}
-		r.parsed[key] = expr
-	}
-	return r.parsed[key]
-}
-
-func (s scope) render(template []byte, name string, variables cty.Value, at hcl.Range) (cty.Value, error) {
-	expr := s.parsedTemplate(template, name, at)
-	if expr == nil {
-		return invalid(at, "the template does not parse"), nil
-	}
-	if variables.IsNull() || !fact.IsMapping(variables) {
-		return cty.DynamicVal, errArguments
-	}
-	inner := scope{run: s.run, guard: s.guard}
-	for key, element := range elements(variables) {
-		inner = inner.with(text(key), fact.Named(text(key), element))
-	}
-	if s.templates++; s.templates > maxTemplateDepth {
-		refuse(at, "templates nest deeper than %d levels", maxTemplateDepth)
-	}
-	defer func() { s.templates-- }()
-	return inner.eval(expr)
 }

@@ -12,17 +12,18 @@ import (
 
 // The limits of one root module, all far above real use.
 const (
-	maxInstances   = 500_000    // of resources, modules and dynamic blocks together
-	maxCalls       = 50_000     // module blocks, counted once for each path to them
-	maxModuleDepth = 50         // calls within calls
-	maxDepth       = 10_000     // expressions and references within one another
-	maxValueDepth  = 200        // collections within one another
-	maxElements    = 1_000_000  // in one value, at all depths
-	maxText        = 16 << 20   // bytes
-	maxExponent    = 4096       // binary
-	maxSteps       = 20_000_000 // expressions evaluated and elements handled
-	bytesPerStep   = 64
-	fileSteps      = 200 // for opening a file
+	maxInstances     = 500_000    // of resources, modules and dynamic blocks together
+	maxCalls         = 50_000     // module blocks, counted once for each path to them
+	maxModuleDepth   = 50         // calls within calls
+	maxTemplateDepth = 50         // templates within templates
+	maxDepth         = 10_000     // expressions and references within one another
+	maxValueDepth    = 200        // collections within one another
+	maxElements      = 1_000_000  // in one value, at all depths
+	maxText          = 16 << 20   // bytes
+	maxExponent      = 4096       // binary
+	maxSteps         = 20_000_000 // expressions evaluated and elements handled
+	bytesPerStep     = 64
+	fileSteps        = 200 // for opening a file
 )
 
 // refusal ends the evaluation of a root. It is thrown, so that no try() can mistake it for an error of the code.
@@ -73,6 +74,10 @@ func weight(v cty.Value, total, depth int, at hcl.Range) int {
 	case v.Type() == cty.Number:
 		if tooLarge(v) {
 			refuse(at, "a number is beyond 2 to the power of %d", maxExponent)
+		}
+	case v.Type().IsObjectType(): // Elements would sort the names
+		for name := range v.Type().AttributeTypes() {
+			total = weight(v.GetAttr(name), total, depth+1, at)
 		}
 	case v.CanIterateElements():
 		for _, element := range v.Elements() {

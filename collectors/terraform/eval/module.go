@@ -19,15 +19,11 @@ type module struct {
 	address    string    // such as `module.a["x"].`
 	uncertain  string
 	values     memo
-	results    map[*hclsyntax.FunctionCallExpr]cty.Value
 	expansions map[*hclsyntax.Block]*expansion
 }
 
 func (r *run) newModule(n *node) *module {
-	return &module{
-		run: r, node: n, values: memo{},
-		results: map[*hclsyntax.FunctionCallExpr]cty.Value{}, expansions: map[*hclsyntax.Block]*expansion{},
-	}
+	return &module{run: r, node: n, values: memo{}, expansions: map[*hclsyntax.Block]*expansion{}}
 }
 
 func (m *module) scope() scope { return scope{run: m.run, module: m} }

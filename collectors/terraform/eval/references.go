@@ -64,11 +64,11 @@ func (m *module) named(address string) cty.Value {
 		kind, name, _ := strings.Cut(address, ".")
 		switch block := m.code.Blocks[address]; {
 		case kind == "local" && m.code.Locals[name] != nil:
-			return fact.Named(name, m.scope().value(m.code.Locals[name]))
+			return fact.Declared(name, m.scope().value(m.code.Locals[name]))
 		case block == nil || kind == "output" || kind == "provider":
 			return m.builtIn(address)
 		case kind == "var":
-			return fact.Given(name, m.variable(block))
+			return fact.Declared(name, fact.Spotted(m.variable(block)))
 		default:
 			return m.expand(block).value()
 		}

@@ -47,8 +47,10 @@ type run struct {
 	given    map[string]cty.Value // the values of the root's variables
 	unread   string               // a file of such values that could not be read
 
-	parsed    map[[2]string]hclsyntax.Expression // templates, by name and text
-	invariant map[*hclsyntax.FunctionCallExpr]bool
+	parsed      map[[2]string]hclsyntax.Expression // templates, by name and text
+	constraints map[hclsyntax.Expression]constraint
+	invariant   map[hclsyntax.Expression]bool
+	results     map[occurrence]cty.Value
 
 	steps, nextCheck, depth, templates, calls, instances int
 }
@@ -57,7 +59,8 @@ func newRun(ctx context.Context, root Root) *run {
 	return &run{
 		Root: root, Result: Result{Modules: map[*code.Module]bool{}},
 		ctx: ctx, resolver: root.Loader.Resolver(root.Module),
-		parsed: map[[2]string]hclsyntax.Expression{}, invariant: map[*hclsyntax.FunctionCallExpr]bool{},
+		parsed: map[[2]string]hclsyntax.Expression{}, constraints: map[hclsyntax.Expression]constraint{},
+		invariant: map[hclsyntax.Expression]bool{}, results: map[occurrence]cty.Value{},
 	}
 }
 

@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"assay/collectors/terraform/fact"
+	"assay/internal/textfile"
 )
 
 // join makes the text of a template. If a part is unknown, so is the text, but its parts are remembered.
@@ -96,4 +98,37 @@ func fill(v cty.Value, parts []cty.Value) cty.Value {
 		return pieces[0]
 	}
 	return fact.Text(fact.Derived(pieces...)).Mark(&fact.Detail{Parts: pieces})
+}
+
+// parsedTemplate is nil if the text does not parse. Templates are often rendered in a loop, and parsing is most of the cost.
+func (r *run) parsedTemplate(template []byte, name string, at hcl.Range) hclsyntax.Expression {
+	key := [2]string{name, string(template)}
+	if _, parsed := r.parsed[key]; !parsed {
+		r.spend(len(template), at)
+		expr, diags := textfile.ParseTemplate(template, name, hcl.InitialPos)
+		if diags.HasErrors() {
+			expr = nil
+		}
+		r.parsed[key] = expr
+	}
+	return r.parsed[key]
+}
+
+func (s scope) render(template []byte, name string, variables cty.Value, at hcl.Range) (cty.Value, error) {
+	expr := s.parsedTemplate(template, name, at)
+	if expr == nil {
+		return invalid(at, "the template does not parse"), nil
+	}
+	if variables.IsNull() || !fact.IsMapping(variables) {
+		return cty.DynamicVal, errArguments
+	}
+	inner := scope{run: s.run, guard: s.guard}
+	for key, element := range elements(variables) {
+		inner = inner.with(text(key), element)
+	}
+	if s.templates++; s.templates > maxTemplateDepth {
+		refuse(at, "templates nest deeper than %d levels", maxTemplateDepth)
+	}
+	defer func() { s.templates-- }()
+	return inner.eval(expr)
 }

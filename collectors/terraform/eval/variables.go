@@ -46,44 +46,56 @@ func automaticFiles(dir string) []string {
 }
 
 func (m *module) variable(block *hclsyntax.Block) cty.Value {
-	name, ty, defaults := block.Labels[0], cty.DynamicPseudoType, (*typeexpr.Defaults)(nil)
+	name, declared := block.Labels[0], constraint{ty: cty.DynamicPseudoType}
 	if attr := block.Body.Attributes["type"]; attr != nil {
-		var valid bool
-		if ty, defaults, valid = m.constraint(attr.Expr); !valid {
+		if declared = m.constraint(attr.Expr); declared.invalid {
 			return invalid(attr.SrcRange, "the type of var."+name+" is not valid")
 		}
 	}
-	v, given := m.argument(name, ty)
+	v, given := m.argument(name, declared.ty)
 	if !given || v.IsNull() && !m.flag(block, "nullable", true) {
-		if fallback := block.Body.Attributes["default"]; fallback != nil {
-			v = scope{run: m.run}.value(fallback.Expr)
-		} else {
-			v = fact.Unknown("var.%s has no value; give it one with var_files or vars", name)
-		}
+		v = m.defaultOf(block)
 	}
-	if v = openAs(v, ty); defaults != nil && !v.IsNull() {
-		v = defaults.Apply(v)
+	if v = openAs(v, declared.ty); declared.defaults != nil && !v.IsNull() {
+		v = declared.defaults.Apply(v)
 	}
-	converted, err := coerce(v, ty)
+	converted, err := coerce(v, declared.ty)
 	if err != nil {
 		return invalid(block.TypeRange, "the value of var."+name+" is not of its type")
 	}
-	if ty != cty.DynamicPseudoType {
+	if declared.ty != cty.DynamicPseudoType {
 		m.weigh(converted, block.TypeRange)
 	}
 	return m.concealed(block, converted)
 }
 
-func (r *run) constraint(expr hclsyntax.Expression) (cty.Type, *typeexpr.Defaults, bool) {
+func (r *run) defaultOf(variable *hclsyntax.Block) cty.Value {
+	if attr := variable.Body.Attributes["default"]; attr != nil {
+		return scope{run: r}.value(attr.Expr)
+	}
+	return fact.Unknown("var.%s has no value; give it one with var_files or vars", variable.Labels[0])
+}
+
+// constraint is the type of a variable, with the defaults of its optional attributes.
+type constraint struct {
+	ty       cty.Type
+	defaults *typeexpr.Defaults
+	invalid  bool
+}
+
+func (r *run) constraint(expr hclsyntax.Expression) constraint {
 	switch hcl.ExprAsKeyword(expr) { // the short forms of old code
 	case "list":
-		return cty.List(cty.DynamicPseudoType), nil, true
+		return constraint{ty: cty.List(cty.DynamicPseudoType)}
 	case "map":
-		return cty.Map(cty.DynamicPseudoType), nil, true
+		return constraint{ty: cty.Map(cty.DynamicPseudoType)}
 	}
-	r.weighDefaults(expr)
-	ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr)
-	return ty, defaults, !diags.HasErrors()
+	if _, read := r.constraints[expr]; !read {
+		r.weighDefaults(expr)
+		ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr)
+		r.constraints[expr] = constraint{ty, defaults, diags.HasErrors()}
+	}
+	return r.constraints[expr]
 }
 
 // weighDefaults evaluates the defaults of optional() within the limits, before HCL does so without any.

@@ -2,9 +2,9 @@
 package export
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"assay/collectors/terraform/fact"
@@ -49,16 +49,18 @@ type moduleValues struct {
 }
 
 // instance is a resource instance. Sensitive and unknown mirror its values, with true at those that are so.
+// All three stay text unless the instance is wanted, since decoded they take ten times the memory.
 type instance struct {
-	Address   string         `json:"address"`
-	Module    string         `json:"module_address"`
-	Mode      string         `json:"mode"`
-	Type      string         `json:"type"`
-	Name      string         `json:"name"`
-	Deposed   string         `json:"deposed_key"`
-	Values    map[string]any `json:"values"`
-	Sensitive any            `json:"sensitive_values"`
-	unknown   any
+	Address   string          `json:"address"`
+	Module    string          `json:"module_address"`
+	Mode      string          `json:"mode"`
+	Type      string          `json:"type"`
+	Name      string          `json:"name"`
+	Deposed   string          `json:"deposed_key"`
+	Values    json.RawMessage `json:"values"`
+	Sensitive json.RawMessage `json:"sensitive_values"`
+	unknown   json.RawMessage
+	raw       *rawInstance // in a state file, which has no mirrors
 }
 
 func (m moduleValues) instances() []*instance {
@@ -80,55 +82,61 @@ func (i *instance) key() string {
 	return key
 }
 
-// Read records the wanted resources, each at the given place. An error continues a sentence that begins with the file's name.
-func Read(text []byte, place snapshot.Resource, wanted fact.Selection) (*Document, error) {
-	var f file
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if decoder.Decode(&f) != nil || decoder.More() { // its message may quote the file
-		return nil, errors.New("is not the JSON of a plan or a state")
-	}
-	d := &Document{IsState: true, Types: map[string]int{}}
-	var instances []*instance
+// instances lists what a state holds or a plan would leave, data sources too.
+func (f *file) instances() ([]*instance, error) {
 	switch {
 	case f.Encrypted != "":
 		return nil, errors.New("is encrypted")
 	case f.FormatVersion != "" && !strings.HasPrefix(f.FormatVersion, "0.") && !strings.HasPrefix(f.FormatVersion, "1."):
 		return nil, errors.New("has a newer format than assay reads")
-	case f.Planned != nil || f.Changes != nil:
-		instances = f.planned()
-		d.IsState, d.Incomplete = false, f.Errored || len(f.Deferred) > 0 || f.Complete != nil && !*f.Complete
+	case f.isPlan():
+		return f.planned(), nil
 	case f.Values != nil:
-		instances = f.Values.Root.instances()
+		return f.Values.Root.instances(), nil
 	case f.Version == 4:
-		instances = f.raw()
+		return f.raw(), nil
 	case f.FormatVersion == "":
 		return nil, errors.New("is neither a plan nor a state of Terraform 0.12 or later")
 	}
+	return nil, nil
+}
+
+// Read records the wanted resources, each at the given place. An error continues a sentence that begins with the file's name.
+func Read(text []byte, at snapshot.Resource, wanted fact.Selection) (*Document, error) {
+	var f file
+	if json.Unmarshal(text, &f) != nil { // its message may quote the file
+		return nil, errors.New("is not the JSON of a plan or a state")
+	}
+	instances, err := f.instances()
+	if err != nil {
+		return nil, err
+	}
+	instances = slices.DeleteFunc(instances, func(i *instance) bool { return i.Mode == "data" })
 	r := newReader(&f, instances)
-	d.Incomplete = d.Incomplete || f.Complete == nil && f.Configuration.Root.omits("", r.exists)
-	if d.record(r, instances, place, wanted); len(d.Types) == 0 {
+	d := &Document{IsState: !f.isPlan(), Incomplete: r.incomplete()}
+	if d.Types = countBlocks(instances); len(d.Types) == 0 {
 		return nil, errors.New("holds no resources")
+	}
+	for _, i := range instances {
+		if wanted.Has(i.Type) {
+			read, err := r.instance(i, wanted[i.Type])
+			if err != nil {
+				return nil, err
+			}
+			read.Resource = at
+			d.Resources = append(d.Resources, read.Record(wanted))
+		}
 	}
 	return d, nil
 }
 
-func (d *Document) record(r *reader, instances []*instance, place snapshot.Resource, wanted fact.Selection) {
-	blocks := map[string]bool{}
+func countBlocks(instances []*instance) map[string]int {
+	types, blocks := map[string]int{}, map[string]bool{}
 	for _, i := range instances {
-		if i.Mode == "data" {
-			continue
-		}
 		if block := strings.Join(append(callsOf(i.Module), i.Type, i.Name), "."); !blocks[block] {
 			blocks[block] = true
-			d.Types[i.Type]++
-		}
-		if wanted.Has(i.Type) {
-			read := fact.Instance{Type: i.Type, ID: i.Address, Resource: place, Provider: r.provider(i), Values: r.values(i, wanted[i.Type])}
-			if i.Deposed != "" { // the old object of a replacement that did not finish
-				read.ID += " (deposed " + i.Deposed + ")"
-			}
-			d.Resources = append(d.Resources, read.Record(wanted))
+			types[i.Type]++
 		}
 	}
+	return types
 }

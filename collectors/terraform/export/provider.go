@@ -1,6 +1,7 @@
 package export
 
 import (
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -15,8 +16,8 @@ var (
 )
 
 // provider gives what the provider's configuration must have been. Resources repeat its default tags beside their own.
-func (r *reader) provider(i *instance) cty.Value {
-	p, settings := r.place(i), map[string]cty.Value{"region": r.region(i)}
+func (r *reader) provider(i *instance, p place) cty.Value {
+	settings := map[string]cty.Value{"region": r.region(i, p)}
 	if zone, ok := r.setting(i, "zone"); ok {
 		settings["zone"] = zone
 	}
@@ -41,11 +42,11 @@ func (r *reader) provider(i *instance) cty.Value {
 	return cty.ObjectVal(settings)
 }
 
-func (r *reader) region(i *instance) cty.Value {
-	if own := r.place(i).step("region"); own.unknown != true && !isEmpty(own) {
+func (r *reader) region(i *instance, p place) cty.Value {
+	if own := p.step("region"); own.unknown != true && !isEmpty(own) {
 		return r.convert(i, own, nil)
 	}
-	if arn, _ := i.Values["arn"].(string); arnRegion.MatchString(arn) {
+	if arn, _ := child(p.value, "arn").(string); arnRegion.MatchString(arn) {
 		return cty.StringVal(arnRegion.FindStringSubmatch(arn)[1])
 	}
 	if region, ok := r.setting(i, "region"); ok {
@@ -72,6 +73,9 @@ func (r *reader) configures(i *instance, name string) bool {
 // setting is a region or zone that is a constant, or a variable that holds nothing but the name of one.
 func (r *reader) setting(i *instance, name string) (cty.Value, bool) {
 	module, expression := r.written(i, name)
+	if r.mayDerive(i, name) {
+		return cty.NilVal, false
+	}
 	for {
 		if constant, ok := child(expression, "constant_value").(string); ok {
 			return cty.StringVal(constant), regionName.MatchString(constant)
@@ -90,4 +94,20 @@ func (r *reader) setting(i *instance, name string) (cty.Value, bool) {
 		}
 		return cty.StringVal(value), regionName.MatchString(value)
 	}
+}
+
+// mayDerive reports whether an aliased provider reads the same variable as another. A plan does not tell whether it
+// has the same region, or picks a second one by the first, as the provider of a replica often does.
+func (r *reader) mayDerive(i *instance, name string) bool {
+	module, expression := r.written(i, name)
+	if sole(expression) == "" {
+		return false
+	}
+	own := r.block(i.Module, i.Type+"."+i.Name).Provider
+	for key, other := range r.Configuration.Providers {
+		if key != own && other.Module == module && reflect.DeepEqual(other.Expressions[name], expression) {
+			return r.Configuration.Providers[own].Alias != ""
+		}
+	}
+	return false
 }

@@ -12,16 +12,18 @@ import (
 
 // rawResource is a resource block in a state file.
 type rawResource struct {
-	Module    string `json:"module"`
-	Mode      string `json:"mode"`
-	Type      string `json:"type"`
-	Name      string `json:"name"`
-	Instances []struct {
-		Key        any            `json:"index_key"`
-		Deposed    string         `json:"deposed"`
-		Attributes map[string]any `json:"attributes"`
-		Sensitive  [][]pathStep   `json:"sensitive_attributes"`
-	} `json:"instances"`
+	Module    string        `json:"module"`
+	Mode      string        `json:"mode"`
+	Type      string        `json:"type"`
+	Name      string        `json:"name"`
+	Instances []rawInstance `json:"instances"`
+}
+
+type rawInstance struct {
+	Key        any             `json:"index_key"`
+	Deposed    string          `json:"deposed"`
+	Attributes json.RawMessage `json:"attributes"`
+	Sensitive  [][]pathStep    `json:"sensitive_attributes"`
 }
 
 // pathStep is the name of an attribute, or an index as {"value": ..., "type": ...}.
@@ -34,24 +36,30 @@ func (f *file) raw() (all []*instance) {
 		for _, raw := range block.Instances {
 			i := &instance{
 				Module: block.Module, Mode: block.Mode, Type: block.Type, Name: block.Name, Deposed: raw.Deposed, Values: raw.Attributes,
-				Address: strings.TrimPrefix(block.Module+"."+block.Type+"."+block.Name, "."),
+				Address: strings.TrimPrefix(block.Module+"."+block.Type+"."+block.Name, "."), raw: &raw,
 			}
 			switch key := raw.Key.(type) {
 			case string:
 				i.Address += fact.Key(cty.StringVal(key))
-			case json.Number:
-				i.Address += "[" + key.String() + "]"
-			}
-			for _, path := range raw.Sensitive {
-				i.Sensitive = flag(i.Sensitive, i.Values, path)
-			}
-			for name, value := range i.Values {
-				i.Values[name] = untyped(value)
+			case float64:
+				i.Address += fmt.Sprintf("[%.0f]", key)
 			}
 			all = append(all, i)
 		}
 	}
 	return all
+}
+
+// place gives the attributes the shape that they have in state JSON.
+func (raw *rawInstance) place(values map[string]any) place {
+	p := place{value: values}
+	for _, path := range raw.Sensitive {
+		p.sensitive = flag(p.sensitive, values, path)
+	}
+	for name, value := range values {
+		values[name] = untyped(value)
+	}
+	return p
 }
 
 // untyped unwraps the value of an attribute that can have any type, which a state keeps beside that type.

@@ -2,6 +2,7 @@ package export
 
 import (
 	"encoding/json"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -40,18 +41,6 @@ func (p place) step(name string) place {
 		inner.sensitive = true
 	}
 	return inner
-}
-
-func (r *reader) place(i *instance) place {
-	p := place{value: i.Values, sensitive: i.Sensitive, unknown: i.unknown}
-	if block := r.block(i.Module, i.Type+"."+i.Name); block != nil {
-		p.written = block.Expressions
-	}
-	return p
-}
-
-func (r *reader) values(i *instance, selected fact.Selection) cty.Value {
-	return r.object(i, r.place(i), selected)
 }
 
 func (r *reader) convert(i *instance, p place, selected fact.Selection) cty.Value {
@@ -126,6 +115,26 @@ func (r *reader) object(i *instance, p place, selected fact.Selection) cty.Value
 		}
 	}
 	return cty.ObjectVal(attributes)
+}
+
+func isExpression(v map[string]any) bool {
+	_, constant := v["constant_value"]
+	return constant || v["references"] != nil
+}
+
+// common merges the blocks of one type, since those of a set come in another order than their values.
+func common(blocks []any) any {
+	merged := map[string]any{}
+	for _, block := range blocks {
+		expressions, _ := block.(map[string]any)
+		for name, expression := range expressions {
+			if earlier, seen := merged[name]; seen && !reflect.DeepEqual(earlier, expression) {
+				expression = opaque
+			}
+			merged[name] = expression
+		}
+	}
+	return merged
 }
 
 func isEmpty(p place) bool {

@@ -100,7 +100,7 @@ func (w *writer) object(v cty.Value, selected Selection) map[string]any {
 		if !selected.Has(name) || attribute.IsNull() {
 			continue
 		}
-		if looksSecret(name) && !w.reveal {
+		if LooksSecret(name) && !w.reveal {
 			name, attribute = "(redacted)", Sensitive(cty.True)
 		}
 		paired := strings.EqualFold(name, "value") && secretPair(attributes)
@@ -121,7 +121,7 @@ func (w *writer) unknown(v cty.Value) map[string]any {
 	switch {
 	case detail.Ref != "":
 		marker["$ref"], marker["$attr"] = detail.Ref, detail.Attr
-	case !w.reveal && (IsSensitive(v) || looksSecret(outline(detail.Parts))):
+	case !w.reveal && (IsSensitive(v) || LooksSecret(outline(detail.Parts))):
 		marker["$redacted"], w.hidden = true, true
 	case detail.Parts != nil:
 		marker["$parts"] = w.value(cty.TupleVal(detail.Parts), nil)

@@ -16,9 +16,9 @@ var (
 	}
 	encodingWords = []string{"wo", "value", "data", "string", "binary", "base64", "b64", "pem", "hash", "json"}
 
-	secretText = regexp.MustCompile(`(?i)://[^/\s"]*:[^/\s"]*@|https?://[^/\s"]+@|PRIVATE KEY-----|hooks\.slack\.com/services/|` +
-		`[?&](key|sig|code|auth|[\w-]*signature)=|` +
-		`(password|passwd|pwd|secret|token|(api|access|account)[_-]?key)(\s*=|"\s*:\s*"|"\s*,\s*"value"\s*:)`)
+	secretSigns   = []string{"PRIVATE KEY-----", "hooks.slack.com/services/", "Bearer ", "ghp_", "github_pat_", "xoxb-", "sk_live_"}
+	secretSetting = regexp.MustCompile(`(?i)://[^/\s"]*:[^/\s"]*@|https?://[^/\s"]+@|[?&](key|sig|code|auth|[\w-]*signature)=|` +
+		`(password|passwd|pwd|secret|token|(api|access|account)[_-]?key)(\s*=|: |"\s*:\s*"|"\s*,\s*"value"\s*:)`)
 )
 
 func secretName(name string) bool {
@@ -37,8 +37,10 @@ func secretName(name string) bool {
 	})
 }
 
-func looksSecret(text string) bool {
-	return strings.ContainsAny(text, `@="/ `) && secretText.MatchString(text)
+// LooksSecret reports whether a text plainly holds a secret.
+func LooksSecret(text string) bool {
+	return slices.ContainsFunc(secretSigns, func(sign string) bool { return strings.Contains(text, sign) }) ||
+		(strings.ContainsAny(text, `@="`) || strings.Contains(text, ": ")) && secretSetting.MatchString(text)
 }
 
 // Named marks a text as sensitive if its name is that of a secret, so that it stays hidden wherever it is used.
@@ -49,12 +51,27 @@ func Named(name string, v cty.Value) cty.Value {
 	return v
 }
 
-// Given is Named for the value of a variable, which is also sensitive if it plainly holds a secret.
-func Given(name string, v cty.Value) cty.Value {
+// Declared is Named for a variable or local, whose name also speaks for the texts in a list or map.
+func Declared(name string, v cty.Value) cty.Value {
+	// A list called secrets holds their names, as a rule, and is there for for_each.
+	if !secretName(name) || !IsMapping(v) && v.Type() != cty.String && strings.HasSuffix(name, "secrets") {
+		return v
+	}
+	marked, _ := cty.Transform(v, func(path cty.Path, part cty.Value) (cty.Value, error) { // no step fails
+		if len(path) > 1 {
+			return part, nil
+		}
+		return Named(name, part), nil
+	})
+	return marked
+}
+
+// Spotted marks a text that plainly holds a secret, so that it stays hidden once it is cut up or encoded.
+func Spotted(v cty.Value) cty.Value {
 	if v.IsKnown() && !v.IsNull() && IsSecret(v) {
 		return Sensitive(v)
 	}
-	return Named(name, v)
+	return v
 }
 
 // HoldsSecret reports whether an attribute with a harmless name is confidential in this type of resource.
@@ -82,5 +99,5 @@ func secretPair(attributes map[string]cty.Value) bool {
 
 // IsSecret reports whether a known value is marked as sensitive, or is a text that plainly holds a secret.
 func IsSecret(v cty.Value) bool {
-	return IsSensitive(v) || v.Type() == cty.String && looksSecret(Plain(v).AsString())
+	return IsSensitive(v) || v.Type() == cty.String && LooksSecret(Plain(v).AsString())
 }

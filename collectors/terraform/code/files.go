@@ -1,0 +1,54 @@
+package code
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"assay/internal/snapshot"
+	"assay/internal/textfile"
+)
+
+const maxFileSize = 64 << 20
+
+// Relative is the path as seen from base, with slashes.
+func Relative(base, path string) string {
+	if relative, err := filepath.Rel(base, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// Real is the path without symbolic links, if it exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// Read returns a file's text. It refuses a pipe or a device, which may never end.
+func Read(path string, limit int64) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	}
+	return textfile.Read(path, limit)
+}
+
+// Unreadable is the problem of a file or folder that cannot be opened.
+func Unreadable(name string, err error) *snapshot.Problem {
+	if inner := (*fs.PathError)(nil); errors.As(err, &inner) {
+		err = inner.Err // without the absolute path
+	}
+	return &snapshot.Problem{
+		Cause: fmt.Sprintf("%s cannot be read: %v", name, err), Part: name, File: name,
+		Remedy: "Check the path, which is relative to the configuration file, and its permissions.",
+	}
+}
