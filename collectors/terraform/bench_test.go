@@ -1,16 +1,23 @@
+//go:build external && linux
+
 package terraform_test
 
 import (
 	"flag"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 )
 
-var benchResources = flag.Int("resources", 10_000, "the size of the generated root module in benchmarks")
+var checkouts = flag.String("checkouts", "", "absolute paths of repositories to time beside the scanners, with commas between")
 
 const bucketCode = `
 resource "aws_s3_bucket" "NAME" {
@@ -58,24 +65,105 @@ func estate(resources int) files {
 	return folder
 }
 
-// BenchmarkGrowth reports how much longer ten times the resources take to collect: 10 is linear.
-func BenchmarkGrowth(b *testing.B) {
-	timed := func(dir string, resources int) time.Duration {
-		start := time.Now()
-		source := collect(b, dir, "", "aws_s3_bucket bucket region tags.data_class",
-			"aws_s3_bucket_versioning bucket versioning_configuration",
-			"aws_s3_bucket_lifecycle_configuration bucket rule", "aws_cloudwatch_log_group name retention_in_days")
-		took := time.Since(start)
-		require.Empty(b, causes(source))
-		require.InEpsilon(b, resources, len(valuesOf(source)), 0.1)
-		return took
+// deployed is a state of that many resources, with as many attributes that no control reads as real ones have.
+func deployed(resources int) files {
+	var unread strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&unread, `, "setting_%d": "some value"`, i)
 	}
-	usual, tenfold := estate(*benchResources).write(b), estate(*benchResources*10).write(b)
-	var small, large time.Duration
+	instances := make([]string, resources)
+	for i := range instances {
+		instances[i] = fmt.Sprintf(`{"index_key": %d, "attributes": {"arn": "arn:aws:logs:eu-west-1:1:log-group:g%[1]d",
+			"name": "g%[1]d", "retention_in_days": 30%s}}`, i, &unread)
+	}
+	return files{"state.json": `{"version": 4, "resources": [{"mode": "managed", "type": "aws_cloudwatch_log_group", "name": "g",
+		"instances": [` + strings.Join(instances, ",") + `]}]}`}
+}
+
+// cost is what a process used.
+type cost struct {
+	cpu     time.Duration
+	peakMiB float64
+}
+
+func measure(b *testing.B, command *exec.Cmd, exits ...int) cost {
+	home := b.TempDir()
+	command.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home)
+	out, err := command.CombinedOutput()
+	require.True(b, slices.Contains(exits, command.ProcessState.ExitCode()), "%v: %s", err, out)
+	used := command.ProcessState
+	return cost{used.UserTime() + used.SystemTime(), float64(used.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
+}
+
+// wholeRun times `assay run`, from PATH, with every control that Terraform bears on, and its signed bundle.
+func wholeRun(b *testing.B, path string, exits ...int) cost {
+	dir := files{"assay.hcl": fmt.Sprintf(`
+		system "bench" {}
+		class "data" {
+		  max_age       = "90d"
+		  jurisdictions = ["EU"]
+		}
+		terraform "infra" {
+		  path  = %q
+		  class = "data"
+		}`, path)}.write(b)
+	var total cost
 	for b.Loop() {
-		small += timed(usual, *benchResources)
-		large += timed(tenfold, *benchResources*10)
+		command := exec.Command("assay", "run", "--out", b.TempDir())
+		command.Dir = dir
+		run := measure(b, command, exits...)
+		total = cost{total.cpu + run.cpu, max(total.peakMiB, run.peakMiB)}
 	}
-	b.ReportMetric(small.Seconds()/float64(b.N), "s/usual")
-	b.ReportMetric(large.Seconds()/small.Seconds(), "x-tenfold")
+	total.cpu /= time.Duration(b.N)
+	b.ReportMetric(total.cpu.Seconds(), "cpu-s")
+	b.ReportMetric(total.peakMiB, "MiB")
+	return total
+}
+
+// atTwoSizes also reports how much more CPU the larger takes: 10 is linear.
+func atTwoSizes(b *testing.B, usual int, run func(b *testing.B, resources int) cost) {
+	var small cost
+	b.Run(fmt.Sprint(usual), func(b *testing.B) { small = run(b, usual) })
+	b.Run(fmt.Sprint(10*usual), func(b *testing.B) {
+		if large := run(b, 10*usual); small.cpu > 0 {
+			b.ReportMetric(large.cpu.Seconds()/small.cpu.Seconds(), "x-growth")
+		}
+	})
+}
+
+func besideScanners(b *testing.B, dir string) cost {
+	assay := wholeRun(b, dir, 0, 1, 3)
+	for name, args := range map[string][]string{
+		"trivy": {
+			"config", "--quiet", "--skip-check-update", "--skip-version-check", "--disable-telemetry",
+			"--misconfig-scanners", "terraform", "--format", "json", "--output", os.DevNull, dir,
+		},
+		"checkov": {"--framework", "terraform", "--skip-download", "--soft-fail", "--quiet", "--compact", "--directory", dir},
+	} {
+		scanner := measure(b, offline(b, name, args...), 0)
+		b.ReportMetric(scanner.cpu.Seconds()/assay.cpu.Seconds(), "x-"+name+"-cpu")
+		b.ReportMetric(scanner.peakMiB/assay.peakMiB, "x-"+name+"-memory")
+	}
+	return assay
+}
+
+// BenchmarkBesideTrivy reports how many times assay's CPU and memory Trivy and Checkov take.
+func BenchmarkBesideTrivy(b *testing.B) {
+	if *checkouts == "" {
+		atTwoSizes(b, 200, func(b *testing.B, resources int) cost { return besideScanners(b, estate(resources).write(b)) })
+		return
+	}
+	for dir := range strings.SplitSeq(*checkouts, ",") {
+		b.Run(filepath.Base(dir), func(b *testing.B) { besideScanners(b, dir) })
+	}
+}
+
+func BenchmarkWholeRun(b *testing.B) {
+	atTwoSizes(b, 10_000, func(b *testing.B, resources int) cost { return wholeRun(b, estate(resources).write(b), 0, 1) })
+}
+
+func BenchmarkWholeRunOfAState(b *testing.B) {
+	atTwoSizes(b, 2_000, func(b *testing.B, resources int) cost {
+		return wholeRun(b, filepath.Join(deployed(resources).write(b), "state.json"), 0, 1)
+	})
 }

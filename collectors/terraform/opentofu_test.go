@@ -242,7 +242,7 @@ func TestATargetedPlanIsPartial(t *testing.T) {
 	assert.Contains(t, causes(collect(t, dir, `path = "plan.json"`, "terraform_data input")), "leaves resources out")
 }
 
-// offline runs a program with no network: OpenTofu and Trivy reach out whatever their flags say.
+// offline runs a program with no network: OpenTofu, Trivy and Checkov reach out whatever their flags say.
 func offline(t testing.TB, program string, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), "unshare", append([]string{"-r", "-n", program}, args...)...)
 }
