@@ -22,6 +22,26 @@ examples:
   - name: the first run
     expect: unknown
     change: {postgres: {main: {retention: {floors: {public.invoices: {compared: null}}}}}}
+  - name: backdated rows may hide a loss
+    expect: unknown
+    change: {postgres: {main: {retention: {floors: {public.invoices: {problem: {cause: some may have gone, remedy: Check.}}}}}}}
+  - name: marked rows await their purge
+    expect: pass
+    change:
+      postgres:
+        main:
+          relations: &purging {public.invoices: {declared: {deleted_at: gone_at, purge_after: 30d}}}
+          retention: {marks: {public.invoices: {compared: 12}}}
+  - name: marked rows were purged early
+    expect: fail
+    change:
+      postgres:
+        main:
+          relations: *purging
+          retention: {marks: {public.invoices: {loss: {rows: 3, first: "2026-05-01T00:00:00Z", last: "2026-05-01T00:00:00Z"}}}}
+  - name: marked rows were not counted
+    expect: unknown
+    change: {postgres: {main: {relations: *purging}}}
   - name: equal bounds
     expect: pass
     change: {config: {classes: {statutory: {max_age: 7y}}}}

@@ -86,6 +86,11 @@ func purgeFaults() []purgeFault {
 			"DELETE FROM events WHERE gone_at < now() - interval '7 days' AND id NOT IN (TABLE history)", "soft-deletion", "past the grace",
 		},
 		{
+			"the purge takes every marked row, and forgets the grace",
+			eventsWith("at, CASE id WHEN 5 THEN at END AS gone_at", "@class unbounded @clock at @deleted_at gone_at @purge_after 30d"),
+			"DELETE FROM events WHERE gone_at IS NOT NULL", "retention-floor", "1 row that an earlier run counted",
+		},
+		{
 			"a soft-deleted child aborts its parent's purge",
 			plain + "CREATE TABLE notes (event int REFERENCES events, gone_at timestamptz);" +
 				"INSERT INTO notes VALUES (50, now())",

@@ -1,6 +1,6 @@
 control "retention-floor" {
   title     = "Nothing goes before its time"
-  statement = "Rows that an earlier run counted are still there until their minimum age, tables that are kept for ever have not shrunk, and no ceiling or setting allows less than a floor."
+  statement = "Rows that an earlier run counted are still there until their minimum age, tables that are kept for ever have not shrunk, soft-deleted rows wait out their grace, and no ceiling or setting allows less than a floor."
   remedy    = "Stop what deletes early, and restore the rows. A loss stays reported until it is waived."
   soc2 = {
     "C1.1"  = "Data is protected from destruction during its retention period."

@@ -6,6 +6,7 @@ import "time"
 type Retention struct {
 	Tables   map[string]*Sweep        `json:"tables"`
 	Floors   map[string]*Continuity   `json:"floors"`   // by table, with its children and detached partitions
+	Marks    map[string]*Continuity   `json:"marks"`    // likewise, of the rows that are marked as deleted and await their purge
 	Holds    map[string]*HoldRegister `json:"holds"`    // by subject.KIND or hold.NAME
 	Policies map[string]*PolicyTable  `json:"policies"` // by the block's label
 	Cleanup  *Cleanup                 `json:"cleanup"`
@@ -25,7 +26,7 @@ type Sweep struct {
 	Unpurged   *Tally              `json:"unpurged"`    // marked as deleted, and still there after the grace
 	BelowFloor *Tally              `json:"below_floor"` // their own period or deadline ends before the floor
 	Dead       *DeadRows           `json:"dead"`
-	// CountedWith is the table under which Floors has its rows, if that is another.
+	// CountedWith is the table under which Floors and Marks have its rows, if that is another.
 	CountedWith string `json:"counted_with,omitempty"`
 }
 
@@ -121,25 +122,38 @@ type Blocker struct {
 type RetentionMemory struct {
 	Partitions map[string][]uint32     `json:"partitions,omitempty"` // by parent, the OIDs that are or were its partitions
 	Floors     map[string]*FloorMemory `json:"floors,omitempty"`
+	Marks      map[string]*MarkMemory  `json:"marks,omitempty"`
 	// Held is by register, and then by table.
 	Held map[string]map[string]*HeldMemory `json:"held,omitempty"`
 }
 
 // FloorMemory is how many rows of each age a table had.
 type FloorMemory struct {
-	OID     uint32    `json:"oid"`
-	At      time.Time `json:"at"`
-	Basis   string    `json:"basis"` // the settings under which they were counted
-	Class   string    `json:"class"`
-	Cohorts []Cohort  `json:"cohorts"`
-	Loss    *Loss     `json:"loss,omitempty"`
+	OID      uint32    `json:"oid"`
+	At       time.Time `json:"at"`
+	Basis    string    `json:"basis"` // the settings under which they were counted
+	Class    string    `json:"class"`
+	Identity string    `json:"identity,omitempty"` // a keyed digest of what the cohorts' prints were made from
+	Cohorts  []Cohort  `json:"cohorts"`
+	Loss     *Loss     `json:"loss,omitempty"`
 }
 
 // Cohort counts the rows whose clock lies in a half-open range of Unix milliseconds.
 type Cohort struct {
-	From  int64 `json:"from"`
-	Until int64 `json:"until"`
-	Rows  int64 `json:"rows"`
+	From  int64  `json:"from"`
+	Until int64  `json:"until"`
+	Rows  int64  `json:"rows"`
+	Print string `json:"print,omitempty"` // a keyed digest of which rows they are
+}
+
+// MarkMemory is how many rows of a table were marked as deleted.
+type MarkMemory struct {
+	At      time.Time       `json:"at"`
+	Basis   string          `json:"basis"`   // the settings under which they were counted
+	Rows    int64           `json:"rows"`    // all of the table's
+	Marked  int64           `json:"marked"`  // all with a mark
+	Staying map[int64]int64 `json:"staying"` // by the start of the day on which they may be purged, in Unix milliseconds
+	Loss    *Loss           `json:"loss,omitempty"`
 }
 
 // HeldMemory is how many rows of a table each hold covered.

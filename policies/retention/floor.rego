@@ -21,14 +21,16 @@ has_floors if {
 }
 
 # A table that has lost rows stays a member when it, or its declaration, is gone.
-counted_tables := object.union(
+with_losses(members, topic) := object.union(
 	{concat("/", [source, name]): {"source": source, "name": name, "declared": {}, "relation": {}} |
 		some source, db in input.postgres
-		some name, facts in db.retention.floors
+		some name, facts in db.retention[topic]
 		facts.loss
 	},
-	object.union(floored_tables, {subject: table | some subject, table in tables; table.relation.flaws[_]}),
+	members,
 )
+
+counted_tables := with_losses(object.union(floored_tables, {subject: table | some subject, table in tables; table.relation.flaws[_]}), "floors")
 
 # METADATA
 # title: no row has gone before its floor
@@ -36,8 +38,22 @@ counted_tables := object.union(
 #   The rows that the last run counted, by age, are still there unless min_age has passed; with keep_forever, all of them are.
 #   A loss is reported until it is waived.
 # custom: {population: counted_tables, applies: has_floors, needs: [postgres.retention.floors]}
-none_lost(table, _) := pg.settled(table, [continuity(facts, "every row stays until its floor", remedy)]) if {
-	facts := input.postgres[table.source].retention.floors[table.name]
+none_lost(table, _) := followed(table, "floors", "every row stays until its floor")
+
+purging_tables := with_losses({subject: table | some subject, table in soft_tables; table.declared.purge_after}, "marks")
+
+has_purges := count(purging_tables) > 0
+
+# METADATA
+# title: no row marked as deleted has gone before purge_after
+# description: >-
+#   The marked rows that the last run counted are still there, or restored, unless purge_after or their ceiling has passed
+#   or delete_early is true of them. A loss is reported until it is waived.
+# custom: {population: purging_tables, applies: has_purges, needs: [postgres.retention.floors]}
+none_purged_early(table, _) := followed(table, "marks", "every marked row stays until purge_after")
+
+followed(table, topic, expected) := pg.settled(table, [continuity(facts, expected, remedy)]) if {
+	facts := input.postgres[table.source].retention[topic][table.name]
 	remedy := concat(" ", [
 		"Restore them, stop what removed them, and then waive this finding.",
 		"If their clock was only moved forward, name the time of insertion with inserted_at.",

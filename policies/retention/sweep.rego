@@ -21,9 +21,9 @@ has_floor(class) if class.min_age
 has_floor(class) if class.keep_forever
 
 # The days that each class's bounds span.
-ceiling_days[name] := period.most_days(class.max_age) if some name, class in input.config.classes
+ceiling_days := {name: period.most_days(class.max_age) | some name, class in input.config.classes}
 
-floor_days[name] := period.most_days(class.min_age) if some name, class in input.config.classes
+floor_days := {name: period.most_days(class.min_age) | some name, class in input.config.classes}
 
 # A failure if a tally has rows. Undefined if it has none.
 found(tally, expected, what, remedy) := verdict.more(verdict.fail(expected, seen, remedy), listing(tally)) if {

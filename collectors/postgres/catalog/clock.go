@@ -136,6 +136,9 @@ func upToMicros(instant time.Time) time.Time {
 	return instant.Add(time.Microsecond - 1).Truncate(time.Microsecond)
 }
 
+// LastSecond, in the year 8307, is the latest Unix time that a number is taken for.
+const LastSecond int64 = 2e11
+
 // Instant is the clock as a timestamptz. It is NULL for a number that is thousands of years away.
 func (c *Clock) Instant() string { return c.InstantOf(c.SQL) }
 
@@ -144,7 +147,7 @@ func (c *Clock) InstantOf(sql string) string {
 	switch {
 	case c.perSecond > 0:
 		seconds := fmt.Sprintf("%s::float8 / %d", sql, c.perSecond)
-		return fmt.Sprintf("CASE WHEN %[1]s BETWEEN -6e10 AND 2e11 THEN to_timestamp(%[1]s) END", seconds)
+		return fmt.Sprintf("CASE WHEN %[1]s BETWEEN -6e10 AND %[2]d THEN to_timestamp(%[1]s) END", seconds, LastSecond)
 	case c.zone != nil:
 		return "(" + sql + "::timestamp AT TIME ZONE " + session.Literal(c.zone.String()) + ")"
 	}

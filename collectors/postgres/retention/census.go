@@ -2,8 +2,8 @@ package retention
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -13,139 +13,194 @@ import (
 	"assay/internal/snapshot"
 )
 
-// Rows are counted by the age of their clock, so that expiry at one end and new rows at the other change no count
-// that is compared. The counts are by the hour where the floor comes next, and are remembered by the block far from both ends.
+// Rows are counted in cohorts, by their clock, so that expiry at one end and new rows at the other change no count
+// that is compared. A cohort is an hour where the floor comes next, a block far from both ends, and otherwise a day.
+// The last one is open: it starts at the run's time, and has the rows with no clock too, which will get a later one.
 const (
 	hour      = int64(time.Hour / time.Millisecond)
 	day       = 24 * hour
 	block     = 32 * day
 	hourlyFor = 3 * day
 	dailyFor  = 40 * day
+	openEnd   = math.MaxInt64
 )
 
 // census counts one table together with its children and detached partitions, since rows move between those.
 type census struct {
-	key     string
-	class   *config.Class
-	basis   string
-	tracked bool // by inserted_at, new rows can be told from those whose clock has moved
-	now     time.Time
-	last    *snapshot.FloorMemory // nil if there is no count to compare with
-	earlier map[int64]int64       // by the start of their cohort, the rows that the last run may have counted
-	settled map[int64]int64       // and those to remember
-	problem *snapshot.Problem
+	db       *catalog.Database
+	class    *config.Class
+	basis    string
+	now      time.Time
+	last     *snapshot.FloorMemory // nil if there is no count to compare with
+	identity *identity             // nil where inserted_at tells the new rows from the old
+	members  []*rules
+	problem  *snapshot.Problem
+
+	grid   []int64 // where this run's cohorts start, in Unix milliseconds
+	edges  []int64 // those, and the bounds of the last run's
+	counts []count // from each edge to the next
 }
 
-func newCensus(key string, r *rules, last *snapshot.FloorMemory) *census {
+type count struct {
+	Earlier, Settled int64 // the rows that had been inserted by the last run, and by this one
+	Print            int64 // the sum of their identities' hashes
+}
+
+func newCensus(r *rules, last *snapshot.FloorMemory) *census {
 	c := &census{
-		key: key, class: r.floor, tracked: r.InsertedAt != "", now: present(r.db), earlier: map[int64]int64{}, settled: map[int64]int64{},
+		db: r.db, class: r.floor, now: present(r.db),
 		basis: fmt.Sprintf("%q %v", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), r.floor.MinAge.Text}, r.floor.KeepForever),
 	}
 	if last != nil && last.Basis == c.basis {
 		c.last, c.now = last, later(c.now, last.At)
 	}
+	floor := floorAt(c.class, c.now)
+	c.grid = grid(floor, c.now)
+	c.edges = slices.Clone(c.grid)
+	for _, cohort := range standing(c.last, floor) {
+		c.edges = append(c.edges, cohort.From, min(cohort.Until, c.now.UnixMilli()))
+	}
+	slices.Sort(c.edges)
+	c.edges = slices.Compact(c.edges)
+	c.counts = make([]count, len(c.edges))
 	return c
 }
 
-func (c *census) lastRun() time.Time {
-	if c.last == nil {
-		return c.now
+func grid(floor, now time.Time) []int64 {
+	starts, end := []int64{floor.UnixMilli()}, now.UnixMilli()
+	hourlyUntil := down(starts[0]+hourlyFor, day) + day
+	if floor.IsZero() { // all before 1970 is one cohort
+		starts = append(starts, 0)
 	}
-	return c.last.At
-}
-
-func (c *census) hourlyUntil() int64 {
-	return down(floorAt(c.class, c.now).UnixMilli()+hourlyFor, day) + day
+	for at := starts[len(starts)-1]; at < end; starts = append(starts, at) {
+		step := day
+		if at < hourlyUntil {
+			step = hour
+		} else if at%block == 0 && at > hourlyUntil+dailyFor && at+block < end-dailyFor {
+			step = block
+		}
+		at = min(down(at, step)+step, end)
+	}
+	return starts
 }
 
 func down(millis, step int64) int64 { return millis - (millis%step+step)%step }
 
-// cohortSQL is the start of a row's cohort; NULL past the floor. Each run starts one at its own time, which has
-// the rows with no clock too: when they get one, it is later than that.
-func (c *census) cohortSQL(r *rules) string {
-	clock := cmp.Or(r.clock, r.inserted)
-	open, beyond := fmt.Sprint(c.now.UnixMilli()), "NULL"
-	if clock == nil {
-		return open
+// standing lists the remembered cohorts that lie wholly within the floor.
+func standing(last *snapshot.FloorMemory, floor time.Time) []snapshot.Cohort {
+	if last == nil {
+		return nil
 	}
+	return slices.DeleteFunc(slices.Clone(last.Cohorts), func(c snapshot.Cohort) bool { return c.From < floor.UnixMilli() && !floor.IsZero() })
+}
+
+// bucketSQL numbers the edges, which are the argument $1, from 1, and gives the one at which a row is counted; 0 past the floor.
+func (c *census) bucketSQL(r *rules) string {
+	at := "NULL::timestamptz"
+	if clock := cmp.Or(r.clock, r.inserted); clock != nil {
+		at = clock.Instant()
+	}
+	bucket := "width_bucket(" + at + ", $1::timestamptz[])"
 	if c.class.KeepForever {
-		beyond = open
+		bucket = "nullif(" + bucket + ", 0)"
 	}
-	at := clock.Instant()
-	start := func(step int64) string {
-		return fmt.Sprintf("floor(date_part('epoch', %s) / %d) * %d", at, step/1000, step)
-	}
-	before := func(instant time.Time) string { return at + " < " + catalog.Timestamp(instant) }
-	regular := fmt.Sprintf("CASE WHEN %s THEN %s ELSE %s END", before(time.UnixMilli(c.hourlyUntil())), start(hour), start(day))
-	sinceLast := fmt.Sprintf("CASE WHEN NOT %s THEN %d END", before(c.lastRun()), c.lastRun().UnixMilli())
-	return fmt.Sprintf("CASE WHEN %s THEN %s WHEN %s THEN greatest(%s, %s) ELSE %s END",
-		before(floorAt(c.class, c.now)), beyond, before(c.now), regular, sinceLast, open)
+	return fmt.Sprintf("coalesce(%s, %d)", bucket, len(c.edges))
 }
 
-func (c *census) insertedSQL(r *rules) string {
-	return countInsertedBy(r.inserted, c.lastRun()) + ", " + countInsertedBy(r.inserted, c.now)
+func (c *census) edgeTimes() []time.Time {
+	times := make([]time.Time, len(c.edges))
+	for i, edge := range c.edges {
+		times[i] = time.UnixMilli(edge).UTC()
+	}
+	return times
 }
 
-func countInsertedBy(inserted *catalog.Clock, instant time.Time) string {
-	if inserted == nil {
-		return "count(*)"
+// countsSQL gives the fields of count, from the columns inserted and print.
+func (c *census) countsSQL(r *rules) string {
+	if r.inserted == nil {
+		return "count(*), count(*), coalesce(sum(print), 0)"
 	}
-	return "count(*) FILTER (WHERE " + not(inserted.Since(instant)) + ")"
+	inserted, lastRun := *r.inserted, c.now
+	inserted.SQL = "inserted"
+	if c.last != nil {
+		lastRun = c.last.At
+	}
+	return fmt.Sprintf("count(*) FILTER (WHERE %s), count(*) FILTER (WHERE %s), 0", not(inserted.Since(lastRun)), not(inserted.Since(c.now)))
 }
 
 func (c *census) add(groups []group, problem *snapshot.Problem) {
 	c.problem = cmp.Or(c.problem, problem)
 	for _, g := range groups {
-		if g.Cohort != nil {
-			c.earlier[*g.Cohort] += g.Earlier
-			c.settled[*g.Cohort] += g.Settled
+		if g.Bucket > 0 {
+			c.counts[g.Bucket-1].add(g.count)
 		}
 	}
 }
 
-// missing compares the cohorts that lie wholly within the floor. Where rows are tracked, a clock may have moved
-// forward, so what counts is that no fewer rows are younger than each cohort's start.
-func (c *census) missing(floor time.Time) (compared, lost int64) {
-	starts := slices.Sorted(maps.Keys(c.earlier))
-	var shortfall int64
-	for _, cohort := range slices.Backward(c.last.Cohorts) {
-		if cohort.From < floor.UnixMilli() && !floor.IsZero() {
-			break
+func (c *count) add(more count) {
+	c.Earlier, c.Settled, c.Print = c.Earlier+more.Earlier, c.Settled+more.Settled, c.Print+more.Print
+}
+
+// span gives the indices of the edges in a half-open range.
+func (c *census) span(from, until int64) (first, end int) {
+	first, _ = slices.BinarySearch(c.edges, from)
+	end, _ = slices.BinarySearch(c.edges, until)
+	return first, end
+}
+
+func (c *census) between(from, until int64) (sum count) {
+	first, end := c.span(from, until)
+	for _, part := range c.counts[first:end] {
+		sum.add(part)
+	}
+	return sum
+}
+
+// missing counts the rows that the last run's cohorts have lost. With a problem, they may have lost more.
+func (c *census) missing(ctx context.Context, cohorts []snapshot.Cohort) (lost int64, doubt *snapshot.Problem) {
+	if c.identity == nil {
+		return c.shortfall(cohorts), nil
+	}
+	identified := c.last.Identity != "" && c.last.Identity == c.identity.name(c.db)
+	var changed []snapshot.Cohort
+	for _, cohort := range cohorts {
+		switch found := c.between(cohort.From, cohort.Until); {
+		case found.Earlier < cohort.Rows:
+			lost += cohort.Rows - found.Earlier
+		case !identified || c.fingerprint(found.Print) == cohort.Print:
+		case found.Earlier == cohort.Rows && c.identity.lasts(cohort):
+			lost++ // as many rows, but not the same ones
+		default:
+			changed = append(changed, cohort)
 		}
-		var found int64
-		for ; len(starts) > 0 && starts[len(starts)-1] >= cohort.From; starts = starts[:len(starts)-1] {
-			if start := starts[len(starts)-1]; c.tracked || start < cohort.Until {
-				found += c.earlier[start]
+	}
+	return lost, c.findAmongNew(ctx, changed)
+}
+
+// shortfall allows for clocks that move forward: what counts is that no fewer rows are younger than each cohort's start.
+func (c *census) shortfall(cohorts []snapshot.Cohort) (worst int64) {
+	short, until := int64(0), int64(openEnd)
+	for _, cohort := range slices.Backward(cohorts) {
+		short += cohort.Rows - c.between(cohort.From, until).Earlier
+		worst, until = max(worst, short), cohort.From
+	}
+	return worst
+}
+
+// remember gives what the next run will compare with.
+func (c *census) remember() *snapshot.FloorMemory {
+	memory := &snapshot.FloorMemory{At: c.now, Basis: c.basis, Class: c.class.Name, Identity: c.identity.name(c.db)}
+	for i, until := range append(slices.Clone(c.grid[1:]), openEnd) {
+		if found := c.between(c.grid[i], until); found.Settled > 0 {
+			cohort := snapshot.Cohort{From: c.grid[i], Until: until, Rows: found.Settled}
+			if memory.Identity != "" {
+				cohort.Print = c.fingerprint(found.Print)
 			}
-		}
-		compared += cohort.Rows
-		if shortfall += cohort.Rows - found; c.tracked {
-			lost = max(lost, shortfall)
-		} else {
-			lost += max(cohort.Rows-found, 0)
+			memory.Cohorts = append(memory.Cohorts, cohort)
 		}
 	}
-	return compared, lost
+	return memory
 }
 
-// cohorts lists, oldest first, the counts to remember.
-func (c *census) cohorts() (all []snapshot.Cohort) {
-	now, hourly := c.now.UnixMilli(), c.hourlyUntil()
-	for _, start := range slices.Sorted(maps.Keys(c.settled)) {
-		step := day
-		if from := down(start, block); start < hourly {
-			step = hour
-		} else if from > hourly+dailyFor && from+block < now-dailyFor {
-			step = block
-		}
-		cohort := snapshot.Cohort{From: down(start, step), Until: min(down(start, step)+step, now)}
-		if start >= now {
-			cohort = snapshot.Cohort{From: now, Until: math.MaxInt64}
-		}
-		if len(all) == 0 || all[len(all)-1].From != cohort.From {
-			all = append(all, cohort)
-		}
-		all[len(all)-1].Rows += c.settled[start]
-	}
-	return all
-}
+// fingerprint is keyed, since the sum of a small cohort would give its keys away.
+func (c *census) fingerprint(sum int64) string { return pseudonym(c.db, fmt.Sprint("cohort ", sum)) }

@@ -58,6 +58,63 @@ func TestFloors(t *testing.T) {
 		assert.Greater(t, lost(t, a.collect(now).Floors["public.e"]), want, "a job that is nine hours early")
 	})
 
+	t.Run("a backdated row stands in for no lost one", func(t *testing.T) {
+		const ever = `class "c" { keep_forever = true }`
+		for name, shape := range map[string]struct{ columns, key, at, classes, table string }{
+			"a serial key":        {"n int PRIMARY KEY, at date", "g", "'2026-02-01'", classes, table},
+			"an id":               {"id bigint, at date", "g", "'2026-02-01'", classes, table},
+			"a random key":        {"n uuid PRIMARY KEY, at date", "md5(g::text)::uuid", "'2026-02-01'", classes, table},
+			"no key":              {"n int, at timestamp", "g", "timestamp '2026-02-01' + g * interval '1 minute'", classes, table},
+			"no clock yet":        {"id int, at date", "g", "NULL", classes, table},
+			"for ever, no clock":  {"id int, at date", "g", "NULL", ever, `table "public.e" { ; class = "c" ; `},
+			"for ever, -infinity": {"id int, at date", "g", "'-infinity'", ever, table},
+		} {
+			t.Run(name, func(t *testing.T) {
+				insert := func(first, last int) string {
+					return fmt.Sprintf("INSERT INTO e SELECT %s, %s, g FROM generate_series(%d, %d) g;", shape.key, shape.at, first, last)
+				}
+				a := newAudit(t, server, "CREATE TABLE e ("+shape.columns+", g int);"+insert(1, 5), shape.classes, shape.table+"}")
+				after := func(sql string) *snapshot.Continuity {
+					a.exec(sql)
+					return a.collect(june).Floors["public.e"]
+				}
+				a.collect(june)
+				assert.Zero(t, lost(t, after("UPDATE e SET g = g WHERE g = 1")), "an update")
+				assert.Zero(t, lost(t, after(insert(6, 7))), "late rows")
+				assert.ErrorContains(t, after("DELETE FROM e WHERE g = 2;"+insert(8, 9)).Problem, "7 rows", "two for one")
+				assert.EqualValues(t, 1, lost(t, after("DELETE FROM e WHERE g = 3;"+insert(10, 10))), "one for one")
+			})
+		}
+	})
+
+	t.Run("serial keys tell late rows from updated ones, in a family too", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e (id serial, at date DEFAULT '2026-02-01', PRIMARY KEY (at, id)) PARTITION BY RANGE (at);
+			CREATE TABLE e_2026 PARTITION OF e DEFAULT; INSERT INTO e SELECT FROM generate_series(1, 9)`, classes, table+"}")
+		a.collect(june)
+		a.exec(`ALTER TABLE e DETACH PARTITION e_2026; CREATE TABLE rest PARTITION OF e DEFAULT; INSERT INTO e DEFAULT VALUES`)
+		a.exec(`UPDATE e_2026 SET id = id WHERE id < 4`)
+		assert.Zero(t, lost(t, a.collect(june.Add(aDay)).Floors["public.e"]))
+	})
+
+	t.Run("with neither key nor clock, a changed row is in doubt", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT 'a' AS v`, `class "c" { keep_forever = true }`, `table "public.e" { class = "c" }`)
+		a.collect(june)
+		a.exec(`INSERT INTO e VALUES ('b')`)
+		assert.Zero(t, lost(t, a.collect(june).Floors["public.e"]))
+		a.exec(`UPDATE e SET v = 'c' WHERE v = 'a'`)
+		assert.ErrorContains(t, a.collect(june).Floors["public.e"].Problem, "may have gone")
+	})
+
+	t.Run("counts with no fingerprint, or one under another key, are compared as counts", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT generate_series(1, 3) AS id, date '2026-02-01' AS at`, classes, table+"}")
+		a.collect(june)
+		for want, identity := range []string{"", "another"} {
+			a.memory.Retention.Floors["public.e"].Identity, a.memory.Retention.Floors["public.e"].Cohorts[0].Print = identity, identity
+			assert.EqualValues(t, want, lost(t, a.collect(june).Floors["public.e"]))
+			a.exec(`DELETE FROM e WHERE id = 1`)
+		}
+	})
+
 	t.Run("with inserted_at a clock may move", func(t *testing.T) {
 		a := newAudit(t, server, `CREATE TABLE e (id int, made date DEFAULT '2026-01-01', at timestamptz);
 			INSERT INTO e (id, at) VALUES (1, '2026-02-01'), (2, '2026-03-01'), (3, NULL)`, classes, table+`inserted_at = "made" ; }`)
@@ -107,6 +164,37 @@ func TestFloors(t *testing.T) {
 		a.collect(june)
 		assert.ErrorContains(t, a.collect(june.AddDate(2, 0, 0)).Floors["public.e"].Problem, "older than the floor")
 	})
+}
+
+func TestMarkedRowsAwaitTheirPurge(t *testing.T) {
+	server := pgtest.New(t)
+	const schema = `CREATE TABLE e (id int, at date DEFAULT '2026-01-01', deleted timestamptz, by_user bool);
+		INSERT INTO e (id, deleted, by_user) VALUES (1, '2026-05-03', NULL), (2, '2026-05-20', NULL), (3, '2026-05-21', NULL),
+			(4, '2026-05-22', true), (5, NULL, NULL), (6, NULL, NULL), (7, '2026-05-22', NULL), (8, 'infinity', NULL), (9, '-infinity', NULL);
+		UPDATE e SET at = '2025-05-01' WHERE id = 7`
+	const table = `table "public.e" { ; class = "c" ; deleted_at = "deleted" ; purge_after = "30d" ; delete_early = "by_user" ; `
+	const newRow = `INSERT INTO e VALUES (10, '2026-06-02', '2026-06-02')`
+	for change, want := range map[string]int64{
+		"DELETE FROM e WHERE id = 1":                                           0, // in time
+		"UPDATE e SET deleted = NULL WHERE id = 2":                             0, // restored
+		"UPDATE e SET deleted = NULL WHERE id = 2; DELETE FROM e WHERE id = 1": 0,
+		"DELETE FROM e WHERE id IN (4, 5)":                                     0, // by a user
+		"DELETE FROM e WHERE id = 7":                                           0, // at its ceiling
+		"DELETE FROM e WHERE id IN (1, 2)":                                     1,
+		"DELETE FROM e WHERE id = 2; UPDATE e SET deleted = NULL WHERE id = 3": 1,
+		"DELETE FROM e WHERE id IN (2, 3); UPDATE e SET deleted = '2026-06-02' WHERE id > 4 AND id < 7; " + newRow: 2,
+	} {
+		a := newAudit(t, server, schema, `class "c" { ; max_age = "1y" ; grace = "32d" ; }`, table+`clock = "at" ; }`)
+		assert.Equal(t, &snapshot.Continuity{}, a.collect(june).Marks["public.e"], "the first run has nothing to compare with")
+		a.exec(change)
+		for range 2 {
+			assert.Equal(t, want, lost(t, a.collect(june.Add(3 * aDay)).Marks["public.e"]), change)
+		}
+	}
+	a := newAudit(t, server, schema, `class "c" {}`, table+"}")
+	a.collect(june)
+	a.exec("DELETE FROM e WHERE id = 2;" + newRow)
+	assert.ErrorContains(t, a.collect(june.Add(3 * aDay)).Marks["public.e"].Problem, "restored or purged")
 }
 
 func TestHolds(t *testing.T) {

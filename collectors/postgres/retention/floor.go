@@ -2,6 +2,7 @@ package retention
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"time"
 
@@ -9,21 +10,19 @@ import (
 	"assay/internal/snapshot"
 )
 
-const skew = time.Minute // between the clocks of assay and of the job that deletes
-
-// floors holds this run's censuses.
+// floors holds this run's censuses, by family.
 type floors struct {
 	db       *catalog.Database
-	wanted   bool
+	byOID    map[uint32]*snapshot.Relation
 	memory   map[string]*snapshot.FloorMemory
 	censuses map[string]*census
 }
 
 func newFloors(db *catalog.Database) *floors {
-	f := &floors{db, db.Job.Plan.Wants("postgres.retention.floors"), map[string]*snapshot.FloorMemory{}, map[string]*census{}}
+	f := &floors{db, relationsByOID(db), map[string]*snapshot.FloorMemory{}, map[string]*census{}}
 	maps.Copy(f.memory, db.Memory.Retention.Floors)
 	for old, table := range db.Memory.Retention.Floors {
-		if renamed := f.byOID(table.OID); db.Facts.Relations[old] == nil && renamed != nil && f.memory[catalog.KeyOf(renamed)] == nil {
+		if renamed := f.byOID[table.OID]; db.Facts.Relations[old] == nil && renamed != nil && f.memory[catalog.KeyOf(renamed)] == nil {
 			f.memory[catalog.KeyOf(renamed)] = table
 			delete(f.memory, old)
 		}
@@ -31,38 +30,19 @@ func newFloors(db *catalog.Database) *floors {
 	return f
 }
 
-func (f *floors) byOID(oid uint32) *snapshot.Relation {
-	for _, relation := range f.db.Facts.Relations {
-		if relation.OID == oid {
-			return relation
-		}
-	}
-	return nil
-}
-
-// familyOf is the topmost table that has the very same declaration.
-func familyOf(db *catalog.Database, relation *snapshot.Relation) *snapshot.Relation {
-	for relation.Governor != nil {
-		governor := db.Facts.Relations[relation.Governor.Relation]
-		if governor.Declared != relation.Declared || governor.Kind == "foreign" {
-			break
-		}
-		relation = governor
-	}
-	return relation
-}
-
 // censusOf gives the census that a table's scan adds to, or nil if it has none or cannot be counted.
-func (f *floors) censusOf(r *rules, problem *snapshot.Problem) *census {
-	if !f.wanted || r.floor == nil || r.relation.Declared == nil {
+func (f *floors) censusOf(ctx context.Context, r *rules, statistics map[string]*statistics) *census {
+	if r.floor == nil || r.relation.Declared == nil {
 		return nil
 	}
-	key := catalog.KeyOf(familyOf(f.db, r.relation))
+	key := r.family()
 	c := f.censuses[key]
 	if c == nil {
-		c = newCensus(key, r, f.memory[key])
+		c = newCensus(r, f.memory[key])
+		c.identity = identityOf(newRules(f.db, f.db.Facts.Relations[key]), statistics[key].primaryKey)
 		f.censuses[key] = c
 	}
+	problem := r.resolve(ctx)
 	if problem == nil && !r.floorKnown() {
 		problem = catalog.NoClock()
 	}
@@ -70,42 +50,22 @@ func (f *floors) censusOf(r *rules, problem *snapshot.Problem) *census {
 		c.problem = problem
 		return nil
 	}
+	if c.members = append(c.members, r); c.identity != nil {
+		c.identity.admit(r.relation)
+	}
 	return c
 }
 
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // compare holds each census against the last, and remembers those that were read in full.
-func (f *floors) compare() map[string]*snapshot.Continuity {
+func (f *floors) compare(ctx context.Context) map[string]*snapshot.Continuity {
 	facts := map[string]*snapshot.Continuity{}
-	// Expiry went on while the tables were read.
-	finished := present(f.db).Add(time.Since(f.db.Facts.Source.Started) + skew)
 	for key, last := range f.memory {
 		if f.censuses[key] == nil {
-			f.dismiss(key, last, finished)
+			f.dismiss(key, last)
 		}
 	}
-	for key, c := range f.censuses {
-		facts[key] = &snapshot.Continuity{Problem: c.problem}
-		if c.problem != nil {
-			continue
-		}
-		next := &snapshot.FloorMemory{OID: f.db.Facts.Relations[key].OID, At: c.now, Basis: c.basis, Class: c.class.Name, Cohorts: c.cohorts()}
-		if f.memory[key] != nil {
-			next.Loss = f.memory[key].Loss
-		}
-		if floor := floorAt(c.class, finished); c.last != nil && c.last.At.Before(floor) {
-			facts[key].Problem = &snapshot.Problem{Cause: "the last count is older than the floor", Remedy: "Run more often than min_age."}
-		} else if c.last != nil {
-			compared, lost := c.missing(floor)
-			facts[key].Compared, facts[key].Since, next.Loss = &compared, c.last.At, grown(next.Loss, lost, c.now)
-		}
-		f.memory[key] = next
+	for _, key := range sortedKeys(f.censuses) {
+		facts[key] = f.renew(ctx, key, f.censuses[key])
 	}
 	for key, table := range f.memory {
 		if table.Loss != nil {
@@ -117,20 +77,49 @@ func (f *floors) compare() map[string]*snapshot.Continuity {
 	return facts
 }
 
+func (f *floors) renew(ctx context.Context, key string, c *census) *snapshot.Continuity {
+	if c.problem != nil {
+		return &snapshot.Continuity{Problem: c.problem}
+	}
+	next := c.remember()
+	next.OID = f.db.Facts.Relations[key].OID
+	if f.memory[key] != nil {
+		next.Loss = f.memory[key].Loss
+	}
+	f.memory[key] = next
+	floor := floorAt(c.class, later(finished(f.db), c.now))
+	switch {
+	case c.last == nil:
+		return &snapshot.Continuity{}
+	case c.last.At.Before(floor):
+		return &snapshot.Continuity{Problem: &snapshot.Problem{Cause: "the last count is older than the floor", Remedy: "Run more often than min_age."}}
+	}
+	cohorts := standing(c.last, floor)
+	lost, doubt := c.missing(ctx, cohorts)
+	next.Loss = grown(next.Loss, lost, c.now)
+	return &snapshot.Continuity{Compared: new(rowsIn(cohorts)), Since: c.last.At, Problem: doubt}
+}
+
 // dismiss deals with a table that has no floor any longer. If it was dropped, its rows are lost.
-func (f *floors) dismiss(key string, last *snapshot.FloorMemory, now time.Time) {
-	relation := f.byOID(last.OID)
+func (f *floors) dismiss(key string, last *snapshot.FloorMemory) {
+	relation := f.byOID[last.OID]
 	if relation != nil && (relation.Declared == nil || len(relation.Flaws) > 0) { // its floor may be back with the next run
 		return
 	}
 	next := &snapshot.FloorMemory{OID: last.OID, At: last.At, Loss: last.Loss}
 	if class := f.db.Job.Config.Classes[last.Class]; relation == nil && hasFloor(class) {
-		_, lost := (&census{last: last}).missing(floorAt(class, now))
-		next.Loss = grown(last.Loss, lost, present(f.db))
+		next.Loss = grown(last.Loss, rowsIn(standing(last, floorAt(class, finished(f.db)))), present(f.db))
 	}
 	if f.memory[key] = next; next.Loss == nil {
 		delete(f.memory, key)
 	}
+}
+
+func rowsIn(cohorts []snapshot.Cohort) (rows int64) {
+	for _, cohort := range cohorts {
+		rows += cohort.Rows
+	}
+	return rows
 }
 
 func grown(loss *snapshot.Loss, rows int64, now time.Time) *snapshot.Loss {

@@ -30,14 +30,14 @@ func readPolicy(ctx context.Context, db *catalog.Database, table *config.PolicyT
 	for _, name := range sortedKeys(table.Classes) {
 		names = append(names, session.Literal(name))
 	}
+	sql := fmt.Sprintf(policySQL, strings.Join(names, ", "), session.Enclose(table.Query))
+	statement := heavy("read the application's periods in "+table.Name, "", sql, db.SearchPath(nil, table.Query))
+	statement.OwnRows = true
 	rows, problem := session.Structs[struct {
 		Name              *string
 		Rows, Unlimited   int64
 		Shortest, Longest *float64
-	}](ctx, db.Session, session.Statement{
-		Purpose: "read the application's periods in " + table.Name,
-		SQL:     fmt.Sprintf(policySQL, strings.Join(names, ", "), session.Enclose(table.Query)),
-	})
+	}](ctx, db.Session, statement)
 	if problem != nil {
 		return &snapshot.PolicyTable{Problem: problem}
 	}

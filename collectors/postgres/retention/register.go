@@ -3,9 +3,6 @@ package retention
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"strings"
@@ -83,8 +80,7 @@ func (h *holds) follow(ctx context.Context, reg *register, memory map[string]*sn
 	families := map[string][]*rules{}
 	for _, relation := range h.db.Scannable() {
 		if r := newRules(h.db, relation); relation.Resembles == "" && reg.mayCover(r) {
-			key := catalog.KeyOf(familyOf(h.db, relation))
-			families[key] = append(families[key], r)
+			families[r.family()] = append(families[r.family()], r)
 		}
 	}
 	for key, last := range memory {
@@ -116,7 +112,7 @@ func (h *holds) compare(ctx context.Context, reg *register, family []*rules, las
 		if reg.block != nil {
 			match, _ = reg.declared(r)
 		}
-		next.Basis = h.pseudonym(fmt.Sprintf("%q %q", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), match}, r.Subject))
+		next.Basis = pseudonym(h.db, fmt.Sprintf("%q %q", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), match}, r.Subject))
 	}
 	scopes, problem := h.heldScopes(ctx, reg, family, last.At, next.At)
 	if problem != nil {
@@ -179,7 +175,7 @@ func (h *holds) heldScopes(ctx context.Context, reg *register, family []*rules, 
 	rows, problem := session.Structs[heldScope](ctx, h.db.Session, statement)
 	scopes := map[string]heldScope{}
 	for _, scope := range rows {
-		scopes[h.pseudonym(scope.ID)] = scope
+		scopes[pseudonym(h.db, scope.ID)] = scope
 	}
 	return scopes, problem
 }
@@ -189,13 +185,7 @@ func (reg *register) heldRows(ctx context.Context, r *rules, last, now time.Time
 	if problem := r.resolve(ctx); problem != nil {
 		return "", problem
 	}
-	columns := "true, true"
-	if born := cmp.Or(r.inserted, r.clock); born != nil {
-		columns = not(born.Since(last)) + ", " + not(born.Since(now))
-		if r.inserted == nil { // a clock that is NULL now may be set by the next run
-			columns = born.Before(last) + ", " + born.Before(now)
-		}
-	}
+	columns := r.existedAt(last) + ", " + r.existedAt(now)
 	if reg.kind != nil {
 		return reg.kind.Pairs(ctx, r.relation, "(SELECT assay_key AS key FROM assay_hold) held", r.from(), columns)
 	}
@@ -204,10 +194,4 @@ func (reg *register) heldRows(ctx context.Context, r *rules, last, now time.Time
 		ways[i] = fmt.Sprintf("SELECT assay_hold.assay_id, %s FROM %s JOIN assay_hold ON %s", columns, r.from(), way)
 	}
 	return strings.Join(ways, " UNION ALL "), problem
-}
-
-func (h *holds) pseudonym(text string) string {
-	mac := hmac.New(sha256.New, h.db.Job.PseudonymKey)
-	mac.Write([]byte("hold\x00" + text))
-	return hex.EncodeToString(mac.Sum(nil)[:10])
 }

@@ -4,8 +4,13 @@ package retention
 
 import (
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"assay/collectors/postgres/catalog"
@@ -16,15 +21,22 @@ import (
 // Collect reads the topic. Floors and held rows cost scans, and are counted only for the steps that need them.
 func Collect(ctx context.Context, db *catalog.Database) *snapshot.Retention {
 	s := newSweeper(ctx, db)
+	if db.Job.Plan.Wants("postgres.retention.floors") {
+		s.floors = newFloors(db)
+	}
 	facts := &snapshot.Retention{Tables: map[string]*snapshot.Sweep{}}
-	floors := newFloors(db)
+	purging := map[string][]*rules{} // by family
 	for _, relation := range db.Scannable() {
-		if r := newRules(db, relation); r.any() {
-			facts.Tables[catalog.KeyOf(relation)] = s.sweep(ctx, r, floors)
+		r := newRules(db, relation)
+		if r.limited() || r.floor != nil || r.DeletedAt != "" {
+			facts.Tables[r.key()] = s.sweep(ctx, r)
+		}
+		if relation.Declared != nil && r.DeletedAt != "" && !r.PurgeAfter.IsZero() {
+			purging[r.family()] = append(purging[r.family()], r)
 		}
 	}
-	if floors.wanted {
-		facts.Floors = floors.compare()
+	if s.floors != nil {
+		facts.Floors, facts.Marks = s.floors.compare(ctx), followMarks(ctx, db, purging)
 	}
 	if db.Job.Plan.Wants("postgres.retention.holds") {
 		facts.Holds = s.holds.describe(ctx)
@@ -71,6 +83,39 @@ func present(db *catalog.Database) time.Time {
 		return db.Facts.Server.Clock.Truncate(time.Millisecond)
 	}
 	return db.Job.Now.Truncate(time.Millisecond)
+}
+
+// finished is when the reading ends, by the clock of a job that has gone on deleting meanwhile, and may be a minute ahead.
+func finished(db *catalog.Database) time.Time {
+	return present(db).Add(time.Since(db.Facts.Source.Started) + time.Minute)
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+func relationsByOID(db *catalog.Database) map[uint32]*snapshot.Relation {
+	byOID := map[uint32]*snapshot.Relation{}
+	for _, relation := range db.Facts.Relations {
+		byOID[relation.OID] = relation
+	}
+	return byOID
+}
+
+func pseudonym(db *catalog.Database, text string) string {
+	mac := hmac.New(sha256.New, db.Job.PseudonymKey)
+	mac.Write([]byte("hold\x00" + text))
+	return hex.EncodeToString(mac.Sum(nil)[:10])
+}
+
+// fewGroups is a subquery for the values of each row, to be grouped. The planner expects as many groups as a column has
+// values, and then reads with one process and a huge hash table; the empty branch hides the column from it.
+func fewGroups(from string, values ...string) string {
+	return fmt.Sprintf("(SELECT %s\n  FROM %s\n  UNION ALL SELECT NULL%s FROM pg_catalog.pg_am WHERE false)",
+		strings.Join(values, ",\n  "), from, strings.Repeat(", NULL", len(values)-1))
 }
 
 // heavy is a statement that groups many rows into few, which a sort would spill to disk, and looks holds up by hash.

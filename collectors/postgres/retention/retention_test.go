@@ -204,8 +204,9 @@ func TestSweep(t *testing.T) {
 		a.expire(june)
 		assert.Len(t, a.ids("TABLE e"), 1, "seconds that are read as milliseconds look overdue")
 		for block, cause := range map[string]string{
-			`proposed = true ; }`:        "proposed",
-			`columns = { ip = "d" } ; }`: "NOT NULL",
+			`proposed = true ; }`:              "proposed",
+			`columns = { ip = "d" } ; }`:       "NOT NULL",
+			`exempt = "id = 1) OR (false" ; }`: "bracket",
 			`} ; hold "h" { ; query = "SELECT 1 AS key" ; match = { "public.e" = "id" } ; }`:                                           "no column started_at",
 			`} ; hold "h" { ; query = "SELECT 1 AS key, now() AS started_at, NULL AS released_at" ; match = { "public.E" = "id" } ; }`: "does not exist",
 		} {
@@ -239,6 +240,36 @@ func TestSweep(t *testing.T) {
 		for _, table := range []string{"public.alerts", "public.notes"} {
 			assert.EqualValues(t, 1, *a.sweep(june, table).Ceiling.Overdue.Rows, table)
 		}
+	})
+
+	t.Run("SQL that reaches out of its brackets is refused in every setting", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT date '2020-01-01' AS at, NULL::date AS deleted`, "", "")
+		const table = `table "public.e" { ; class = "c" ; deleted_at = "deleted" ; `
+		for _, block := range []string{
+			`clock = "at) + (9999" ; }`, `clock = "at" ; exempt = "false) OR (true" ; }`, `clock = "at" ; period = "1) + (2" ; }`,
+			`clock = "at" ; keep_until = "at) + (9999" ; }`, `clock = "at" ; delete_early = "true /*" ; }`, `clock = "at" ; size = "1) + (1" ; }`,
+			`clock = "at" ; } ; hold "h" { ; match = { "public.e" = "1" }
+			  query = "SELECT 1 AS key) a, (SELECT 1 AS key, date '2020-01-01' AS started_at, NULL AS released_at" ; }`,
+		} {
+			a.declare(`class "c" { max_age = "30d" }`, table+block)
+			assert.ErrorContains(t, a.collect(june).Tables["public.e"].Problem, "bracket", block)
+		}
+	})
+
+	t.Run("a clock whose SQL gives no row is no clock", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT 1 AS id, '{}'::date[] AS days`,
+			`class "c" { max_age = "30d" }`, `table "public.e" { ; class = "c" ; clock = "unnest((SELECT t.days))" ; }`)
+		assert.Equal(t, []int{1}, a.listed(a.sweep(june, "public.e").Ceiling.NoClock))
+	})
+
+	t.Run("what a foreign table fails to show exempts no row and vouches for no period", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+			CREATE FOREIGN TABLE far (name text, days int) SERVER files OPTIONS (filename '/dev/null'); CREATE TABLE e AS SELECT date '2020-01-01' AS at`,
+			`class "c" { max_age = "30d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; exempt = "NOT EXISTS (SELECT FROM public.far)" ; }
+			policy_table "app" { ; query = "TABLE public.far" ; classes = { logs = "c" } ; }`)
+		facts := a.collect(june)
+		assert.ErrorContains(t, facts.Tables["public.e"].Problem, "foreign table")
+		assert.ErrorContains(t, facts.Policies["app"].Problem, "foreign table")
 	})
 
 	t.Run("a daily job has its day to purge", func(t *testing.T) {

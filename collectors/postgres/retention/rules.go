@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ type rules struct {
 	floor    *config.Class // of the table's and its columns' classes, the one that keeps rows longest; or nil
 
 	// Set by resolve.
+	resolved                    bool
+	problem                     *snapshot.Problem
 	joins                       string // follows the table in FROM
 	clock, inserted, mark, keep *catalog.Clock
 	rows                        *limit
@@ -76,8 +79,6 @@ func floorAt(class *config.Class, now time.Time) time.Time {
 	return class.MinAge.Before(now)
 }
 
-func (r *rules) any() bool { return r.limited() || r.floor != nil || r.DeletedAt != "" }
-
 func (r *rules) limited() bool { return r.rowsLimited() || len(r.limitedColumns()) > 0 }
 
 func (r *rules) rowsLimited() bool {
@@ -102,9 +103,37 @@ func (r *rules) key() string { return catalog.KeyOf(r.relation) }
 
 func (r *rules) from() string { return r.db.From(r.relation) + r.joins }
 
-// resolve checks the settings against the catalog. Without a clock, the limits that need one are left out.
+// family is the key of the topmost table that has the very same declaration.
+func (r *rules) family() string {
+	head := r.relation
+	for head.Governor != nil {
+		governor := r.db.Facts.Relations[head.Governor.Relation]
+		if governor.Declared != head.Declared || governor.Kind == "foreign" {
+			break
+		}
+		head = governor
+	}
+	return catalog.KeyOf(head)
+}
+
+// statement is a query over the table's rows, which may use its settings and the other declared SQL.
+func (r *rules) statement(purpose, sql string, other ...string) session.Statement {
+	statement := heavy(purpose, r.key(), sql, r.db.SearchPath(r.relation, append(r.written(), other...)...))
+	// A subquery over a foreign table may miss what would make a row due. A foreign partition is judged by itself.
+	statement.OwnRows = slices.ContainsFunc(r.written(), subquery.MatchString) && r.db.OwnRows(r.relation) == ""
+	return statement
+}
+
+// resolve checks the settings against the catalog, once. Without a clock, the limits that need one are left out.
 func (r *rules) resolve(ctx context.Context) *snapshot.Problem {
-	var problem *snapshot.Problem
+	if !r.resolved {
+		r.resolved, r.problem = true, r.translate(ctx)
+	}
+	return r.problem
+}
+
+func (r *rules) translate(ctx context.Context) *snapshot.Problem {
+	problem := session.Check(r.test(r.Exempt) + r.test(r.DeleteEarly)) // expiry-sql prints these without running them
 	relation := *r.relation
 	relation.Declared = r.Table
 	timeOf := func(setting, written string) (clock *catalog.Clock) {
@@ -141,7 +170,7 @@ func (r *rules) once(name, sql string) string {
 	if !strings.HasPrefix(sql, "(") || !subquery.MatchString(sql) {
 		return sql
 	}
-	r.joins += fmt.Sprintf(" CROSS JOIN LATERAL (SELECT %s OFFSET 0) assay_%[2]s(assay_%[2]s)", sql, name)
+	r.joins += fmt.Sprintf(" LEFT JOIN LATERAL (SELECT %s OFFSET 0) assay_%[2]s(assay_%[2]s) ON true", sql, name)
 	return "assay_" + name + ".assay_" + name
 }
 
@@ -211,6 +240,17 @@ func (r *rules) test(written string) string {
 		return never
 	}
 	return catalog.Expression(r.relation, written)
+}
+
+// existedAt is true of a row that was there at the instant. One whose clock is NULL does not count: it may get a later one.
+func (r *rules) existedAt(instant time.Time) string {
+	switch {
+	case r.inserted != nil:
+		return not(r.inserted.Since(instant))
+	case r.clock != nil:
+		return r.clock.Before(instant)
+	}
+	return always
 }
 
 // exempt is true of a row that may stay although it is past its limit.

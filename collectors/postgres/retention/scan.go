@@ -17,7 +17,6 @@ import (
 type scan struct {
 	census  *census // nil without a floor
 	whole   bool    // every row is counted, which no index can spare
-	path    string  // the search path, unless the default will do
 	leads   []string
 	tests   []string
 	tallies []tally
@@ -28,15 +27,14 @@ type tally struct {
 	into *snapshot.Tally
 }
 
-// group is the rows that meet the same tests and lie in the same cohort.
+// group is the rows that meet the same tests and lie in the same bucket of the census.
 type group struct {
 	Meets  []bool // nil for rows that no condition picks
-	Cohort *int64
+	Bucket int
 	Rows   int64
 	Oldest *float64 // in Unix seconds
 	Bytes  *float64
-	// The rows that had been inserted by the last run, and by this one.
-	Earlier, Settled int64
+	count
 }
 
 // add registers a condition. Its tally is filled by run.
@@ -60,28 +58,34 @@ func (s *scan) sql(r *rules) string {
 	for _, test := range s.tests {
 		tests = append(tests, "("+test+") IS TRUE")
 	}
-	meets, where := "ARRAY[\n    "+strings.Join(tests, ",\n    ")+"]::bool[]", "\nWHERE "+or(s.leads...)
+	meets, from := "ARRAY[\n    "+strings.Join(tests, ",\n    ")+"]::bool[]", r.from()
 	if s.whole {
-		meets, where = "CASE WHEN "+or(s.leads...)+" THEN "+meets+" END", ""
+		meets = "CASE WHEN " + or(s.leads...) + " THEN " + meets + " END"
+	} else {
+		from += "\n  WHERE " + or(s.leads...)
 	}
-	cohort, oldest, bytes, inserted := "NULL", "NULL", "NULL", "count(*), count(*)"
-	if s.census != nil {
-		cohort, inserted = s.census.cohortSQL(r), s.census.insertedSQL(r)
-	}
-	if clock := cmp.Or(r.clock, r.inserted); clock != nil {
-		oldest = "date_part('epoch', " + clock.InstantOf("min("+clock.SQL+")") + ")"
+	clock, oldest, size := "NULL", "NULL", "NULL::float8"
+	if c := cmp.Or(r.clock, r.inserted); c != nil {
+		clock, oldest = c.SQL, "date_part('epoch', "+c.InstantOf("min(clock)")+")"
 	}
 	if r.Size != "" {
-		bytes = "sum(" + catalog.Expression(r.relation, r.Size) + ")"
+		size = catalog.Expression(r.relation, r.Size)
 	}
-	return fmt.Sprintf(`SELECT %s AS meets,
-  %s::int8 AS cohort, count(*), %s::float8 AS oldest, %s::float8 AS bytes, %s
-FROM %s%s
-GROUP BY 1, 2`, meets, cohort, oldest, bytes, inserted, r.from(), where)
+	const sums = "SELECT meets, %s, count(*), %s::float8, sum(size)::float8, %s\nFROM %s\nGROUP BY %s"
+	if s.census == nil {
+		rows := fmt.Sprintf("(SELECT %s, %s, %s\n  FROM %s) r(meets, clock, size)", meets, clock, size, from)
+		return fmt.Sprintf(sums, "0", oldest, "0, 0, 0", rows, "meets")
+	}
+	inserted := cmp.Or(r.inserted, &catalog.Clock{SQL: "NULL"}).SQL
+	rows := fewGroups(from, meets, clock, size, s.census.bucketSQL(r), inserted, s.census.identity.hashSQL(r))
+	return fmt.Sprintf(sums, "bucket", oldest, s.census.countsSQL(r), rows+" r(meets, clock, size, bucket, inserted, print)", "meets, bucket")
 }
 
-func (s *scan) run(ctx context.Context, r *rules) ([]group, *snapshot.Problem) {
-	statement := heavy("count the rows against their retention", r.key(), s.sql(r), s.path)
+func (s *scan) run(ctx context.Context, r *rules, holdQueries []string) ([]group, *snapshot.Problem) {
+	statement := r.statement("count the rows against their retention", s.sql(r), holdQueries...)
+	if s.census != nil {
+		statement.Args = []any{s.census.edgeTimes()}
+	}
 	groups, problem := session.Structs[group](ctx, r.db.Session, statement)
 	if problem != nil {
 		return nil, problem

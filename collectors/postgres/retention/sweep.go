@@ -26,20 +26,24 @@ type sweeper struct {
 	holds      *holds
 	statistics map[string]*statistics
 	references references
+	floors     *floors // nil unless a step needs them
 }
 
 func newSweeper(ctx context.Context, db *catalog.Database) *sweeper {
-	return &sweeper{db, fixed(db.Job.Now), openHolds(ctx, db, false), readStatistics(ctx, db), referencesIn(db)}
+	return &sweeper{db, fixed(db.Job.Now), openHolds(ctx, db, false), readStatistics(ctx, db), referencesIn(db), nil}
 }
 
 // sweep finds out all that the controls need to know of one table.
-func (s *sweeper) sweep(ctx context.Context, r *rules, floors *floors) *snapshot.Sweep {
+func (s *sweeper) sweep(ctx context.Context, r *rules) *snapshot.Sweep {
 	statistics := s.statistics[r.key()]
 	if statistics.rows >= smallTable {
 		s.db.Job.Progress("%s: counting %s", s.db.Config.Name, r.key())
 	}
 	sweep, problem := &snapshot.Sweep{}, r.resolve(ctx)
-	scan := &scan{census: floors.censusOf(r, problem)}
+	scan := &scan{}
+	if s.floors != nil {
+		scan.census = s.floors.censusOf(ctx, r, s.statistics)
+	}
 	scan.whole = scan.census != nil || s.db.Job.Exact || statistics.rows < smallTable
 	if problem == nil {
 		problem = s.count(ctx, r, scan, sweep)
@@ -50,8 +54,8 @@ func (s *sweeper) sweep(ctx context.Context, r *rules, floors *floors) *snapshot
 		s.findOldest(ctx, r, sweep)
 		s.findPins(ctx, r, sweep)
 	}
-	if sweep.Dead = statistics.dead; scan.census != nil && scan.census.key != r.key() {
-		sweep.CountedWith = scan.census.key
+	if sweep.Dead = statistics.dead; r.family() != r.key() {
+		sweep.CountedWith = r.family()
 	}
 	return sweep
 }
@@ -59,7 +63,6 @@ func (s *sweeper) sweep(ctx context.Context, r *rules, floors *floors) *snapshot
 // count runs the scan.
 func (s *sweeper) count(ctx context.Context, r *rules, scan *scan, sweep *snapshot.Sweep) *snapshot.Problem {
 	held, doubt := s.holds.over(ctx, r, s.now)
-	scan.path = s.db.SearchPath(r.relation, append(r.written(), s.holds.queries(r)...)...)
 	if r.rows != nil {
 		sweep.Ceiling = s.ceiling(scan, r, r.rows, held)
 	}
@@ -75,7 +78,7 @@ func (s *sweeper) count(ctx context.Context, r *rules, scan *scan, sweep *snapsh
 	if r.floor != nil && r.floorKnown() && r.rows != nil && r.Period+r.ExpiresAt != "" {
 		sweep.BelowFloor = scan.add(belowFloor(r))
 	}
-	groups, problem := scan.run(ctx, r)
+	groups, problem := scan.run(ctx, r, s.holds.queries(r))
 	if scan.census != nil {
 		scan.census.add(groups, problem)
 	}
@@ -103,7 +106,7 @@ func (s *sweeper) ceiling(scan *scan, r *rules, l *limit, held string) *snapshot
 	ahead := s.ahead(r)
 	suspect := append([]string{first.clock.SQL + " IS NULL", ahead}, past...)
 	if first.clock != r.clock && r.clock != nil { // an infinite deadline passes the test of the clock
-		suspect = append(suspect, not(l.dated()))
+		suspect = append(suspect, first.clock.Since(time.Unix(catalog.LastSecond, 0)))
 	}
 	filled := []string{l.filled}
 	return &snapshot.Ceiling{
