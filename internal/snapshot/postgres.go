@@ -40,16 +40,3 @@ type Query struct {
 	Rows    int64     `json:"rows"` // returned, not examined
 	Error   string    `json:"error,omitempty"`
 }
-
-// Collector is what the role that assay reads with could do besides reading.
-type Collector struct {
-	Powers []CollectorPower `json:"powers"` // empty, and not nil, if there are none
-}
-
-// CollectorPower is one way to change the database.
-type CollectorPower struct {
-	Role    string `json:"role"` // the collector's own, or one that it is a member of
-	Power   string `json:"power"`
-	Objects int    `json:"objects"`
-	First   string `json:"first,omitempty"` // one of those objects
-}
