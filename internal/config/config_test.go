@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -127,4 +128,41 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 func TestDeepNestingIsRefused(t *testing.T) {
 	_, err := config.Parse([]byte("x = "+strings.Repeat("[", 1_000_000)), "assay.hcl")
 	assert.ErrorContains(t, err, "Nested too deeply")
+}
+
+func TestWhatWouldGrowWithoutEndIsRefused(t *testing.T) {
+	bomb := "a0: &a0 [x, x]\n"
+	for i := range 60 {
+		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	}
+	deep := strings.Repeat("[", 300) + strings.Repeat("]", 300)
+	for _, c := range [][2]string{
+		{fmt.Sprintf("for_each = yamldecode(%q)", bomb), "aliases add more than"},
+		{fmt.Sprintf("for_each = yamldecode(%q)", deep), "nests deeper than"},
+		{fmt.Sprintf("for_each = jsondecode(%q)", deep), "nests deeper than"},
+		{`region = format("%9999999999s", "a")`, "a width is at most"},
+		{"app_roles = [for a in range(999) : [for b in range(999) : range(9)]]", "times in all"},
+		{"for_each = range(999)\ntable \"public.t\" {\nfor_each = range(999)\n}", "assay.hcl:5: Invalid for_each"},
+	} {
+		_, err := config.Parse([]byte("system \"s\" {}\npostgres \"main\" {\n"+c[0]+"\n}\n"), "assay.hcl")
+		assert.ErrorContains(t, err, c[1])
+	}
+	cfg := parse(t, `system "s" { packs = [format("%05d%s", range(3)[2], yamldecode("{a: &x b, c: *x}").c), jsondecode("[\"d\"]")[0]] }`)
+	assert.Equal(t, []string{"00002b", "d"}, cfg.System().Packs)
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("system \"s\" {}\nclass \"c\" { max_age = \"2y\" }\npostgres \"p\" { # note\n for_each = { a = 1 }\n dsn = \"x${each.key}\"\n" +
+		" subject \"u\" {\n key = \"public.u.id\"\n }\n table \"public.t\" {\n class = \"c\"\n columns = { a = \"c\" }\n subject = { u = [\"id\"] }\n }\n}\n")
+	f.Add("system \"s\" { packs = split(\",\", format(\"%s\", yamldecode(\"a\"))) }\nsubprocessor \"r\" {\n hosts = [\"*.a.example\"]\n cidrs = [\"10.0.0.0/8\"]\n}\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		cfg, err := config.Parse([]byte(text), filepath.Join(t.TempDir(), "assay.hcl"))
+		if err != nil {
+			require.NotEmpty(t, err.Error())
+			return
+		}
+		_, err = json.Marshal(cfg)
+		require.NoError(t, err)
+		assert.Equal(t, strings.Count(text, "\n"), strings.Count(string(cfg.Redacted), "\n"), "findings cite its lines")
+	})
 }

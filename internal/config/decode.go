@@ -38,10 +38,11 @@ type decoder struct {
 	declared map[string]map[string]bool // the labels of the top-level blocks, by type, for `ref`
 	mistakes Mistakes
 	secrets  []hcl.Range
+	copies   int // how many times for_each repeats the block that is being decoded
 }
 
 func newDecoder(root *hclsyntax.Body) *decoder {
-	d := &decoder{declared: map[string]map[string]bool{}}
+	d := &decoder{declared: map[string]map[string]bool{}, copies: 1}
 	for _, block := range root.Blocks {
 		if d.declared[block.Type] == nil {
 			d.declared[block.Type] = map[string]bool{}
@@ -140,7 +141,10 @@ func (d *decoder) nested(block *hclsyntax.Block, ctx *hcl.EvalContext, f field) 
 	if f.value.IsNil() {
 		f.value.Set(reflect.MakeMap(f.value.Type()))
 	}
-	for _, it := range d.expand(block, ctx) {
+	instances, outer := d.expand(block, ctx), d.copies
+	d.copies *= len(instances)
+	defer func() { d.copies = outer }()
+	for _, it := range instances {
 		key := reflect.ValueOf(it.name)
 		if first := f.value.MapIndex(key); first.IsValid() {
 			d.mistakes.Add(block.TypeRange, "Duplicate "+block.Type, "%q is also declared on line %d; merge or rename them.",

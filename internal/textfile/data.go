@@ -1,0 +1,70 @@
+package textfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The limits of one YAML or JSON file.
+const (
+	maxDepth   = 200
+	maxAliased = 1_000_000 // values that aliases add
+)
+
+var errTooDeep = fmt.Errorf("it nests deeper than %d levels", maxDepth)
+
+// CheckJSON refuses text that nests too deeply. What is not JSON is left for its reader to report.
+func CheckJSON(text string) error {
+	if strings.Count(text, "[")+strings.Count(text, "{") <= maxDepth {
+		return nil
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for depth := 0; depth <= maxDepth; {
+		switch token, err := decoder.Token(); {
+		case token == json.Delim('['), token == json.Delim('{'):
+			depth++
+		case token == json.Delim(']'), token == json.Delim('}'):
+			depth--
+		case err != nil:
+			return nil //nolint:nilerr // the end, or not JSON
+		}
+	}
+	return errTooDeep
+}
+
+// CheckYAML refuses text that is not YAML, or is past the limits of a YAMLBudget.
+func CheckYAML(text string) error {
+	var document yaml.Node
+	err := yaml.Unmarshal([]byte(text), &document)
+	return errors.Join(err, new(YAMLBudget).Spend(&document))
+}
+
+// YAMLBudget measures the documents of one file as they are with their aliases expanded.
+type YAMLBudget struct{ aliased int }
+
+// Spend refuses a document that nests too deeply, or with which the aliases add too many values.
+func (b *YAMLBudget) Spend(document *yaml.Node) error { return b.spend(document, 0, false) }
+
+func (b *YAMLBudget) spend(n *yaml.Node, depth int, inAlias bool) error {
+	if inAlias {
+		b.aliased++
+	}
+	switch {
+	case depth > maxDepth:
+		return errTooDeep
+	case b.aliased > maxAliased:
+		return fmt.Errorf("its aliases add more than %d values", maxAliased)
+	case n.Alias != nil:
+		return b.spend(n.Alias, depth+1, true)
+	}
+	for _, child := range n.Content {
+		if err := b.spend(child, depth+1, inAlias); err != nil {
+			return err
+		}
+	}
+	return nil
+}
