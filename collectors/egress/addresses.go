@@ -35,6 +35,9 @@ func parseSet(texts ...string) (*netipx.IPSet, bool) {
 }
 
 func without(set, removed *netipx.IPSet) *netipx.IPSet {
+	if spans := set.Ranges(); len(spans) == 1 && !removed.OverlapsRange(spans[0]) { // far quicker than building a set
+		return set
+	}
 	var builder netipx.IPSetBuilder
 	builder.AddSet(set)
 	builder.RemoveSet(removed)

@@ -2,6 +2,7 @@ package egress
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,25 +55,57 @@ func (c *cluster) readCiliumPolicy(o object) error {
 		if err := n.decode(&spec); err != nil {
 			return err
 		}
-		if (spec.EndpointSelector == nil) == (spec.NodeSelector == nil) {
-			return n.place().problem("Cilium would refuse "+o.String(), "Give it either an endpointSelector or a nodeSelector.")
+		p := spec.policy(o)
+		// Cilium drops all of an invalid policy, and its default deny goes with it. What it means to allow still counts.
+		if remedy := spec.mistake(p); remedy != "" {
+			c.miss(n.place().problem("Cilium would refuse "+o.String(), remedy))
+			p.isolates, p.denies = false, nil
 		}
-		p := &policy{origin: origin{rule: o.String(), place: o.place()}, namespace: o.namespace, selector: spec.EndpointSelector}
-		defaultDeny := spec.EnableDefaultDeny.Egress
-		p.isolates = len(spec.Egress)+len(spec.EgressDeny) > 0 && (defaultDeny == nil || *defaultDeny)
-		for _, rule := range spec.Egress {
-			p.allows = append(p.allows, rule.value.peers(rule.line, o.namespace)...)
+		if len(spec.Egress)+len(spec.EgressDeny) > 0 {
+			c.addPolicy(p)
 		}
-		for _, rule := range spec.EgressDeny {
-			p.denies = append(p.denies, rule.value.peers(rule.line, o.namespace)...)
-		}
-		// Cilium drops a policy with an invalid deny, and its default deny goes with it.
-		if slices.ContainsFunc(p.denies, func(deny peer) bool { return deny.host != "" || deny.doubt == invalidRange }) {
-			return n.place().problem("Cilium would refuse "+o.String(), "Deny only valid ranges and entities; names cannot be denied.")
-		}
-		c.policies[p.namespace] = append(c.policies[p.namespace], p)
 	}
 	return nil
+}
+
+func (s ciliumSpec) policy(o object) *policy {
+	p := &policy{origin: origin{rule: o.String(), place: o.place()}, namespace: o.namespace, selector: s.EndpointSelector}
+	p.isolates = s.EnableDefaultDeny.Egress == nil || *s.EnableDefaultDeny.Egress
+	for _, rule := range s.Egress {
+		p.allows = append(p.allows, rule.value.peers(rule.line, o.namespace)...)
+	}
+	for _, rule := range s.EgressDeny {
+		// Whether an empty list of peers means none or all depends on Cilium's version.
+		if filled, written := rule.value.peerLists(); filled == written {
+			p.denies = append(p.denies, rule.value.peers(rule.line, o.namespace)...)
+		}
+	}
+	return p
+}
+
+// mistake gives the remedy for what makes Cilium refuse a policy, or "".
+func (s ciliumSpec) mistake(p *policy) string {
+	mixed := func(rule lined[ciliumRule]) bool {
+		filled, _ := rule.value.peerLists()
+		return filled > 1 || len(rule.value.ToPorts) > 0 && len(rule.value.ICMPs) > 0
+	}
+	switch {
+	case (s.EndpointSelector == nil) == (s.NodeSelector == nil):
+		return "Give it either an endpointSelector or a nodeSelector."
+	case slices.ContainsFunc(slices.Concat(s.Egress, s.EgressDeny), mixed):
+		return "Give each kind of peer (toEndpoints, toCIDR, toFQDNs and so on) a rule of its own, and icmps too."
+	case slices.ContainsFunc(p.denies, func(deny peer) bool { return deny.host != "" || deny.doubt == invalidRange }):
+		return "Deny only valid ranges and entities; names cannot be denied."
+	}
+	return ""
+}
+
+// peerLists counts the kinds of peer that a rule has members of, and those that it has a list for.
+func (r ciliumRule) peerLists() (filled, written int) {
+	for _, list := range []any{r.ToEndpoints, r.ToNodes, r.ToEntities, r.ToCIDR, r.ToCIDRSet, r.ToFQDNs, r.ToServices} {
+		filled, written = filled+count(reflect.ValueOf(list).Len() > 0), written+count(!reflect.ValueOf(list).IsNil())
+	}
+	return filled, written
 }
 
 func (r ciliumRule) peers(line int, namespace string) []peer {
@@ -106,8 +139,9 @@ func (r ciliumRule) peers(line int, namespace string) []peer {
 	if len(peers)+len(r.ToEndpoints)+len(r.ToNodes) == 0 && len(r.ToPorts)+len(r.ICMPs) > 0 {
 		peers = append(peers, peer{ranges: everywhere(), note: noPeer, line: line})
 	}
+	ports := r.ports()
 	for i := range peers {
-		peers[i].ports = r.ports()
+		peers[i].ports = ports
 	}
 	return peers
 }
@@ -188,17 +222,17 @@ func (c *cluster) readCIDRGroup(o object) error {
 	if err := o.get("spec", "externalCIDRs").decode(&cidrs); err != nil {
 		return err
 	}
-	c.cidrGroups[o.name] = append(c.cidrGroups[o.name], cidrs...)
+	c.network.cidrGroups[o.name], _ = parseSet(cidrs...)
 	return nil
 }
 
 // readCiliumMode notes the agent's settings under which no policy has any effect.
 func (c *cluster) readCiliumMode(enforcement, audit node) error {
 	if strings.EqualFold(enforcement.text(), "never") {
-		c.unenforced = &stance{snapshot.EgressOpen, "Cilium's policy enforcement mode is never", enforcement.place()}
+		c.network.unenforced = &stance{snapshot.EgressOpen, "Cilium's policy enforcement mode is never", enforcement.place()}
 	}
 	if audit.text() != "" && !strings.EqualFold(audit.text(), "false") {
-		c.unenforced = &stance{snapshot.EgressOpen, "Cilium's policy audit mode only logs what it would drop", audit.place()}
+		c.network.unenforced = &stance{snapshot.EgressOpen, "Cilium's policy audit mode only logs what it would drop", audit.place()}
 	}
 	return cmp.Or(enforcement.plain(), audit.plain())
 }

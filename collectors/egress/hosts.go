@@ -1,40 +1,42 @@
 package egress
 
 import (
-	"cmp"
 	"maps"
 	"math/big"
 	"slices"
 	"strings"
 )
 
-// enclosing returns the narrowest other "*." pattern among the known ones that covers a host, or "".
-func enclosing(host string, known map[string]bool) string {
+// enclosed reports whether another "*." pattern among the known ones covers a host.
+func enclosed(host string, known map[string]bool) bool {
 	for rest, more := strings.TrimPrefix(host, "*."), true; more; {
 		if _, rest, more = strings.Cut(rest, "."); more && known["*."+rest] {
-			return "*." + rest
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 // hostTable cuts all names into the parts that a configuration can tell apart: each name that it mentions, what is
 // left of each pattern, and the rest. A set of names is then a set of bits, negative if it holds the rest.
 type hostTable struct {
-	hosts   []string // a pattern comes before what it covers
-	parents []int    // the narrowest pattern that covers each, or -1
+	hosts   []string       // each pattern is followed by all that it covers
+	numbers map[string]int // of the hosts
+	ends    []int          // the number after all that each covers
 }
 
 func newHostTable(mentioned map[string]bool) hostTable {
-	// Among hosts of as many labels the pattern comes first, since "*" sorts before every character of a name.
-	t := hostTable{hosts: slices.SortedFunc(maps.Keys(mentioned), func(a, b string) int {
-		return cmp.Or(strings.Count(a, ".")-strings.Count(b, "."), strings.Compare(a, b))
-	})}
-	patterns := map[string]int{"": -1}
-	for i, host := range t.hosts {
-		t.parents = append(t.parents, patterns[enclosing(host, mentioned)])
-		if strings.HasPrefix(host, "*.") {
-			patterns[host] = i
+	labels := map[string][]string{} // from the right, so that a pattern's "*" sorts before every label beside it
+	for host := range mentioned {
+		labels[host] = strings.Split(host, ".")
+		slices.Reverse(labels[host])
+	}
+	hosts := slices.SortedFunc(maps.Keys(mentioned), func(a, b string) int { return slices.Compare(labels[a], labels[b]) })
+	t := hostTable{hosts: hosts, numbers: map[string]int{}, ends: make([]int, len(hosts))}
+	for i, host := range hosts {
+		t.numbers[host], t.ends[i] = i, i+1
+		for domain, isPattern := strings.CutPrefix(host, "*"); isPattern && t.ends[i] < len(hosts) && strings.HasSuffix(hosts[t.ends[i]], domain); {
+			t.ends[i]++
 		}
 	}
 	return t
@@ -42,8 +44,8 @@ func newHostTable(mentioned map[string]bool) hostTable {
 
 func (t hostTable) set(listed map[string]bool) bits {
 	set := new(big.Int)
-	for i, host := range t.hosts {
-		if listed[host] || t.parents[i] >= 0 && set.Bit(t.parents[i]) == 1 {
+	for host := range listed {
+		for i := t.numbers[host]; i < t.ends[t.numbers[host]]; i++ {
 			set.SetBit(set, i, 1)
 		}
 	}
@@ -53,9 +55,9 @@ func (t hostTable) set(listed map[string]bool) bits {
 // widest names a set that does not hold the rest, leaving out what a pattern in it covers.
 func (t hostTable) widest(set bits) []string {
 	var hosts []string
-	for i, host := range t.hosts[:set.BitLen()] {
-		if set.Bit(i) == 1 && (t.parents[i] < 0 || set.Bit(t.parents[i]) == 0) {
-			hosts = append(hosts, host)
+	for i := int(set.TrailingZeroBits()); i < set.BitLen(); i++ {
+		if set.Bit(i) == 1 {
+			hosts, i = append(hosts, t.hosts[i]), t.ends[i]-1
 		}
 	}
 	return hosts

@@ -10,19 +10,21 @@ import (
 
 // mesh is Istio's part of a cluster.
 type mesh struct {
-	installs []stance // the mode of each mesh configuration
-	root     string
-	capture  map[string]string    // mesh-wide defaults of the traffic annotations
-	sidecars map[string][]sidecar // by namespace
-	entries  bool
-	backends []backend
+	installs  []stance // the mode of each mesh configuration
+	root      string
+	capture   map[string]string // mesh-wide defaults of the traffic annotations
+	optIn     bool              // only pods that ask for a sidecar get one
+	sidecars  index[sidecar]
+	selective []sidecar // those for some of a namespace's pods
+	entries   bool
+	backends  []backend
 }
 
 type sidecar struct {
 	place
-	name    string
-	selects map[string]string
-	mode    *stance // nil takes the mesh configuration's mode, not that of a wider Sidecar
+	pods
+	name string
+	mode *stance // nil takes the mesh configuration's mode, not that of a wider Sidecar
 }
 
 // The annotations that decide whether a pod's traffic passes through its proxy.
@@ -34,6 +36,9 @@ const (
 	excludeRanges = "traffic.sidecar.istio.io/excludeOutboundIPRanges"
 	excludePorts  = "traffic.sidecar.istio.io/excludeOutboundPorts"
 )
+
+// proxyID is the user and group that the proxy runs as.
+const proxyID = "1337"
 
 func istioAnnotations(all node) (map[string]string, error) {
 	found := map[string]string{}
@@ -80,6 +85,7 @@ func (m *mesh) readSettings(install, config, values node) error {
 		mode = cmp.Or(set, mode)
 	}
 	m.installs = append(m.installs, *mode)
+	m.optIn = m.optIn || !slices.Contains([]string{"", "enabled"}, values.get("global", "proxy", "autoInject").text())
 	names := map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"}
 	for key, name := range names {
 		if value := values.get("global", "proxy", name); value.text() != "" {
@@ -102,17 +108,19 @@ func (m *mesh) readConfigMap(text node) error {
 }
 
 func (c *cluster) readSidecar(o object) (err error) {
-	s := sidecar{place: o.place(), name: o.name}
+	s := sidecar{place: o.place(), pods: pods{namespace: o.namespace}, name: o.name}
 	if s.mode, err = readMode(o.get("spec", "outboundTrafficPolicy"), o.String()); err != nil {
 		return err
 	}
-	if err := o.get("spec", "workloadSelector", "labels").decode(&s.selects); err != nil {
+	if err := o.get("spec", "workloadSelector", "labels").decode(&s.labels); err != nil {
 		return err
 	}
-	if len(s.selects) == 0 && o.get("spec", "workloadSelector").present() {
+	if len(s.labels) > 0 {
+		c.mesh.selective = append(c.mesh.selective, s)
+	} else if o.get("spec", "workloadSelector").present() {
 		return s.problem(o.String()+" has a workloadSelector without labels", "Give it labels, or remove it.")
 	}
-	c.mesh.sidecars[o.namespace] = append(c.mesh.sidecars[o.namespace], s)
+	c.mesh.sidecars.add(o.namespace, selector{MatchLabels: s.labels}, s)
 	return nil
 }
 
@@ -133,17 +141,19 @@ func (m *mesh) mode() stance {
 
 // applying lists the Sidecars at the narrowest level that has any.
 func (c *cluster) applying(p pods) []sidecar {
-	pick := func(namespace string, selective bool) []sidecar {
-		return slices.DeleteFunc(slices.Clone(c.mesh.sidecars[namespace]), func(s sidecar) bool {
-			return (len(s.selects) > 0) != selective || !c.selects(selector{MatchLabels: s.selects}, p)
-		})
-	}
-	for _, level := range [][]sidecar{pick(p.namespace, true), pick(p.namespace, false)} {
-		if len(level) > 0 {
-			return level
+	var selecting []sidecar
+	for s := range c.mesh.sidecars.candidates(p.namespace, p.labels) {
+		if len(s.labels) > 0 && c.selects(selector{MatchLabels: s.labels}, p) {
+			selecting = append(selecting, s)
 		}
 	}
-	return pick(cmp.Or(c.mesh.root, "istio-system"), false)
+	if len(selecting) > 0 {
+		return selecting
+	}
+	if own := c.mesh.sidecars[shelf{namespace: p.namespace}]; len(own) > 0 {
+		return own
+	}
+	return c.mesh.sidecars[shelf{namespace: cmp.Or(c.mesh.root, "istio-system")}]
 }
 
 // meshStance also records the ranges that the pods reach around their proxy.
@@ -189,6 +199,8 @@ func (c *cluster) bypass(w workload) string {
 	switch {
 	case !c.injected(w):
 		return "no policy isolates it, and Istio's sidecar is not injected into its pods"
+	case w.asProxy:
+		return "it runs as the proxy's user or group, whose traffic is not intercepted"
 	case w.annotations[interceptKey] == "NONE":
 		return "its proxy intercepts nothing"
 	case c.capture(w, excludePorts, "") != "":
@@ -203,10 +215,13 @@ func (c *cluster) bypass(w workload) string {
 
 // injected takes a namespace whose labels are not among the files to be in the mesh.
 func (c *cluster) injected(w workload) bool {
-	home := c.namespaces[w.namespace]
+	home := c.home(w.pods)
+	ignored := slices.Contains([]string{"kube-system", "kube-public", "kube-node-lease", "local-path-storage"}, w.namespace)
 	asked := strings.ToLower(cmp.Or(w.labels[injectKey], w.annotations[injectKey]))
 	switch {
-	case home.labels["istio-injection"] == "disabled", !slices.Contains([]string{"", "true", "y", "yes", "on"}, asked):
+	case ignored, home.labels["istio-injection"] == "disabled", c.mesh.optIn && asked == "":
+		return false
+	case !slices.Contains([]string{"", "true", "y", "yes", "on"}, asked):
 		return false
 	case w.labels[injectKey] == "true", w.labels["istio.io/rev"] != "":
 		return true

@@ -36,19 +36,15 @@ type cluster struct {
 	*reading
 	namespaces map[string]*namespace
 	workloads  []workload
-	policies   map[string][]*policy // by namespace; cluster-wide ones under ""
-	cidrGroups map[string][]string
-	services   map[string]bool // by NAMESPACE/NAME: whether it leads to pods
-	unenforced *stance         // set if Cilium is configured not to enforce
+	network    network
 	mesh       mesh
 	specs      map[string]any // of the policies, by their names
 }
 
 func readKubernetes(r *reading, path string) error {
 	c := &cluster{
-		reading: r, namespaces: map[string]*namespace{}, policies: map[string][]*policy{},
-		cidrGroups: map[string][]string{}, services: map[string]bool{}, specs: map[string]any{},
-		mesh: mesh{sidecars: map[string][]sidecar{}, capture: map[string]string{}},
+		reading: r, namespaces: map[string]*namespace{}, specs: map[string]any{}, network: newNetwork(),
+		mesh: mesh{sidecars: index[sidecar]{}, capture: map[string]string{}},
 	}
 	paths, err := r.files.manifests(path, map[string]bool{})
 	if err != nil {
@@ -140,10 +136,13 @@ func (c *cluster) dispatch(o object) error {
 		} else if o.name == "cilium-config" {
 			return c.readCiliumMode(o.get("data", "enable-policy"), o.get("data", "policy-audit-mode"))
 		}
+	case "helm.toolkit.fluxcd.io/HelmRelease", "helm.cattle.io/HelmChart", "kustomize.toolkit.fluxcd.io/Kustomization",
+		"argoproj.io/Application", "argoproj.io/ApplicationSet", "template.openshift.io/Template":
+		return o.place().problem(o.String()+" stands for other manifests, which may allow egress", renderFirst)
 	case "/Service", "/Endpoints", "discovery.k8s.io/EndpointSlice", "networking.istio.io/WorkloadEntry":
 		c.readBackends(o.inNamespace())
 	}
-	c.name(o)
+	c.name(o.namespace, o.place())
 	if changesEgress(o) {
 		return o.place().problem(fmt.Sprintf("%s (%s) can allow egress, and assay does not read its kind", o, o.group),
 			"State the same rules as a NetworkPolicy or Cilium policy, or review it and waive this finding.")
@@ -169,7 +168,7 @@ func (c *cluster) readValues(n node) error {
 
 // readOnce refuses a second, different policy of the same name: the one applied last would replace the other.
 func (c *cluster) readOnce(o object, read func(object) error) error {
-	c.name(o)
+	c.name(o.namespace, o.place())
 	for _, spec := range append(o.get("specs").items(), o.get("spec")) {
 		spec.drop("ingress", "ingressDeny", "description") // they decide nothing here, so a template in them does no harm
 	}
@@ -191,11 +190,9 @@ func (c *cluster) reportScopes() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.namespaces)) {
 		c.reportScope(name, workload{pods: pods{namespace: name}, place: c.namespaces[name].place})
-		for _, s := range c.mesh.sidecars[name] {
-			if len(s.selects) > 0 {
-				c.reportScope(name+"/Sidecar/"+s.name, workload{pods: pods{namespace: name, labels: s.selects}, place: s.place})
-			}
-		}
+	}
+	for _, s := range c.mesh.selective {
+		c.reportScope(s.namespace+"/Sidecar/"+s.name, workload{pods: s.pods, place: s.place})
 	}
 	for _, w := range c.workloads {
 		c.reportScope(w.namespace+"/"+w.name, w)

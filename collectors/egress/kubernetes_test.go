@@ -65,6 +65,7 @@ func TestNetworkPolicy(t *testing.T) {
 		{"a variable", denyAll + to("{ipBlock: {cidr: '${RANGE}'}}"), "shop=closed (partial)"},
 		{"a whole document from a template", denyAll + "---\n{{ include \"policies\" . }}", "shop=closed (partial)"},
 		{"a variable that decides nothing", denyAll + manifest("v1", "ConfigMap", "shop", "'${HOME}'"), "shop=closed"},
+		{"a chart that is yet to be rendered", denyAll + manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop", "{}"), "shop=closed (partial)"},
 		{"one name for two policies", denyAll + renamed(networkPolicy("{}")), "shop=closed (partial)"},
 		{"no policy and no workload", manifest("v1", "ConfigMap", "shop", "{}"), "(failed)"},
 	})
@@ -101,6 +102,24 @@ func TestCilium(t *testing.T) {
 		{"all namespaces but one", deployment("", "") + manifest("v1", "Service", "ops", "{}") +
 			clusterwide("{endpointSelector: {matchExpressions: [{key: 'k8s:io.kubernetes.pod.namespace', operator: NotIn, values: [ops]}]}, egress: [{}]}"),
 			"ops=open shop=closed shop/Deployment/p=closed"},
+		{"one namespace by name", clusterwide("{endpointSelector: {matchLabels: {'k8s:" + namespaceKey + "': shop}}, egress: [{}]}"), "shop=closed"},
+		{"several by their name label", clusterwide("{endpointSelector: {matchExpressions: [{key: " + namespacePrefix +
+			"kubernetes.io/metadata.name, operator: In, values: [a, b]}]}, egress: [{}]}"), "a=closed b=closed"},
+		{"some pods of another namespace", all("egress: [{}]") +
+			clusterwide("{endpointSelector: {matchLabels: {"+namespaceKey+": ops, app: a}}, egress: [{}]}"), "ops=open shop=closed"},
+		{"but not for their ingress", all("egress: [{}]") +
+			clusterwide("{endpointSelector: {matchLabels: {"+namespaceKey+": ops}}, ingress: [{}]}"), "shop=closed"},
+		{"a namespace's deny beats an allow for it", all("egressDeny: [{toEntities: [world]}]") +
+			clusterwide("{endpointSelector: {matchLabels: {"+namespaceKey+": shop}}, egress: [{toEntities: [world]}]}"), "shop=closed"},
+		{"namespaces by label", clusterwide("{endpointSelector: {matchLabels: {"+namespacePrefix+"team: a}}, egress: [{}]}") + deployment("", "") +
+			"---\n{apiVersion: v1, kind: List, items: [{kind: Namespace, metadata: {name: a, labels: {team: a}}}, {kind: Namespace, metadata: {name: b}}]}",
+			"a=closed b=open shop=undecided shop/Deployment/p=undecided"},
+		{"a deny with the same expression", cilium("{endpointSelector: {matchExpressions: [{key: app, operator: In, values: [a, b]}]}, "+
+			"egress: [{toEntities: [world]}], egressDeny: [{toEntities: [world]}]}") + deployment("labels: {app: b}", ""),
+			"shop=open shop/Deployment/p=closed"},
+		{"two kinds of peer in one rule", all("egress: [{toCIDR: [192.0.2.1], toFQDNs: [{matchName: x.test}]}]"),
+			"shop=undecided 192.0.2.1/32 x.test (partial)"},
+		{"a deny of an empty list", all("egress: [{" + https + "}], egressDeny: [{toEndpoints: [], " + https + "}]"), "shop=closed anywhere"},
 		{"a host policy closes no pod", clusterwide("{nodeSelector: {}, egress: [{}]}"), "*=open"},
 		{"groups", all("egress: [{toGroups: [{aws: {}}], " + https + "}]"), "shop=closed undecided?"},
 		{"a missing Service", all("egress: [{toServices: [{k8sService: {serviceName: p}}]}]"), "shop=closed undecided?"},
@@ -150,6 +169,13 @@ func TestIstio(t *testing.T) {
 		{"no included ranges", annotated(includeRanges + ": ''"), escapes},
 		{"no injection", mesh + deployment("labels: {"+injectKey+": 'false'}", ""), escapes},
 		{"a namespace outside the mesh", mesh + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}", "shop=open"},
+		{"a namespace that Istio ignores", mesh + manifest("v1", "Service", "kube-system", "{}"), "kube-system=open"},
+		{"injection on request", "{meshConfig: {" + registryOnly + "}, global: {proxy: {autoInject: disabled}}}\n" +
+			deployment("labels: {"+injectKey+": 'true'}", ""), "shop=open shop/Deployment/p=closed"},
+		{"the proxy's own user", mesh + manifest("v1", "Pod", "shop", "{securityContext: {runAsUser: 1337}, containers: [{name: app}]}"),
+			"shop=closed shop/Pod/p=open"},
+		{"a Sidecar that selects a workload", mesh + deployment("labels: {app: a, b: c}", "") +
+			sidecar("shop", "workloadSelector: {labels: {app: a}}, outboundTrafficPolicy: {mode: ALLOW_ANY}"), escapes + " shop/Sidecar/p=open"},
 		{"a gateway", sidecar("shop", registryOnly) + deployment("labels: {istio: egressgateway}", ""), escapes},
 	})
 }

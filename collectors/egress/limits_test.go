@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/internal/config"
-	"assay/internal/snapshot"
 )
 
 func repeated(n int, line func(i int) string) string {
@@ -64,6 +63,16 @@ func TestSquidWithManyGroups(t *testing.T) {
 	assert.Equal(t, "proxy=closed *.x.test x.test", outline(facts))
 }
 
+func TestSquidWithManyRules(t *testing.T) {
+	conf := repeated(3000, func(i int) string {
+		return fmt.Sprintf("acl d%d dstdomain -n .bad.h%[1]d.test\nhttp_access deny d%[1]d\n", i) +
+			fmt.Sprintf("acl a%d dstdomain -n h%[1]d.test x.bad.h%[1]d.test\nhttp_access allow a%[1]d\n", i)
+	})
+	facts := collect(t, "squid", folder{"squid.conf": conf})
+	assert.Empty(t, facts.Source.Problems)
+	assert.Len(t, facts.Destinations, 3000)
+}
+
 // fuzzFormat holds that any text gives either facts that Rego can read or a problem, never silence.
 func fuzzFormat(f *testing.F, format, file string, seeds ...string) {
 	for _, seed := range seeds {
@@ -115,38 +124,7 @@ func FuzzHostPattern(f *testing.F) {
 		widened, ok := config.ParseHost(patternPeer(pattern, 0).host)
 		name, isName := config.ParseHost(strings.ReplaceAll(pattern, "*", filling))
 		if ok && isName && regexp.MustCompile(`^[a-z0-9]+$`).MatchString(filling) {
-			require.True(t, name == widened || enclosing(string(name), map[string]bool{string(widened): true}) != "", "%s in %s", name, widened)
+			require.True(t, name == widened || enclosed(string(name), map[string]bool{string(widened): true}), "%s in %s", name, widened)
 		}
 	})
-}
-
-// BenchmarkGrowth reports the time for ten times the input as a multiple: 10 is linear.
-func BenchmarkGrowth(b *testing.B) {
-	inputs := map[string]func(n int) folder{
-		"kubernetes": func(n int) folder {
-			return folder{"all.yaml": repeated(n, func(i int) string {
-				policy := cilium(fmt.Sprintf("{endpointSelector: {}, egress: [{toFQDNs: [{matchName: h%d.test}]}]}", i))
-				return strings.ReplaceAll(policy+deployment("labels: {app: a}", ""), "shop", fmt.Sprint("n", i))
-			})}
-		},
-		"squid": func(n int) folder {
-			return folder{
-				"squid.conf": squidConf(`acl l dstdomain -n "list"; deny l; allow v`),
-				"list":       repeated(20*n, func(i int) string { return fmt.Sprintf(".h%d.test\n", i) }),
-			}
-		},
-	}
-	for format, input := range inputs {
-		b.Run(format, func(b *testing.B) {
-			dirs, spent := []string{writeFolder(b, input(1000)), writeFolder(b, input(10_000))}, [2]float64{}
-			for b.Loop() {
-				for i, dir := range dirs {
-					source := collectIn(b, format, dir).Source
-					require.Equal(b, snapshot.Complete, source.Status)
-					spent[i] += source.Finished.Sub(source.Started).Seconds()
-				}
-			}
-			b.ReportMetric(spent[1]/spent[0], "x/10x")
-		})
-	}
 }

@@ -3,17 +3,10 @@ package egress
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // anyNamespace is the scope of files that name no namespace.
 const anyNamespace = "*"
-
-// The labels under which Cilium shows a pod's namespace, and the labels of that namespace.
-const (
-	namespaceKey    = "io.kubernetes.pod.namespace"
-	namespacePrefix = "io.cilium.k8s.namespace.labels."
-)
 
 type namespace struct {
 	place
@@ -21,10 +14,10 @@ type namespace struct {
 	declared bool // by a Namespace object, so that its labels are known
 }
 
-// name brings an object's namespace into scope.
-func (c *cluster) name(o object) {
-	if o.namespace != "" && c.namespaces[o.namespace] == nil {
-		c.namespaces[o.namespace] = &namespace{place: o.place()}
+// name brings a namespace into scope.
+func (c *cluster) name(name string, at place) {
+	if name != "" && c.namespaces[name] == nil {
+		c.namespaces[name] = &namespace{place: at}
 	}
 }
 
@@ -50,6 +43,7 @@ type workload struct {
 	place
 	name        string
 	hostNetwork bool
+	asProxy     bool
 	annotations map[string]string // only Istio's
 }
 
@@ -61,8 +55,9 @@ func (c *cluster) readWorkload(o object) error {
 		return nil
 	}
 	o, template := o.inNamespace(), templates[i]
-	c.name(o)
+	c.name(o.namespace, o.place())
 	w := workload{pods: pods{namespace: o.namespace, exact: true}, place: o.place(), name: o.kind + "/" + o.name}
+	w.asProxy = runsAsProxy(template.get("spec"))
 	err := cmp.Or(template.get("metadata", "labels").decode(&w.labels), template.get("spec", "hostNetwork").decode(&w.hostNetwork))
 	if err == nil {
 		w.annotations, err = istioAnnotations(template.get("metadata", "annotations"))
@@ -73,46 +68,12 @@ func (c *cluster) readWorkload(o object) error {
 	return err
 }
 
-type selector struct {
-	MatchLabels      map[string]string `yaml:"matchLabels"`
-	MatchExpressions []requirement     `yaml:"matchExpressions"`
-	Misspelt         map[string]any    `yaml:",inline"`
-}
-
-type requirement struct {
-	Key, Operator string
-	Values        []string
-}
-
-func (s selector) requirements() []requirement {
-	all := slices.Clone(s.MatchExpressions)
-	for key, value := range s.MatchLabels {
-		all = append(all, requirement{key, "In", []string{value}})
-	}
-	return all
-}
-
-// labelKey removes the source that Cilium lets a key begin with.
-func labelKey(key string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(key, "k8s:"), "any:")
-}
-
-// selects reports whether a selector surely matches all of the pods.
-func (c *cluster) selects(s selector, p pods) bool {
-	return len(s.Misspelt) == 0 && !slices.ContainsFunc(s.requirements(), func(r requirement) bool { return !c.meets(p, r) })
-}
-
-func (c *cluster) meets(p pods, r requirement) bool {
-	key := labelKey(r.Key)
-	value, has := p.labels[key]
-	known := has || p.exact
-	if key == namespaceKey || key == namespacePrefix+"kubernetes.io/metadata.name" {
-		value, has, known = p.namespace, true, p.namespace != anyNamespace || r.Operator == "Exists"
-	} else if label, ok := strings.CutPrefix(key, namespacePrefix); ok {
-		home := cmp.Or(c.namespaces[p.namespace], &namespace{})
-		value, has = home.labels[label]
-		known = home.declared
-	}
-	listed := has && slices.Contains(r.Values, value)
-	return known && map[string]bool{"In": listed, "NotIn": !listed, "Exists": has, "DoesNotExist": !has}[r.Operator]
+// runsAsProxy reports whether a container has the user or group whose traffic Istio takes for its proxy's own.
+func runsAsProxy(pod node) bool {
+	return slices.ContainsFunc(pod.get("containers").items(), func(container node) bool {
+		id := func(key string) string {
+			return cmp.Or(container.get("securityContext", key).text(), pod.get("securityContext", key).text())
+		}
+		return container.get("name").text() != "istio-proxy" && (id("runAsUser") == proxyID || id("runAsGroup") == proxyID)
+	})
 }

@@ -2,11 +2,12 @@ package egress
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
-	"net/netip"
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go4.org/netipx"
 
@@ -58,118 +59,71 @@ func (p peer) coversPorts(ports []port) bool {
 
 const noPeer = "a rule with no peer reaches every address"
 
-type networkPolicySpec struct {
-	PodSelector selector `yaml:"podSelector"`
-	PolicyTypes []string `yaml:"policyTypes"`
-	Egress      []*lined[struct {
-		To    []*lined[networkPeer]
-		Ports []port
-	}]
+// network is the network plugin's part of a cluster.
+type network struct {
+	policies           []*policy
+	isolating, denying index[*policy]
+	byNamespaceLabels  bool                     // some policy isolates the namespaces that have certain labels
+	cidrGroups         map[string]*netipx.IPSet // nil if it is not valid
+	services           map[string]bool          // by NAMESPACE/NAME: whether it leads to pods
+	unenforced         *stance                  // set if Cilium is configured not to enforce
+	denied             map[string]*netipx.IPSet // what deniedBy has worked out
 }
 
-type networkPeer struct {
-	PodSelector       *selector `yaml:"podSelector"`
-	NamespaceSelector *selector `yaml:"namespaceSelector"`
-	IPBlock           *ipBlock  `yaml:"ipBlock"`
-}
-
-type ipBlock struct {
-	CIDR   string
-	Except []string
-}
-
-// valid is what the API server asks: every range has a length, and each exception is a proper part of the block.
-func (b ipBlock) valid() bool {
-	block, err := netip.ParsePrefix(b.CIDR)
-	return err == nil && !slices.ContainsFunc(b.Except, func(text string) bool {
-		except, err := netip.ParsePrefix(text)
-		return err != nil || !block.Contains(except.Addr()) || except.Bits() <= block.Bits()
-	})
-}
-
-func (c *cluster) readNetworkPolicy(o object) error {
-	var spec networkPolicySpec
-	if err := o.get("spec").decode(&spec); err != nil {
-		return err
+func newNetwork() network {
+	return network{
+		isolating: index[*policy]{}, denying: index[*policy]{},
+		cidrGroups: map[string]*netipx.IPSet{}, services: map[string]bool{}, denied: map[string]*netipx.IPSet{},
 	}
-	refused := o.place().problem("Kubernetes would refuse "+o.String(), "Correct its policyTypes, selector, peers and ranges.")
-	unknownType := func(t string) bool { return t != "Ingress" && t != "Egress" }
-	if len(spec.PodSelector.Misspelt) > 0 || slices.ContainsFunc(spec.PolicyTypes, unknownType) {
-		return refused
+}
+
+// addPolicy also brings into scope the namespaces that a cluster-wide policy picks by name.
+func (c *cluster) addPolicy(p *policy) {
+	n := &c.network
+	n.policies = append(n.policies, p)
+	if p.selector == nil {
+		return
 	}
-	if !slices.Contains(spec.PolicyTypes, "Egress") && (len(spec.PolicyTypes) > 0 || len(spec.Egress) == 0) {
-		return nil
+	if p.namespace == "" {
+		for _, name := range p.selector.listed()[namespaceKey] {
+			c.name(name, p.place)
+		}
 	}
-	p := &policy{origin: origin{rule: o.String(), place: o.place()}, namespace: o.namespace, selector: &spec.PodSelector, isolates: true}
-	for _, rule := range spec.Egress {
-		if rule == nil { // a bare dash is an empty rule
-			p.allows = append(p.allows, peer{ranges: everywhere(), note: noPeer, line: o.Line})
-			continue
-		}
-		ports := rule.value.Ports
-		for i := range ports {
-			ports[i].Protocol = cmp.Or(ports[i].Protocol, "TCP")
-		}
-		if len(rule.value.To) == 0 {
-			p.allows = append(p.allows, peer{ranges: everywhere(), ports: ports, note: noPeer, line: rule.line})
-		}
-		for _, to := range rule.value.To {
-			if to == nil || to.value == (networkPeer{}) {
-				return refused
-			}
-			if block := to.value.IPBlock; block != nil {
-				ranges, ok := parseSet(block.CIDR)
-				except, exceptOK := parseSet(block.Except...)
-				if !ok || !exceptOK || !block.valid() {
-					return refused
+	if p.isolates {
+		n.isolating.add(p.namespace, *p.selector, p)
+		n.byNamespaceLabels = n.byNamespaceLabels ||
+			slices.ContainsFunc(p.selector.requirements(), func(r requirement) bool { return strings.HasPrefix(r.Key, namespacePrefix) })
+	}
+	if len(p.denies) > 0 {
+		n.denying.add(p.namespace, *p.selector, p)
+	}
+}
+
+// deniedBy is what the policies deny on all of the ports.
+func (n *network) deniedBy(policies []*policy, ports []port) *netipx.IPSet {
+	key := fmt.Sprint(policies, ports)
+	if n.denied[key] == nil {
+		var builder netipx.IPSetBuilder
+		for _, p := range policies {
+			for _, deny := range p.denies {
+				if deny = n.resolve(deny); deny.ranges != nil && deny.coversPorts(ports) {
+					builder.AddSet(deny.ranges)
 				}
-				p.allows = append(p.allows, peer{ranges: ranges, except: except, ports: ports, line: to.line})
 			}
 		}
+		n.denied[key] = build(&builder)
 	}
-	c.policies[p.namespace] = append(c.policies[p.namespace], p)
-	return nil
-}
-
-// selecting lists the policies that surely apply to all of the pods. A policy with the very selector that they were
-// picked by does too.
-func (c *cluster) selecting(p pods, pickedBy *selector, wanted func(*policy) bool) []*policy {
-	var all []*policy
-	for _, candidate := range slices.Concat(c.policies[p.namespace], c.policies[""]) {
-		s := candidate.selector
-		if s != nil && wanted(candidate) && (c.selects(*s, p) || reflect.DeepEqual(s, pickedBy)) {
-			all = append(all, candidate)
-		}
-	}
-	return all
-}
-
-func denies(p *policy) bool { return len(p.denies) > 0 }
-
-// denied is what the policies deny on all of the ports.
-func (c *cluster) denied(policies []*policy, ports []port) *netipx.IPSet {
-	var builder netipx.IPSetBuilder
-	for _, p := range policies {
-		for _, deny := range p.denies {
-			if deny = c.resolve(deny); deny.ranges != nil && deny.coversPorts(ports) {
-				builder.AddSet(deny.ranges)
-			}
-		}
-	}
-	return build(&builder)
+	return n.denied[key]
 }
 
 // resolve follows a peer's references to other objects, and takes out its exceptions.
-func (c *cluster) resolve(p peer) peer {
+func (n *network) resolve(p peer) peer {
 	if p.group != "" {
-		if cidrs, supplied := c.cidrGroups[p.group]; supplied {
-			p.ranges, _ = parseSet(cidrs...)
-		}
-		if p.ranges == nil {
+		if p.ranges = n.cidrGroups[p.group]; p.ranges == nil {
 			p.doubt = "its CiliumCIDRGroup is not among the files, or is not valid"
 		}
 	}
-	if p.service != "" && !c.services[p.service] {
+	if p.service != "" && !n.services[p.service] {
 		p.doubt = "toServices names a Service that may point outside the cluster"
 	}
 	if p.ranges != nil && p.except != nil {
@@ -179,42 +133,63 @@ func (c *cluster) resolve(p peer) peer {
 }
 
 func (c *cluster) networkStance(w workload) stance {
+	n, labels := &c.network, c.labelsOf(w.pods)
 	if w.hostNetwork {
 		return stance{snapshot.EgressOpen, "its pods use the host's network, where policies do not reach", w.place}
 	}
-	if c.unenforced != nil {
-		return *c.unenforced
+	if n.unenforced != nil {
+		return *n.unenforced
 	}
-	if closing := c.selecting(w.pods, nil, func(p *policy) bool { return p.isolates }); len(closing) > 0 {
-		return stance{snapshot.EgressClosed, closing[0].rule + " selects all of its pods", closing[0].place}
+	for p := range n.isolating.candidates(w.namespace, labels) {
+		if c.selects(*p.selector, w.pods) {
+			return stance{snapshot.EgressClosed, p.rule + " selects all of its pods", p.place}
+		}
 	}
-	if denying := c.selecting(w.pods, nil, denies); c.denied(denying, nil).Equal(everywhere()) {
+	if denying := c.denying(w.pods, labels, nil); n.deniedBy(denying, nil).Equal(everywhere()) {
 		return stance{snapshot.EgressClosed, denying[0].rule + " denies the world", denying[0].place}
+	}
+	if n.byNamespaceLabels && !c.home(w.pods).declared && w.namespace != anyNamespace {
+		return stance{snapshot.EgressUndecided, "a policy selects namespaces by labels, and this one's are not among the files", w.place}
 	}
 	return stance{snapshot.EgressOpen, "no policy that isolates egress selects all of its pods", w.place}
 }
 
-func (c *cluster) reportPolicies() {
-	for _, name := range slices.Sorted(maps.Keys(c.policies)) {
-		for _, p := range c.policies[name] {
-			denying := c.denying(p)
-			for _, allow := range p.allows {
-				c.reportPeer(c.resolve(allow), c.denied(denying, allow.ports), p.origin)
-			}
+// denying lists the policies whose denies surely reach all of the pods, of which one has the sample's labels.
+// A policy with the very selector that the pods were picked by is among them.
+func (c *cluster) denying(p pods, sample map[string]string, pickedBy *selector) []*policy {
+	var all []*policy
+	for candidate := range c.network.denying.candidates(p.namespace, sample) {
+		if c.selects(*candidate.selector, p) || reflect.DeepEqual(candidate.selector, pickedBy) {
+			all = append(all, candidate)
 		}
 	}
+	return all
 }
 
-// denying lists the policies whose denies reach every pod that p selects.
-func (c *cluster) denying(p *policy) []*policy {
+// overruling lists the policies whose denies reach every pod that p selects.
+func (c *cluster) overruling(p *policy) []*policy {
 	if p.selector == nil {
 		return []*policy{p}
 	}
-	selected := pods{namespace: cmp.Or(p.namespace, anyNamespace), labels: map[string]string{}}
-	for key, value := range p.selector.MatchLabels {
-		selected.labels[labelKey(key)] = value
+	certain, some := map[string]string{}, map[string]string{}
+	for key, values := range p.selector.listed() {
+		if some[key] = values[0]; len(values) == 1 {
+			certain[key] = values[0]
+		}
 	}
-	return c.selecting(selected, p.selector, denies)
+	selected := pods{namespace: cmp.Or(p.namespace, certain[namespaceKey], anyNamespace), labels: certain}
+	sample := c.labelsOf(selected)
+	maps.Copy(sample, some)
+	return c.denying(selected, sample, p.selector)
+}
+
+func (c *cluster) reportPolicies() {
+	for _, p := range c.network.policies {
+		overruling := c.overruling(p)
+		for _, allow := range p.allows {
+			c.reportPeer(c.network.resolve(allow), c.network.deniedBy(overruling, allow.ports), p.origin)
+		}
+	}
 }
 
 func (c *cluster) reportPeer(p peer, denied *netipx.IPSet, by origin) {

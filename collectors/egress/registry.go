@@ -15,10 +15,10 @@ type backend struct {
 }
 
 func (c *cluster) readBackends(o object) {
-	c.name(o)
+	c.name(o.namespace, o.place())
 	if o.kind == "Service" {
 		selects := o.get("spec", "selector")
-		c.services[o.namespace+"/"+o.name] = selects.present() && len(selects.Content) > 0 && !o.get("spec", "externalName").present()
+		c.network.services[o.namespace+"/"+o.name] = selects.present() && len(selects.Content) > 0 && !o.get("spec", "externalName").present()
 	}
 	targets := []node{o.get("spec", "externalName"), o.get("spec", "address")}
 	for _, subset := range o.get("subsets").items() {

@@ -13,6 +13,7 @@ type values interface {
 	and(values) values
 	not() values
 	empty() bool
+	equal(values) bool
 	cost() int
 }
 
@@ -24,6 +25,7 @@ func yes() values { return bits{big.NewInt(1)} }
 func (b bits) and(other values) values { return bits{new(big.Int).And(b.Int, other.(bits).Int)} }
 func (b bits) not() values             { return bits{new(big.Int).Not(b.Int)} }
 func (b bits) empty() bool             { return b.Sign() == 0 }
+func (b bits) equal(other values) bool { return b.Cmp(other.(bits).Int) == 0 }
 func (b bits) cost() int               { return 1 + b.BitLen()/4096 }
 
 type addresses struct{ *netipx.IPSet }
@@ -31,9 +33,10 @@ type addresses struct{ *netipx.IPSet }
 func (a addresses) and(other values) values {
 	return addresses{without(a.IPSet, other.not().(addresses).IPSet)}
 }
-func (a addresses) not() values { return addresses{without(everywhere(), a.IPSet)} }
-func (a addresses) empty() bool { return isEmpty(a.IPSet) }
-func (a addresses) cost() int   { return 4 + len(a.Ranges()) }
+func (a addresses) not() values             { return addresses{without(everywhere(), a.IPSet)} }
+func (a addresses) empty() bool             { return isEmpty(a.IPSet) }
+func (a addresses) equal(other values) bool { return a.Equal(other.(addresses).IPSet) }
+func (a addresses) cost() int               { return 4 + len(a.Ranges()) }
 
 // trait is something that an access rule can ask about a request. Any other question is a trait of its own.
 type trait string
@@ -119,6 +122,40 @@ func (s *solver) and(these, those []box) []box {
 		}
 	}
 	return both
+}
+
+// or adds boxes to a union. One that differs from a recent member in a single trait is merged with it, so that a
+// long run of like rules stays one box.
+func (s *solver) or(union, more []box) []box {
+	const recent = 8
+next:
+	for _, b := range more {
+		for i := max(0, len(union)-recent); i < len(union); i++ {
+			if t, ok := s.soleDifference(union[i], b); ok {
+				union[i] = maps.Clone(union[i])
+				union[i][t] = union[i][t].not().and(b[t].not()).not()
+				continue next
+			}
+		}
+		union = append(union, b)
+	}
+	return union
+}
+
+func (s *solver) soleDifference(a, b box) (trait, bool) {
+	var differing []trait
+	for t, set := range a {
+		if b[t] == nil {
+			return "", false
+		}
+		if s.work += set.cost(); !set.equal(b[t]) {
+			differing = append(differing, t)
+		}
+	}
+	if len(a) != len(b) || len(differing) != 1 {
+		return "", false
+	}
+	return differing[0], true
 }
 
 func (s *solver) not(boxes []box) []box {

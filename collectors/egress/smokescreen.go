@@ -107,6 +107,6 @@ func undenied(allows, denies []lined[string]) []lined[string] {
 	}
 	return slices.DeleteFunc(allows, func(allow lined[string]) bool {
 		host := strings.TrimRight(allow.value, ".")
-		return denied[host] || enclosing(host, denied) != ""
+		return denied[host] || enclosed(host, denied)
 	})
 }

@@ -70,8 +70,8 @@ func (s *squid) take(d directive) error {
 		s.quotedValues = d.words[1] == "on"
 	case "cache_peer":
 		s.allowTarget(d.words[1], origin{rule: "cache_peer", place: d.place})
-	case "url_rewrite_program", "redirect_program":
-		s.allowUndecided("a helper program can send an allowed request elsewhere", origin{rule: d.words[0], place: d.place})
+	case "url_rewrite_program", "redirect_program", "icap_service", "ecap_service":
+		s.allowUndecided("a helper or an adaptation service can send an allowed request elsewhere", origin{rule: d.words[0], place: d.place})
 	case "ssl_bump":
 		if d.words[1] == "terminate" {
 			s.doubt = "ssl_bump may end connections that http_access allows"
@@ -97,8 +97,9 @@ func (s *squid) all(terms []string) match {
 	return both
 }
 
-func (m *match) add(other match) {
-	m.sure, m.maybe, m.doubt = append(m.sure, other.sure...), append(m.maybe, other.maybe...), cmp.Or(m.doubt, other.doubt)
+// either matches what one of the two does. It may change the first.
+func (s *squid) either(a, b match) match {
+	return match{s.or(a.sure, b.sure), s.or(a.maybe, b.maybe), cmp.Or(a.doubt, b.doubt)}
 }
 
 func (s *squid) matchOf(a *acl) match {
@@ -109,11 +110,10 @@ func (s *squid) matchOf(a *acl) match {
 		return match{maybe: []box{{}}, doubt: "an any-of or all-of ACL names one that is not defined"}
 	}
 	if a.matched == nil {
-		var m match
-		m.add(exactly(s.and([]box{{}}, s.boxes(a))...))
+		m := s.either(match{}, exactly(s.and([]box{{}}, s.boxes(a))...))
 		s.depth++
 		for _, terms := range a.members {
-			m.add(s.all(terms))
+			m = s.either(m, s.all(terms))
 		}
 		s.depth--
 		if a.doubt != "" {
@@ -136,7 +136,7 @@ func (s *squid) evaluate(whole place) {
 			s.report(m, denied, origin{rule: strings.Join(rule.words, " "), place: rule.place})
 			continue
 		}
-		if denied.add(m); i < len(s.rules)-1 {
+		if denied = s.either(denied, m); i < len(s.rules)-1 {
 			continue
 		}
 		by := origin{rule: "the opposite of the last http_access line", place: rule.place}
@@ -173,7 +173,7 @@ func (s *squid) reportBox(b box, by origin) {
 		return
 	}
 	if s.meet(b, box{isBare: yes().not()}) != nil {
-		s.work += hosts.BitLen() / 500
+		s.work += (hosts.BitLen() - int(hosts.TrailingZeroBits())) / 500
 		for _, host := range s.table.widest(hosts) {
 			s.allowHostAt(host, to, by)
 		}

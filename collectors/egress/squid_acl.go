@@ -205,7 +205,7 @@ func (s *squid) boxes(a *acl) []box {
 		}
 		return nil
 	}
-	s.work += len(s.table.hosts) / 50
 	byName[hostName] = s.table.set(a.hosts)
+	s.work += byName[hostName].cost()
 	return []box{byName, byAddress}
 }

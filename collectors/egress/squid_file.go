@@ -95,7 +95,7 @@ func (s *squidFiles) load(path string, depth int) error {
 func (s *squidFiles) keep(d directive, conditional bool, depth int) error {
 	decides := slices.Contains([]string{
 		"acl", "http_access", "include", "http_port", "https_port", "cache_peer", "ssl_bump",
-		"url_rewrite_program", "redirect_program", "configuration_includes_quoted_values",
+		"url_rewrite_program", "redirect_program", "icap_service", "ecap_service", "configuration_includes_quoted_values",
 	}, d.words[0])
 	switch {
 	case templateMarker.MatchString(d.words[0]), d.words[0] == "http_access" && templateMarker.MatchString(strings.Join(d.words, " ")):

@@ -47,6 +47,7 @@ func TestSquid(t *testing.T) {
 		{"a path is no destination", "acl r urlpath_regex /api; allow r", "proxy=closed anywhere"},
 		{"a missing list denies nothing", `acl m dstdomain -n "gone"; deny m; allow v`, vendor + " (partial)"},
 		{"a parent proxy", "cache_peer up.test parent 3128 0; deny all", "proxy=closed up.test"},
+		{"an adaptation service", "icap_service s reqmod_precache icap://scan.test/; allow v", "proxy=closed *.x.test undecided? x.test"},
 		{"if and else", "if 1 = 2; allow all; else; allow v; endif", vendor},
 		{"a condition on the process", "if ${process_number} = 1; allow all; endif; deny all", "(failed)"},
 		{"a carriage return alone hides the rest of its line", "deny !v\rhttp_access allow all", "(failed)"},
@@ -114,7 +115,7 @@ func randomSquid(rng *rand.Rand) (string, func(request) bool) {
 		allow bool
 		terms map[int]bool
 	}
-	lines := make([]line, 1+rng.IntN(5))
+	lines := make([]line, 1+rng.IntN(7))
 	for i := range lines {
 		lines[i] = line{rng.IntN(2) == 0, map[int]bool{}}
 		conf.WriteString(map[bool]string{true: "http_access allow", false: "http_access deny"}[lines[i].allow])

@@ -1,0 +1,84 @@
+package egress
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+)
+
+type networkPolicySpec struct {
+	PodSelector selector `yaml:"podSelector"`
+	PolicyTypes []string `yaml:"policyTypes"`
+	Egress      []*lined[networkRule]
+}
+
+type networkRule struct {
+	To    []*lined[networkPeer]
+	Ports []port
+}
+
+type networkPeer struct {
+	PodSelector       *selector `yaml:"podSelector"`
+	NamespaceSelector *selector `yaml:"namespaceSelector"`
+	IPBlock           *ipBlock  `yaml:"ipBlock"`
+}
+
+type ipBlock struct {
+	CIDR   string
+	Except []string
+}
+
+// valid is what the API server asks: every range has a length, and each exception is a proper part of the block.
+func (b ipBlock) valid() bool {
+	block, err := netip.ParsePrefix(b.CIDR)
+	return err == nil && !slices.ContainsFunc(b.Except, func(text string) bool {
+		except, err := netip.ParsePrefix(text)
+		return err != nil || !block.Contains(except.Addr()) || except.Bits() <= block.Bits()
+	})
+}
+
+func (c *cluster) readNetworkPolicy(o object) error {
+	var spec networkPolicySpec
+	if err := o.get("spec").decode(&spec); err != nil {
+		return err
+	}
+	refused := o.place().problem("Kubernetes would refuse "+o.String(), "Correct its policyTypes, selector, peers and ranges.")
+	unknownType := func(t string) bool { return t != "Ingress" && t != "Egress" }
+	if len(spec.PodSelector.Misspelt) > 0 || slices.ContainsFunc(spec.PolicyTypes, unknownType) {
+		return refused
+	}
+	if !slices.Contains(spec.PolicyTypes, "Egress") && (len(spec.PolicyTypes) > 0 || len(spec.Egress) == 0) {
+		return nil
+	}
+	p := &policy{origin: origin{rule: o.String(), place: o.place()}, namespace: o.namespace, selector: &spec.PodSelector, isolates: true}
+	for _, rule := range spec.Egress {
+		rule = cmp.Or(rule, &lined[networkRule]{line: o.Line}) // a bare dash is an empty rule
+		peers, valid := rule.value.peers(rule.line)
+		if !valid {
+			return refused
+		}
+		p.allows = append(p.allows, peers...)
+	}
+	c.addPolicy(p)
+	return nil
+}
+
+func (r networkRule) peers(line int) (peers []peer, valid bool) {
+	for i := range r.Ports {
+		r.Ports[i].Protocol = cmp.Or(r.Ports[i].Protocol, "TCP")
+	}
+	if len(r.To) == 0 {
+		return []peer{{ranges: everywhere(), ports: r.Ports, note: noPeer, line: line}}, true
+	}
+	for _, to := range r.To {
+		if to == nil || to.value == (networkPeer{}) || to.value.IPBlock != nil && !to.value.IPBlock.valid() {
+			return nil, false
+		}
+		if block := to.value.IPBlock; block != nil {
+			outside := rangePeer(block.CIDR, "", block.Except, to.line)
+			outside.ports = r.Ports
+			peers = append(peers, outside)
+		}
+	}
+	return peers, true
+}
