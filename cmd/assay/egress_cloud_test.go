@@ -2,10 +2,14 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go4.org/netipx"
 
 	"assay/internal/verdict"
 )
@@ -57,6 +61,9 @@ func TestEgressOnAWS(t *testing.T) {
 	domains := func(target string) string {
 		return `rules_source_list { generated_rules_type = "ALLOWLIST"; targets = ["` + target + `"] }`
 	}
+	passing := func(direction, from, to string) string {
+		return fmt.Sprintf(`stateful_rule { action = "PASS"; header { direction = %q; source = %q; destination = %q } }`, direction, from, to)
+	}
 	const drops = `stateful_default_actions = ["aws:drop_established"]`
 	checkFirewalls(t, []firewallCase{
 		{"no rule is closed", group(`ingress { cidr_blocks = ["0.0.0.0/0"] }`), verdict.Pass},
@@ -75,12 +82,19 @@ func TestEgressOnAWS(t *testing.T) {
 		{"its separate entry", prefixList("198.51.100.0/24"), verdict.Fail},
 		{"another's prefix list", group(`egress { prefix_list_ids = ["pl-1"] }`), verdict.Unknown},
 		{"the default group", group("") + block("aws_instance", "i", ""), verdict.Fail},
+		{"once it is adopted", block("aws_default_security_group", "d", "") + block("aws_instance", "i", ""), verdict.Pass},
+		{"a service that names none", group("") + block("aws_ecs_service", "s", `network_configuration { subnets = ["a"] }`), verdict.Fail},
+		{"an instance in our group", group("") + block("aws_instance", "i", "vpc_security_group_ids = [aws_security_group.g.id]"), verdict.Pass},
+		{"and in another's", group("") + block("aws_instance", "i", `vpc_security_group_ids = [aws_security_group.g.id, "sg-1"]`), verdict.Unknown},
+		{"a function in another's", group("") + block("aws_lambda_function", "f", `vpc_config { security_group_ids = ["sg-1"] }`), verdict.Unknown},
 		{"a domain list", firewall(domains("API.pay.example"), drops), verdict.Pass},
 		{"fragments that pass", firewall(domains("api.pay.example"), drops+`; stateless_fragment_default_actions = ["aws:pass"]`), verdict.Fail},
 		{"a leading dot takes in the apex", firewall(domains(".mail.example"), drops), verdict.Fail},
 		{"other protocols pass", firewall(domains("api.pay.example"), ""), verdict.Fail},
 		{"Suricata rules", firewall(`rules_string = "pass ip any any -> any any (sid:1)"`, drops), verdict.Unknown},
-		{"a stateful pass", firewall(`stateful_rule { action = "PASS"; header { destination = "198.51.100.0/24" } }`, drops), verdict.Fail},
+		{"a stateful pass", firewall(passing("FORWARD", "10.0.0.0/8", "198.51.100.0/24"), drops), verdict.Fail},
+		{"one that is inbound", firewall(passing("FORWARD", "198.51.100.0/24", "10.0.0.0/8"), drops), verdict.Pass},
+		{"one for both directions", firewall(passing("ANY", "198.51.100.0/24", "10.0.0.0/8"), drops), verdict.Fail},
 	})
 }
 
@@ -118,6 +132,8 @@ func TestEgressOnGoogle(t *testing.T) {
 		{"a policy", attached + policyRule("a", `action = "allow"; priority = 1; match { dest_fqdns = ["a.mail.example"] }`), verdict.Pass},
 		{"an unregistered name", attached + policyRule("a", `action = "allow"; priority = 1; match { dest_fqdns = ["x.example"] }`), verdict.Fail},
 		{"a way past its deny", attached + policyRule("a", `action = "goto_next"; priority = 1; match {}`), verdict.Fail},
+		{"a deny of inner destinations", strings.Replace(attached, "match { ", `match { dest_network_context = "INTRA_VPC";`, 1), verdict.Fail},
+		{"IPv4 written as IPv6", v6 + rule("v4", `destination_ranges = ["::ffff:0:0/96"];`+deny), verdict.Fail},
 		{"a policy that is not attached", policy, verdict.Unknown},
 		{"rules that are not read", closed + block("google_compute_network_firewall_policy_with_rules", "p", ""), verdict.Unknown},
 	})
@@ -135,6 +151,9 @@ func TestEgressBySubscription(t *testing.T) {
 		{"a vendor", push(`"https://in.mail.example:8443/hunter2"`), verdict.Pass},
 		{"a stranger", push(`"https://in.mail.example@x.example/hunter2"`), verdict.Fail},
 		{"one's own service", push("google_cloud_run_v2_service.own.uri"), verdict.Pass},
+		{"a path on it", push(`"${google_cloud_run_v2_service.own.uri}/push"`), verdict.Pass},
+		{"a longer name", push(`"${google_cloud_run_v2_service.own.uri}.x.example/push"`), verdict.Unknown},
+		{"a vendor's resource", block("pagerduty_extension", "e", "") + push("pagerduty_extension.e.html_url"), verdict.Unknown},
 		{"an unknown endpoint", push("var.unset"), verdict.Unknown},
 		{"a webhook", sns("https", "https://x.example/hunter2"), verdict.Fail},
 		{"a queue", sns("sqs", "arn:aws:sqs:eu-west-1:1:q"), verdict.Pass},
@@ -172,7 +191,40 @@ func TestEgressOnAzure(t *testing.T) {
 			"subnet_id = azurerm_subnet.s.id; network_security_group_id = azurerm_network_security_group.g.id"), verdict.Pass},
 		{"an inline subnet", closed + block("azurerm_subnet", "s", `name = "GatewaySubnet"`) +
 			block("azurerm_virtual_network", "v", `subnet { name = "s" }`), verdict.Fail},
+		{"beside one of its own", closed + block("azurerm_subnet", "s", `name = "GatewaySubnet"; virtual_network_name = "v"`) +
+			block("azurerm_virtual_network", "v", `name = "v"; subnet { name = "s" }`), verdict.Fail},
+		{"the empty text of a state", with(rule("Allow", 100, `""; destination_address_prefixes = ["203.0.113.9"]`)), verdict.Pass},
 		{"a firewall's names", firewall("*.eu.mail.example"), verdict.Pass},
 		{"a star with no dot", firewall("*mail.example"), verdict.Fail},
 	})
+}
+
+// An allow passes exactly when the earlier denies leave nothing of it but what is registered.
+func TestEgressLessDenies(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 9))
+	randomRange := func() netip.Prefix {
+		return netip.PrefixFrom(netip.AddrFrom4([4]byte{203, 0, byte(112 + rng.IntN(4)), byte(rng.IntN(256))}), 22+rng.IntN(4)).Masked()
+	}
+	rule := func(name string, priority int, to any, effect string) string {
+		return block("google_compute_firewall", name, fmt.Sprintf(
+			`network = "n"; direction = "EGRESS"; priority = %d; destination_ranges = ["%s"]; %s { protocol = "all" }`, priority, to, effect))
+	}
+	cases := make([]firewallCase, 100)
+	for i := range cases {
+		var left netipx.IPSetBuilder
+		allowed := randomRange()
+		left.AddPrefix(allowed)
+		left.RemovePrefix(netip.MustParsePrefix("203.0.113.0/24"))
+		code := rule("v4", 9, "0.0.0.0/0", "deny") + rule("v6", 9, "::/0", "deny") + rule("a", 3, allowed, "allow")
+		for j := range 4 {
+			denied, priority := randomRange(), 1+rng.IntN(4)
+			if code += rule(fmt.Sprint("d", j), priority, denied, "deny"); priority <= 3 {
+				left.RemovePrefix(denied)
+			}
+		}
+		set, err := left.IPSet()
+		require.NoError(t, err)
+		cases[i] = firewallCase{code, code, map[bool]verdict.Status{true: verdict.Pass, false: verdict.Fail}[len(set.Ranges()) == 0]}
+	}
+	checkFirewalls(t, cases)
 }

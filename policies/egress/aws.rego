@@ -3,42 +3,70 @@ package assay.egress
 
 import data.assay.tf
 
+aws_nets := array.flatten([_group_nets, _foreign_groups, _bare_vpcs, _default_members, _foreign_members, _unused_rule_groups, _firewall_policies])
+
+aws_rules := array.flatten([_group_allows, _domain_lists, _stateful_passes, _stateless_passes, _suricata_passes])
+
 _groups := array.concat(declared("aws_security_group"), declared("aws_default_security_group"))
 
 _group_rules := array.concat(
 	declared("aws_vpc_security_group_egress_rule"),
-	[at | some at in declared("aws_security_group_rule"); not says(at.values, "type", {"ingress"})],
+	[at | some at in declared("aws_security_group_rule"); not _is_ingress(object.get(at.values, "type", ""))],
 )
 
-nets contains settled(at, "closed", "a security group lets out only what its rules allow") if some at in _groups
+_is_ingress(type) if tf.text(type) == "ingress"
 
-nets contains settled(at, "undecided", "its security group is declared elsewhere, with whatever other rules it has") if {
+_is_own_group(at, link) if {
+	some type in ["aws_security_group", "aws_default_security_group"]
+	count(tf.targets(at, link, type)) == 1
+}
+
+_has_groups(scope) if input.terraform[scope[0]][scope[1]][{"aws_security_group", "aws_default_security_group"}[_]]
+
+_group_nets := [settled(at, "closed", "a security group lets out only what its rules allow") | some at in _groups]
+
+_foreign_groups := [settled(at, "undecided", "its security group is declared elsewhere, with whatever other rules it has") |
 	some at in _group_rules
-	not linked(at, tf.value(at.values, "security_group_id"), "aws_security_group")
-	not linked(at, tf.value(at.values, "security_group_id"), "aws_default_security_group")
-}
+	not _is_own_group(at, object.get(at.values, "security_group_id", null))
+]
 
-nets contains settled(at, "undecided", "the source declares a VPC and no security group") if {
+_bare_vpcs := [settled(at, "undecided", "the source declares a VPC and no security group") |
 	some at in declared("aws_vpc")
-	not input.terraform[at.scope[0]][at.scope[1]].aws_security_group
-	not input.terraform[at.scope[0]][at.scope[1]].aws_default_security_group
-}
+	not _has_groups(at.scope)
+]
 
-nets contains settled(at, "open", "it names no security group, so it gets the VPC's default one, which allows everything") if {
-	some at in declared("aws_instance")
-	values(at.values, knowledge.attributes.aws_instance) == []
-	input.terraform[at.scope[0]][at.scope[1]].aws_security_group
-	beside(at, "aws_default_security_group") == []
-}
+# What runs in a VPC counts only where the source has security groups, and so speaks of egress at all.
+_members := [at | some type, _ in knowledge.aws.groups; some at in declared(type); _has_groups(at.scope)]
 
-rules contains {"at": at, "allow": true, "deciding": tf.list(at.values, "type"), "targets": array.concat(ranges, listed)} if {
-	some at in array.concat(_groups, _group_rules)
-	ranges := values(at.values, ["egress.cidr_blocks", "egress.ipv6_cidr_blocks", "cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6"])
-	links := values(at.values, ["egress.prefix_list_ids", "prefix_list_ids", "prefix_list_id"])
-	listed := [range | some link in links; some range in _prefix_list(at, link)]
-}
+_default_members := [settled(at, "open", "it names no security group, so it gets the VPC's default one, which allows everything") |
+	some at in _members
+	_takes_default(at)
+	values_at(at.values, knowledge.attributes[at.type]) == []
+	not beside(at, "aws_default_security_group")
+]
 
-_prefix_list(at, link) := array.concat(tf.list(list.resource.values, "entry.cidr"), entries) if {
+_takes_default(at) if at.type in {"aws_instance", "aws_network_interface"}
+
+_takes_default(at) if at.values.network_configuration[0]
+
+_foreign_members := [settled(at, "undecided", "one of its security groups is not in the source") |
+	some at in _members
+	some link in values_at(at.values, knowledge.aws.groups[at.type])
+	not _is_own_group(at, link)
+]
+
+_group_allows := array.concat(
+	[{"at": at, "terms": allowing([]), "targets": array.flatten([_peers(at, block) | some block in values(at.values, ["egress"])])} | some at in _groups],
+	[{"at": at, "terms": allowing(object.get(at.values, "type", "")), "targets": _peers(at, at.values)} | some at in _group_rules],
+)
+
+_peers(at, block) := array.concat(values(block, ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6"]), [range |
+	some link in array.flatten([block[name] | some name in ["prefix_list_ids", "prefix_list_id"]])
+	link != ""
+	some range in _prefix_list(at, link)
+])
+
+_prefix_list(at, link) := array.concat(tf.list(list.values, "entry.cidr"), entries) if {
 	ids := tf.targets(at, link, "aws_ec2_managed_prefix_list")
 	count(ids) == 1
 	list := tf.resources(at.scope, "aws_ec2_managed_prefix_list")[min(ids)]
@@ -47,84 +75,92 @@ _prefix_list(at, link) := array.concat(tf.list(list.resource.values, "entry.cidr
 
 _rule_groups := declared("aws_networkfirewall_rule_group")
 
-_references(policy) := values(policy.values, [
+_references(policy) := values_at(policy.values, [
 	"firewall_policy.stateful_rule_group_reference.resource_arn",
 	"firewall_policy.stateless_rule_group_reference.resource_arn",
 ])
 
-_referenced contains linked(at, _references(at)[_], "aws_networkfirewall_rule_group") if {
-	some at in declared("aws_networkfirewall_firewall_policy")
-}
+_referenced := {linked(at, _references(at)[_], "aws_networkfirewall_rule_group") | some at in declared("aws_networkfirewall_firewall_policy")}
 
-nets contains settled(at, "undecided", "no firewall policy in the source uses this rule group, so its default is not known") if {
+_unused_rule_groups := [settled(at, "undecided", "no firewall policy in the source uses this rule group, so its default is not known") |
 	some at in _rule_groups
-	not key(at, at.id) in _referenced
-}
+	not key(at) in _referenced
+]
 
-nets contains object.union(_firewall_default(at, stateless), {"deciding": [stateless, stateful]}) if {
+_firewall_policies := [object.union(_firewall_default(at, stateless, stateful), {"doubt": doubt([stateless, stateful])}) |
 	some at in declared("aws_networkfirewall_firewall_policy")
-	stateless := values(at.values, ["firewall_policy.stateless_default_actions", "firewall_policy.stateless_fragment_default_actions"])
+	stateless := values_at(at.values, ["firewall_policy.stateless_default_actions", "firewall_policy.stateless_fragment_default_actions"])
 	stateful := tf.list(at.values, "firewall_policy.stateful_default_actions")
-}
+]
 
-_firewall_default(at, stateless) := settled(at, "open", "a stateless default passes packets unchecked") if "aws:pass" in stateless
+_firewall_default(at, stateless, stateful) := settled(at, "open", "a stateless default passes packets unchecked") if "aws:pass" in stateless
 
 else := settled(at, "undecided", "it uses a rule group that is not in the source") if {
 	some link in _references(at)
 	not linked(at, link, "aws_networkfirewall_rule_group")
 	not _is_managed(link)
-} else := settled(at, "closed", "its stateful default drops what no rule passes") if {
-	startswith(tf.text(tf.list(at.values, "firewall_policy.stateful_default_actions")[_]), "aws:drop_")
-} else := settled(at, "undecided", "it has no default that drops, and assay does not work out whether its own rules do") if {
-	some rule_group in beside(at, "aws_networkfirewall_rule_group")
-	values(rule_group.values, ["rules", "rule_group.rules_source.rules_string", "rule_group.rules_source.stateful_rule"]) != []
+} else := settled(at, "closed", "its stateful default drops what no rule passes") if startswith(tf.text(stateful[_]), "aws:drop_")
+
+else := settled(at, "undecided", "it has no default that drops, and assay does not work out whether its own rules do") if {
+	[at.scope, at.root] in _roots_with_own_rules
 } else := settled(at, "open", "it has no default that drops, and a domain list holds only HTTP and TLS")
 
 # The groups that AWS manages only drop or alert.
 _is_managed(link) if contains(tf.text(link), ":aws-managed:")
 
-rules contains {"at": at, "allow": true, "deciding": tf.list(list, "generated_rules_type"), "targets": targets} if {
+_roots_with_own_rules := {[at.scope, at.root] |
+	some at in _rule_groups
+	values_at(at.values, ["rules", "rule_group.rules_source.rules_string", "rule_group.rules_source.stateful_rule"]) != []
+}
+
+_domain_lists := [{"at": at, "terms": allowing(tf.list(list, "generated_rules_type")), "targets": targets} |
 	some at in _rule_groups
 	some list in tf.list(at.values, "rule_group.rules_source.rules_source_list")
 	not says(list, "generated_rules_type", {"denylist", "rejectlist", "alertlist"})
 	targets := [host | some target in tf.list(list, "targets"); some host in _with_apex(target)]
-}
+]
 
 _with_apex(target) := [trim_prefix(target, "."), concat("", ["*", target])] if {
 	is_string(target)
 	startswith(target, ".")
 } else := [target]
 
-rules contains {"at": at, "allow": true, "deciding": tf.list(rule, "action"), "targets": _header(tf.value(rule, "header.destination"))} if {
+_stateful_passes := [{"at": at, "terms": allowing(tf.list(rule, "action")), "targets": targets} |
 	some at in _rule_groups
 	some rule in tf.list(at.values, "rule_group.rules_source.stateful_rule")
 	not says(rule, "action", {"drop", "reject", "alert"})
-}
+	targets := [_plain_range(tf.value(rule, side)) | some side in _sides(rule)]
+]
+
+# A rule for both directions lets its destination reach its source too.
+_sides(rule) := ["header.destination"] if says(rule, "header.direction", {"forward"})
+
+else := ["header.destination", "header.source"]
 
 # A rule's options, such as a TLS name, may narrow ANY.
-_header(destination) := [destination] if _range(destination)
+_plain_range(side) := side if range_of(side)
 
-else := [tf.marker("a stateful rule passes traffic whose destination is not a plain range")]
+else := tf.marker("a stateful rule passes traffic whose destination is not a plain range")
 
-rules contains {"at": at, "allow": true, "deciding": actions, "targets": filled(ranges, anywhere)} if {
+_stateless_passes := [{"at": at, "terms": allowing(actions), "targets": filled(ranges, anywhere)} |
 	some at in _rule_groups
 	some rule in tf.list(at.values, "rule_group.rules_source.stateless_rules_and_custom_actions.stateless_rule.rule_definition")
 	actions := tf.list(rule, "actions")
 	not "aws:drop" in actions
 	not "aws:forward_to_sfe" in actions
 	ranges := tf.list(rule, "match_attributes.destination.address_definition")
-}
+]
 
-rules contains {"at": at, "allow": true, "targets": [tf.marker("assay does not read Suricata rules")]} if {
+# Every group has one, which even without targets speaks up if the group itself is in doubt.
+_suricata_passes := [{"at": at, "terms": allowing([]), "targets": targets} |
 	some at in _rule_groups
-	some text in values(at.values, ["rules", "rule_group.rules_source.rules_string"])
-	not _only_drops(text)
-}
+	targets := [tf.marker("assay does not read Suricata rules") |
+		some text in values_at(at.values, ["rules", "rule_group.rules_source.rules_string"])
+		not _only_drops(text)
+	]
+]
 
 _only_drops(text) if {
 	is_string(text)
 	not regex.match(`(?im)^\s*pass\s`, text)
 }
-
-# With no targets of its own, this speaks up only if the group itself is in doubt.
-rules contains {"at": at, "allow": true, "targets": []} if some at in _rule_groups

@@ -5,75 +5,73 @@ package assay.egress
 
 import data.assay.verdict
 
-anywhere := ["0.0.0.0/0", "::/0"]
+# The set of values of each key, from [key, value] pairs. A partial rule would take quadratic time to build it.
+grouped(pairs) := {key: object.keys(members) | some key, members in object.union_n([{pair[0]: {pair[1]: true}} | some pair in pairs])}
+
+_vendors := grouped([[entry, name] | some name, vendor in input.config.subprocessors; some entry in entries_of(vendor)])
+
+entries_of(vendor) := array.concat(object.get(vendor, "hosts", []), object.get(vendor, "cidrs", []))
+
+_registered_hosts := {host | host := input.config.subprocessors[_].hosts[_]}
+
+_registered_ranges := {range | range := input.config.subprocessors[_].cidrs[_]}
+
+_private_ranges := {range | some range in knowledge.private.ranges}
 
 # The entries that can contain a host: itself, and a pattern for each domain that it lies below.
-_entries_for(host) := {host} | {concat(".", array.concat(["*"], array.slice(labels, i, count(labels)))) |
-	labels := split(host, ".")
-	some i, _ in labels
-	i > 0
-}
+_entries_for(host) := {host} | {concat("", ["*", substring(host, dot, -1)]) | some dot in indexof_n(host, ".")}
 
-# Such rules are read with object.get throughout: indexing one by a key builds it again for every key.
-_vendors_by_host[host] contains name if host := input.config.subprocessors[name].hosts[_]
-
-_vendors_by_range[range] contains name if range := input.config.subprocessors[name].cidrs[_]
-
-_registered_hosts := object.keys(_vendors_by_host)
-
-# Merged, a range that lies within several neighbours lies within one.
-_merged(ranges) := net.cidr_merge({r | some r in ranges; contains(r, ":")}) | net.cidr_merge({r | some r in ranges; not contains(r, ":")})
-
-_private_ranges := _merged(data.egress.knowledge.private.ranges)
-
-_accounted_ranges := _merged(_private_ranges | object.keys(_vendors_by_range))
-
-_within(ranges, merged) if {
-	ranges != []
-	every range in ranges {
-		some outer in merged
-		contains(outer, ":") == contains(range, ":")
-		net.cidr_contains(outer, range)
-	}
-}
-
-# Whether the denied ranges leave nothing of these but what is private or registered.
-accounted(ranges, denied) if _within(ranges, _merged(_accounted_ranges | denied))
-
-# How a destination is accounted for, and by which entries of the register.
+# How a destination is accounted for, less the denied ranges, and by which entries of the register.
 standing(destination, denied) := {"use": "registered", "entries": entries} if {
-	entries := _entries_for(destination.host) & _registered_hosts
+	entries := {entry | some entry in _entries_for(destination.host); entry in _registered_hosts}
 	entries != set()
 } else := {"use": "private", "entries": set()} if {
-	data.egress.knowledge.private.hosts[_] in _entries_for(destination.host)
-} else := {"use": "private", "entries": set()} if _within(destination.ranges, _private_ranges)
+	knowledge.private.hosts[_] in _entries_for(destination.host)
+} else := {"use": "private", "entries": set()} if destination.own
 
-else := {"use": "denied", "entries": set()} if _within(destination.ranges, _merged(_private_ranges | denied))
+else := {"use": "private", "entries": set()} if covered(destination.ranges, _private_ranges)
 
-else := {"use": "registered", "entries": entries} if {
-	accounted(destination.ranges, denied)
-	entries := {entry | some entry, _ in _vendors_by_range; net.cidr_intersects(entry, destination.ranges[_])}
+else := {"use": "denied", "entries": set()} if {
+	denied != set()
+	covered(destination.ranges, _private_ranges | denied)
+} else := {"use": "registered", "entries": entries} if {
+	entries := union({overlapping(_registered_ranges, range) | some range in destination.ranges})
+	covered(destination.ranges, (_private_ranges | denied) | entries)
 } else := {"use": "undecided", "entries": set()} if destination.doubt
 
 else := {"use": "unregistered", "entries": set()} if object.keys(destination) & {"host", "ranges"} != set()
 
-destination_verdict(name, destination, denied) := verdict.more(answer, object.union(place(destination), {"labels": labels})) if {
-	found := standing(destination, denied)
-	vendors := concat(", ", {vendor | some entry in found.entries; some vendor in _vendors_of(entry)})
-	labels := object.union({"destination": name, "use": found.use}, {"vendor": vendors | vendors != ""})
-	answer := _answer(found.use, _allowance(destination), vendors, destination)
+else := {}
+
+# Whether the denied ranges leave nothing of these but what is private or registered.
+accounted(ranges, denied) := standing({"ranges": ranges}, denied).use != "unregistered"
+
+# An allowance is a destination with its standing, the rule that it is allowed by, and the details of its finding.
+allowance_verdict(allowance) := object.union_n([answer, allowance.detail, {"labels": labels}]) if {
+	use := allowance.standing.use
+	vendors := _vendors_of(allowance.standing.entries)
+	answer := _answer(use, concat("", [allowance.rule, " allows ", _target(allowance.destination), _note(allowance.destination)]), vendors, allowance)
+	labels := _labels(allowance.name, use, vendors)
 }
 
-_vendors_of(entry) := object.get(_vendors_by_host, entry, set()) | object.get(_vendors_by_range, entry, set())
+_labels(name, use, vendors) := {"destination": name, "use": use} if vendors == ""
 
-_answer("registered", allows, vendors, _) := verdict.pass(sprintf("%s, registered for %s", [allows, vendors]))
+else := {"destination": name, "use": use, "vendor": vendors}
 
-_answer("private", allows, _, _) := verdict.pass(sprintf("%s, which is private", [allows]))
+_note(destination) := sprintf(" (%s)", [destination.note]) if destination.note
 
-_answer("denied", allows, _, _) := verdict.pass(sprintf("%s, which an earlier rule denies", [allows]))
+else := ""
 
-_answer("undecided", _, _, destination) := verdict.unknown(
-	sprintf("what %s allows cannot be decided: %s", [destination.rule, destination.doubt]),
+_vendors_of(entries) := concat(", ", union({_vendors[entry] | some entry in entries}))
+
+_answer("registered", allows, vendors, _) := verdict.pass(concat("", [allows, ", registered for ", vendors]))
+
+_answer("private", allows, _, _) := verdict.pass(concat("", [allows, ", which is private"]))
+
+_answer("denied", allows, _, _) := verdict.pass(concat("", [allows, ", which an earlier rule denies"]))
+
+_answer("undecided", _, _, allowance) := verdict.unknown(
+	sprintf("what %s allows cannot be decided: %s", [allowance.rule, allowance.destination.doubt]),
 	"Write its destinations as plain names or ranges, or supply what it refers to.",
 )
 
@@ -81,11 +79,6 @@ _answer("unregistered", allows, _, _) := verdict.fail(
 	"a private destination, or one wholly within the register", allows,
 	"Narrow or remove the rule, or add the destination to the hosts or cidrs of a subprocessor.",
 )
-
-_allowance(destination) := concat("", array.concat(
-	[object.get(destination, "rule", "a rule"), " allows ", _target(destination)],
-	[sprintf(" (%s)", [destination.note]) | destination.note],
-))
 
 _target(destination) := destination.host if destination.host
 
@@ -97,4 +90,4 @@ else := sprintf("%d ranges, from %s to %s", [count(ranges), ranges[0], ranges[co
 
 else := "something"
 
-place(fact) := object.filter(fact, {"file", "line"})
+place(fact) := {"file": object.get(fact, "file", ""), "line": object.get(fact, "line", 0)}

@@ -8,7 +8,7 @@ private:
 
 # The Terraform attributes that decide egress, by resource type.
 attributes:
-  aws_security_group: &group [id, egress.cidr_blocks, egress.ipv6_cidr_blocks, egress.prefix_list_ids]
+  aws_security_group: &group [id, name, egress.cidr_blocks, egress.ipv6_cidr_blocks, egress.prefix_list_ids]
   aws_default_security_group: *group
   aws_security_group_rule: [type, security_group_id, cidr_blocks, ipv6_cidr_blocks, prefix_list_ids]
   aws_vpc_security_group_egress_rule: [security_group_id, cidr_ipv4, cidr_ipv6, prefix_list_id]
@@ -17,6 +17,10 @@ attributes:
   aws_vpc: [id]
   aws_instance: [vpc_security_group_ids, security_groups, launch_template.id, launch_template.name,
                  network_interface.network_interface_id, primary_network_interface.network_interface_id]
+  aws_network_interface: &interface [security_groups]
+  aws_launch_template: &template [vpc_security_group_ids, security_group_names, network_interfaces.security_groups]
+  aws_ecs_service: &service [network_configuration.security_groups]
+  aws_lambda_function: &function [vpc_config.security_group_ids]
   aws_networkfirewall_firewall_policy:
     - firewall_policy.stateless_default_actions
     - firewall_policy.stateless_fragment_default_actions
@@ -31,6 +35,8 @@ attributes:
     - rule_group.rules_source.rules_source_list.targets
     - rule_group.rules_source.stateful_rule.action
     - rule_group.rules_source.stateful_rule.header.destination
+    - rule_group.rules_source.stateful_rule.header.direction
+    - rule_group.rules_source.stateful_rule.header.source
     - rule_group.rules_source.stateless_rules_and_custom_actions.stateless_rule.rule_definition.actions
     - rule_group.rules_source.stateless_rules_and_custom_actions.stateless_rule.rule_definition.match_attributes.destination.address_definition
 
@@ -42,7 +48,7 @@ attributes:
   google_compute_network_firewall_policy_rule: &policy_rule
     [firewall_policy, direction, disabled, priority, action, target_service_accounts, target_resources,
      target_secure_tags.name, match.src_ip_ranges, match.dest_ip_ranges, match.dest_fqdns, match.dest_address_groups,
-     match.dest_region_codes, match.dest_threat_intelligences, match.dest_network_scope,
+     match.dest_region_codes, match.dest_threat_intelligences, match.dest_network_scope, match.dest_network_context,
      match.layer4_configs.ip_protocol, match.layer4_configs.ports]
   google_compute_region_network_firewall_policy_rule: *policy_rule
   google_compute_firewall_policy_rule: *policy_rule
@@ -76,6 +82,8 @@ attributes:
 
 # Resource types that can allow egress and are not read. One of them makes the control unknown.
 unread:
+  - awscc_ec2_security_group
+  - awscc_ec2_security_group_egress
   - google_compute_firewall_policy_with_rules
   - google_compute_network_firewall_policy_with_rules
   - google_compute_region_network_firewall_policy_with_rules
@@ -84,8 +92,29 @@ unread:
   - kubernetes_network_policy
   - kubernetes_network_policy_v1
 
-# Azure's service tags for everything, and for what stays inside.
+# Resource types whose URL is that of the system's own code, so that a subscription may push to it.
+own_services: [aws_api_gateway_deployment, aws_api_gateway_stage, aws_apigatewayv2_api, aws_apigatewayv2_stage,
+               aws_lambda_function_url, google_cloud_run_service, google_cloud_run_v2_service,
+               google_cloudfunctions_function, google_cloudfunctions2_function]
+
+aws:
+  # What runs in a VPC, and the attributes that name its security groups.
+  groups:
+    aws_instance: [vpc_security_group_ids, security_groups]
+    aws_network_interface: *interface
+    aws_launch_template: *template
+    aws_ecs_service: *service
+    aws_lambda_function: *function
+
+google:
+  # Destinations of a policy's rule whose addresses the files do not give.
+  indirect: [match.dest_address_groups, match.dest_region_codes, match.dest_threat_intelligences, match.dest_network_scope,
+             match.dest_network_context]
+
 azure:
+  firewall_rules: [azurerm_firewall_policy_rule_collection_group, azurerm_firewall_application_rule_collection,
+                   azurerm_firewall_network_rule_collection]
+  # Service tags for everything, and for what stays inside.
   anywhere: ["*", any, internet]
   inside: [virtualnetwork, azureloadbalancer]
   # Subnets that Azure's own appliances use, and that take no security group.

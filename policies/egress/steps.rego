@@ -29,9 +29,13 @@ has_network_rules if {
 
 _scopes := {concat("/", [name, id]): scope | some name, source in input.egress; some id, scope in source.scopes}
 
-_destinations := {concat("/", [name, id]): {"name": id, "destination": destination} |
+_destinations := {concat("/", [name, id]): allowance |
 	some name, source in input.egress
 	some id, destination in source.destinations
+	allowance := {
+		"name": id, "rule": object.get(destination, "rule", "a rule"), "destination": destination,
+		"standing": standing(destination, set()), "detail": place(destination),
+	}
 }
 
 # Each source is a member too, so that one without facts is not overlooked. The judge speaks for one that failed.
@@ -43,13 +47,11 @@ _bare(facts) := {name: object.filter(source, {facts}) |
 
 _excluded := {name: {"excluded": source.egress_excluded} | some name, source in input.config.terraform}
 
-_used contains standing(_destinations[_].destination, set()).entries[_]
-
-_used contains standing(cloud_allows[_][_].destination, set()).entries[_]
+_used := {entry | entry := _destinations[_].standing.entries[_]} | {entry | entry := cloud_allows[_][_].standing.entries[_]}
 
 _unused := {concat("/", ["register", vendor, entry]): {"unused": entry, "vendor": vendor} |
 	some vendor, declared in input.config.subprocessors
-	some entry in array.concat(object.get(declared, "hosts", []), object.get(declared, "cidrs", []))
+	some entry in entries_of(declared)
 	not entry in _used
 }
 
@@ -77,7 +79,7 @@ closed(scope, _) := _scope_verdict(scope)
 #   population: destinations
 #   applies: has_sources
 #   needs: [egress]
-registered(member, _) := destination_verdict(member.name, member.destination, set()) if member.name
+registered(member, _) := allowance_verdict(member) if member.name
 
 else := verdict.pass("no rule allows anything outside") if member.destinations == {}
 
@@ -104,15 +106,13 @@ network_closed(scope, _) := _scope_verdict(scope)
 network_registered(member, _) := _aside(member) if is_object(member)
 
 else := answers if {
-	answers := [verdict.more(destination_verdict(allow.name, allow.destination, allow.denied), {"part": allow.name, "check": allow.check}) |
-		some allow in member
-	]
+	answers := [allowance_verdict(allowance) | some allowance in member]
 	count(answers) == count(member)
 }
 
-_scope_verdict(scope) := verdict.more(_default_verdict(scope["default"], object.get(scope, "reason", "")), place(scope)) if scope["default"]
-
-else := _aside(scope)
+_scope_verdict(scope) := verdict.more(answer, place(scope)) if {
+	answer := _default_verdict(scope["default"], object.get(scope, "reason", ""))
+} else := _aside(scope)
 
 _default_verdict("closed", reason) := verdict.pass(concat("", ["closed: ", reason]))
 
