@@ -17,6 +17,11 @@ examples:
     expect: fail
     answers: ["2026-05-31T03:00:00Z"]
     change: {terraform: {infra: {resources: {google_cloud_scheduler_job: {job.purge: {values: {paused: "true"}}}}}}}
+  - name: a schedule that runs only once
+    expect: fail
+    answers: ["2026-05-31T03:00:00Z"]
+    change: {terraform: {infra: {resources:
+      {google_cloud_scheduler_job: null, aws_scheduler_schedule: {job.purge: {values: {name: purge, schedule_expression: "at(2026-05-31T03:00:00)"}}}}}}}
   - name: under another name
     expect: fail
     answers: ["2026-05-31T03:00:00Z"]

@@ -17,7 +17,7 @@ postgres "main" {
   dsn = %q
   subject "user" {
     key      = "public.users.id"
-    erasures = "SELECT id AS subject, requested_at FROM public.erasures; "
+    erasures = "SELECT id AS subject, requested_at FROM public.erasures; -- all of them"
   }
 }`, server.DSN("auditor"))})
 	for change, want := range map[string]verdict.Status{
@@ -41,4 +41,12 @@ postgres "main" {
 			CREATE TABLE erasures (id, requested_at) AS VALUES (1, timestamptz '2026-03-01'), (2, '2026-05-15');`+change)
 		assert.Equal(t, want, w.control("derived-data-controlled", "--as-of", "2026-06-01").Status, change)
 	}
+
+	w.write("assay.hcl", fmt.Sprintf(`system "s" {}
+postgres "main" { dsn = %q }
+aggregate "escaping" {
+  query         = "SELECT 1 AS size) AS small, (SELECT 10 AS size"
+  min_cell_size = 10
+}`, server.DSN("auditor")))
+	assert.Equal(t, verdict.Unknown, w.control("derived-data-controlled").Status, "a query that closes its own brackets")
 }

@@ -42,6 +42,7 @@ func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 	}{
 		{withQuery(noRows, "SELECT * FROM public.log WHERE caller IS NULL; "), verdict.Pass},
 		{withQuery(noRows, "SELECT 1 FROM public.log WHERE mail = 'planted@EXAMPLE.com' -- in any case"), verdict.Fail},
+		{withQuery(noRows, "SELECT 1) AS a, (SELECT 1 WHERE false"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1 FROM public.near"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1 FROM public.absent"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1; COMMIT; DELETE FROM public.log"), verdict.Unknown},
@@ -50,6 +51,7 @@ func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 		{withQuery(strings.Replace(noRows, "main", "mian", 1), "SELECT 1 WHERE false"), verdict.Unknown},
 		{withQuery(atMost, "SELECT count(*) FROM public.log"), verdict.Pass},
 		{withQuery(atMost, "SELECT 1.51"), verdict.Fail},
+		{withQuery(strings.Replace(atMost, "1.5", "0.1", 1), "SELECT 0.1::real"), verdict.Pass},
 		{withQuery(atMost, "SELECT sum(1) WHERE false"), verdict.Unknown},
 		{withQuery(atMost, "SELECT 'NaN'::numeric"), verdict.Unknown},
 		{withQuery(atMost, "SELECT phase FROM public.log"), verdict.Unknown},

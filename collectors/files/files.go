@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"strings"
 
 	"assay/collectors"
 	"assay/internal/snapshot"
@@ -24,19 +25,21 @@ func Collect(job *collectors.Job) map[string]*snapshot.File {
 	files := map[string]*snapshot.File{}
 	for _, ask := range job.Plan.Files {
 		path := job.Config.Path(ask.Path)
-		if files[ask.Path] == nil {
-			files[ask.Path] = &snapshot.File{Matches: map[string]*snapshot.Match{}}
-		}
-		file := files[ask.Path]
+		file, measured := files[ask.Path]
 		var err error
-		if file.Bytes == nil {
-			err = measure(path, file)
+		if !measured {
+			file = &snapshot.File{Matches: map[string]*snapshot.Match{}}
+			files[ask.Path], err = file, measure(path, file)
+			file.Missing = errors.Is(err, fs.ErrNotExist)
 		}
-		if err == nil && ask.Pattern != "" {
+		if file.Bytes != nil && ask.Pattern != "" {
 			file.Matches[ask.Pattern], err = search(path, ask.Pattern)
 		}
-		if file.Missing = errors.Is(err, fs.ErrNotExist); err != nil {
-			file.Problem = &snapshot.Problem{Cause: err.Error(), Remedy: "Correct the pattern or the path, which is relative to " + job.Config.File + "."}
+		if err != nil {
+			file.Problem = &snapshot.Problem{
+				Cause:  strings.ReplaceAll(err.Error(), path, ask.Path), // the evidence need not say where the checkout lies
+				Remedy: "Correct the pattern or the path, which is relative to " + job.Config.File + ".",
+			}
 		}
 	}
 	return files

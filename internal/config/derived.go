@@ -37,6 +37,9 @@ type TrainingSet struct {
 func checkDerived(cfg *Config, mistakes *Mistakes) {
 	for _, aggregate := range cfg.Aggregates {
 		cfg.resolveSource(&aggregate.Block, &aggregate.Source, aggregate.Query, mistakes)
+		if aggregate.MinCellSize < 1 {
+			mistakes.Add(aggregate.At("min_cell_size"), "No cell can be that small", "Give the fewest people that a cell may stand for.")
+		}
 	}
 	for _, set := range cfg.FeatureSets {
 		cfg.resolveSource(&set.Block, &set.Source, set.Query, mistakes)

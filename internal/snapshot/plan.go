@@ -25,6 +25,8 @@ type QueryAsk struct {
 	Source string `json:"source"`
 	SQL    string `json:"sql"`
 	Answer string `json:"answer"` // rows, number or time
+	// Parts are queries that a person wrote, each of which stands in SQL as "(" + part + "\n)".
+	Parts []string `json:"parts,omitempty"`
 }
 
 // ResourceAsk names the attributes to record of one Terraform resource type.

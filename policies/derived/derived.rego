@@ -21,13 +21,11 @@ has_training_sets := count(training_sets) > 0
 
 has_retrained := count(retrained) > 0
 
-_enclosed(sql) := concat("", ["(", trim_right(sql, "; \t\n"), "\n)"])
+_ask(block, kind, sql, parts) := {"source": block.source, "answer": kind, "sql": sql, "parts": parts}
 
-_ask(block, kind, sql) := steps.ask(block.source, kind, sql).queries[0]
+_small_cells(block) := sprintf("SELECT * FROM (%s\n) AS q WHERE (q.size >= %d) IS NOT TRUE", [block.query, block.min_cell_size])
 
-_small_cells(block) := sprintf("SELECT * FROM %s AS q WHERE (q.size >= %d) IS NOT TRUE", [_enclosed(block.query), block.min_cell_size])
-
-ask_cells := {"queries": [_ask(block, "rows", _small_cells(block)) | some block in aggregates]}
+ask_cells := {"queries": [_ask(block, "rows", _small_cells(block), [block.query]) | some block in aggregates]}
 
 # METADATA
 # title: no cell of an aggregate stands for fewer people than its minimum
@@ -39,21 +37,22 @@ cells_large_enough(block, _) := verdict.declared_at(block, verdict.more(steps.no
 
 # A row with no time, or with one that lies ahead, cannot be seen to age.
 _undated(block, column) := sprintf(
-	"SELECT * FROM %s AS q WHERE (isfinite(q.%s) AND q.%s < now() + interval '1 day') IS NOT TRUE",
-	[_enclosed(block.query), column, column],
+	"SELECT * FROM (%[1]s\n) AS q WHERE (isfinite(q.%[2]s) AND q.%[2]s < now() + interval '1 day') IS NOT TRUE",
+	[block.query, column],
 )
 
-_oldest(block, column) := sprintf("SELECT min(q.%s) FROM %s AS q WHERE isfinite(q.%s)", [column, _enclosed(block.query), column])
+_oldest(block, column) := sprintf("SELECT min(q.%[2]s) FROM (%[1]s\n) AS q WHERE isfinite(q.%[2]s)", [block.query, column])
 
-_ask_ages(blocks, column) := {"queries": [query |
+_ask_ages(blocks, column) := {"queries": [_ask(block, kind, sql, [block.query]) |
 	some block in blocks
-	some query in [_ask(block, "rows", _undated(block, column)), _ask(block, "time", _oldest(block, column))]
+	some kind, sql in {"rows": _undated(block, column), "time": _oldest(block, column)}
 ]}
 
-_young(block, column) := [
-	verdict.declared_at(block, verdict.more(steps.none_found(block.source, _undated(block, column)), {"check": "dated", "expected": concat(" ", ["every row has a", column, "that has come"])})),
-	verdict.declared_at(block, _within(block, _oldest(block, column), block.max_age, "the oldest is from")),
-]
+_young(block, column) := [verdict.declared_at(block, answer) | some answer in [dated, recent]] if {
+	expected := concat(" ", ["every row has a", column, "that has come"])
+	dated := verdict.more(steps.none_found(block.source, _undated(block, column)), {"check": "dated", "expected": expected})
+	recent := _within(block, _oldest(block, column), block.max_age, "the oldest is from")
+}
 
 _within(block, sql, limit, what) := verdict.more(_aged(steps.answer(block.source, "time", sql), limit, what), {"sql": sql})
 
@@ -82,13 +81,15 @@ ask_windows := _ask_ages(training_sets, "snapshot_at")
 # custom: {population: training_sets, applies: has_training_sets, needs: [postgres.answers], asks: ask_windows}
 training_sets_young(block, _) := _young(block, "snapshot_at")
 
+_ledger(block) := input.config.postgres[block.source].subjects[block.subject].erasures
+
 # A request with no time could be any age, so it makes the answer one that cannot be read.
 _first_erasure(block) := sprintf(
-	"SELECT min(coalesce(e.requested_at, '-infinity')) FROM %s AS e WHERE e.requested_at IS NULL OR e.requested_at >= (%s)",
-	[_enclosed(input.config.postgres[block.source].subjects[block.subject].erasures), _oldest(block, "snapshot_at")],
+	"SELECT min(coalesce(e.requested_at, '-infinity')) FROM (%s\n) AS e WHERE e.requested_at IS NULL OR e.requested_at >= (%s)",
+	[_ledger(block), _oldest(block, "snapshot_at")],
 )
 
-ask_erasures := {"queries": [_ask(block, "time", _first_erasure(block)) | some block in retrained]}
+ask_erasures := {"queries": [_ask(block, "time", _first_erasure(block), [_ledger(block), block.query]) | some block in retrained]}
 
 # METADATA
 # title: no training set predates an erasure that is past its retraining deadline

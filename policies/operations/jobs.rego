@@ -15,23 +15,31 @@ has_terraform_jobs := count([job | some job in jobs; not job.scheduled_by]) > 0
 scheduler_attributes := {"resources": [ask |
 	has_terraform_jobs
 	some type, kind in data.operations.schedulers
-	ask := {"type": type, "attributes": {kind.name, kind.schedule} | object.keys(kind.stopped)}
+	ask := {"type": type, "attributes": _deciding(kind)}
 ]}
 
-_schedules contains {"subject": subject, "name": tf.value(resource.values, kind.name), "state": _state(resource, kind)} if {
+_deciding(kind) := {kind.name, kind.schedule} | object.keys(kind.stopped)
+
+_schedules := [{"subject": subject, "name": tf.value(resource.values, kind.name), "state": _state(resource, kind)} |
 	some type, kind in data.operations.schedulers
 	some subject, resource in steps.of_type(type)
-}
+]
 
 _state(resource, kind) := "stopped" if {
 	some attribute, off in kind.stopped
 	tf.text(tf.value(resource.values, attribute)) == off
 } else := "stopped" if {
-	tf.value(resource.values, kind.schedule) in {null, ""}
+	regex.match(`^\s*(at\(|$)`, tf.text(tf.value(resource.values, kind.schedule))) # none, or one that runs once
 } else := "running" if {
 	not resource.uncertain
-	not tf.doubt(resource.values)
+	not tf.doubt([tf.list(resource.values, attribute) | some attribute in _deciding(kind)])
 } else := "unknown"
+
+_running := object.union_n([{found.name: found.subject} | some found in _schedules; found.state == "running"])
+
+_perhaps_running := {found.name | some found in _schedules; found.state == "unknown"}
+
+_has_unknown_name if tf.unknown(_perhaps_running[_])
 
 # METADATA
 # title: each declared job has a schedule in Terraform that is not paused
@@ -45,26 +53,17 @@ job_scheduled(job, _) := verdict.declared_at(job, _scheduled(job, object.get(job
 
 _scheduled(job, name) := verdict.excluded(sprintf("scheduled by %s", [job.scheduled_by])) if job.scheduled_by
 
-else := verdict.pass(sprintf("scheduled by %s", [subject])) if {
-	subject := [found.subject | some found in _schedules; found.name == name; found.state == "running"][0]
-} else := verdict.fail("a schedule that runs", sprintf("no running schedule is named %s", [name]), remedy) if {
+else := verdict.pass(sprintf("scheduled by %s", [_running[name]])) if _running[name]
+
+else := verdict.fail("a schedule that runs", sprintf("no running schedule is named %s", [name]), remedy) if {
 	steps.all_read
-	not _may_be_scheduled(name)
+	not name in _perhaps_running
+	not _has_unknown_name
 	remedy := "Add or resume the schedule, or set scheduled_as or scheduled_by in the job's block."
 } else := verdict.unknown(
 	sprintf("Terraform may or may not schedule %s", [name]),
 	"Declare the Terraform that schedules it, with the values of its variables; or set scheduled_by.",
 )
-
-_may_be_scheduled(name) if {
-	some found in _schedules
-	found.state == "unknown"
-	_may_equal(found.name, name)
-}
-
-_may_equal(found, name) if found == name
-
-_may_equal(found, _) if tf.unknown(found)
 
 _periods(block) := [block[setting] | some setting in ["every", "grace"]]
 

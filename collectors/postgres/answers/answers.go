@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -52,13 +53,13 @@ func run(ctx context.Context, db *catalog.Database, ask snapshot.QueryAsk, path 
 	var problem *snapshot.Problem
 	switch ask.Answer {
 	case "rows":
-		st.SQL = "SELECT pg_catalog.count(*) FROM " + session.Enclose(ask.SQL) + " AS q"
+		st.SQL = "SELECT pg_catalog.count(*) FROM " + enclose(ask) + " AS q"
 		problem = db.Row(ctx, st, &answer.Rows)
 	case "number", "time":
-		st.SQL = "SELECT * FROM " + session.Enclose(ask.SQL) + " AS q LIMIT 2"
+		st.SQL = "SELECT * FROM " + enclose(ask) + " AS q LIMIT 2"
 		problem = db.Read(ctx, st, func(rows pgx.Rows) error { return readValue(rows, ask.Answer, answer) })
 	default:
-		problem = &snapshot.Problem{Cause: fmt.Sprintf("a step asks for an answer of the kind %q", ask.Answer), Remedy: "Ask for rows, number or time."}
+		problem = &snapshot.Problem{Cause: "a step asks for the answer " + ask.Answer, Remedy: "Ask for rows, number or time."}
 	}
 	if problem != nil {
 		return &snapshot.Answer{Problem: problem}
@@ -66,9 +67,20 @@ func run(ctx context.Context, db *catalog.Database, ask snapshot.QueryAsk, path 
 	return answer
 }
 
+// enclose treats each query within the SQL as one that stands alone, which may end in a semicolon or a comment.
+func enclose(ask snapshot.QueryAsk) string {
+	sql := ask.SQL
+	for _, part := range ask.Parts {
+		sql = strings.ReplaceAll(sql, "("+part+"\n)", session.Enclose(part))
+	}
+	return session.Enclose(sql)
+}
+
 // readValue goes by the column's type, so that no text of a row is recorded for looking like a number.
 func readValue(rows pgx.Rows, kind string, answer *snapshot.Answer) error {
-	misfit := &snapshot.Problem{Cause: "the query does not give one finite " + kind, Remedy: "Make it return one row of one column of that type, as an aggregate does."}
+	misfit := &snapshot.Problem{
+		Cause: "the query does not give one finite " + kind, Remedy: "Make it return one row of one column of that type, as an aggregate does.",
+	}
 	values, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) ([]any, error) { return row.Values() })
 	if err != nil {
 		return err
@@ -100,7 +112,8 @@ func number(value any) float64 {
 	case int64:
 		return float64(n)
 	case float32:
-		return float64(n)
+		short, _ := strconv.ParseFloat(fmt.Sprint(n), 64) // widened as it is, 0.1 would exceed 0.1
+		return short
 	case float64:
 		return n
 	case pgtype.Numeric:
