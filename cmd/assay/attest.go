@@ -113,6 +113,9 @@ func (a *attester) attest(ctx context.Context, results *verdict.Results, files m
 	}
 	var unstamped error
 	if a.tsa != nil {
+		if files[chain.PlaceFile], err = json.Marshal(a.tip.Last); err != nil {
+			return "", err
+		}
 		unstamped = a.tsa.Stamp(ctx, files) // the evidence is kept even so
 	}
 	run, err := bundle.Describe(results, files, version, bundle.OriginOf(os.Getenv))

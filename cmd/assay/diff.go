@@ -64,7 +64,7 @@ func printDiff(out io.Writer, diff *change.Diff) {
 	if diff.Empty() {
 		fmt.Fprintln(out, "The two runs tested the same and found the same.")
 	}
-	printSome(out, "Changes to the test", diff.Changes, describeChange)
+	printSome(out, "Changes to the test", change.LoosenedFirst(diff.Changes), describeChange)
 	printSome(out, "Controls", diff.Controls, func(c change.StatusChange) string {
 		return fmt.Sprintf("%s: %s → %s", c.ID, c.Before, c.After)
 	})

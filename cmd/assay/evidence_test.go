@@ -13,6 +13,7 @@ import (
 
 	"assay/evidence/bundle"
 	"assay/evidence/evidencetest"
+	"assay/evidence/keys"
 	"assay/evidence/period"
 	"assay/internal/snapshot"
 	"assay/internal/verdict"
@@ -67,6 +68,32 @@ func TestVersionOneVerifiesForEver(t *testing.T) {
 	assert.Contains(t, expectExit(t, 0, "verify", dir, "--key", dir+"/signer.pub"), "shop: 2 verified")
 	assert.Contains(t, expectExit(t, 1, "period", dir, "--key", dir+"/signer.pub", "--from", "2025-01-01", "--to", "2025-01-02",
 		"--out", t.TempDir(), "--signing-key", evidencetest.NewFolder(t).KeyFile), "test changed (classes.short.max_age: 90d → 900d)")
+}
+
+func TestReplayHoldsTheStatementToTheResults(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"assay.hcl": `system "shop" {}`})
+	w.results("--only", "data-classified")
+	expectExit(t, 0, "replay", w.bundles()[0])
+	key, err := keys.ReadPrivate(w.key)
+	require.NoError(t, err)
+	for _, embellish := range []func(*bundle.Run){
+		func(r *bundle.Run) { r.Status = verdict.Pass },
+		func(r *bundle.Run) { r.Controls["data-classified"] = verdict.Pass },
+		func(r *bundle.Run) { r.Partial = "" },
+		func(r *bundle.Run) { r.Time = r.Time.AddDate(0, 0, -1) },
+	} {
+		b, err := bundle.OpenFile(w.bundles()[0], nil)
+		require.NoError(t, err)
+		files, err := b.Files()
+		require.NoError(t, err)
+		run, err := b.Run()
+		require.NoError(t, err)
+		embellish(run)
+		forged, err := bundle.Build(key, run, files)
+		require.NoError(t, err)
+		w.write("forged.zip", string(forged))
+		assert.Contains(t, expectExit(t, 1, "replay", w.path("forged.zip"), "--key", w.pub), "does not say what its results do")
+	}
 }
 
 func TestKeygenVerifyAndRotation(t *testing.T) {
@@ -147,15 +174,19 @@ func TestThePackageOfAYear(t *testing.T) {
 	assert.Contains(t, expectExit(t, 1, "verify", "year.zip", "--key", year.PublicFile()), "the chain lacks bundle 287")
 	assert.Contains(t, periodOf(2, "2025-01-01", "--out", "year.zip"), "already exists")
 	assert.Contains(t, periodOf(2, "2025-11-01", "--out", year.Path()), "among the bundles")
-	periodOf(3, "2025-11-01", "--every", "12h", "--out", "packages/twice-a-day.zip")
+	assert.Contains(t, periodOf(3, "2025-11-01", "--out", "doubted.zip"), "pass --since 298")
+	periodOf(3, "2025-11-01", "--since", "287", "--out", "still-doubted.zip")
+	periodOf(1, "2025-01-01", "--since", "999", "--out", "broken-within.zip")
+	periodOf(3, "2025-11-01", "--since", "288", "--every", "12h", "--out", "packages/twice-a-day.zip")
 	periodOf(1, "2025-11-01", "--head", strings.Repeat("0", 64), "--out", "lost.zip")
 	assert.Contains(t, expectExit(t, 1, "verify", "lost.zip", "--key", year.PublicFile()), "when the package was made: the noted head")
 
 	var report period.Report
-	require.NoError(t, json.NewDecoder(strings.NewReader(periodOf(0, "2025-11-01", "--format", "json"))).Decode(&report))
+	require.NoError(t, json.NewDecoder(strings.NewReader(periodOf(0, "2025-11-01", "--since", "288", "--format", "json"))).Decode(&report))
 	assert.Len(t, report.Runs, 61)
+	assert.Equal(t, []string{"Bundles before number 288 are missing or damaged. That was accepted with --since."}, report.Notes)
 	const name = "assay-period-shop-2025-11-01-to-2025-12-31"
-	assert.Contains(t, periodOf(0, "2025-11-01"), name+"-2.zip")
+	assert.Contains(t, periodOf(0, "2025-11-01", "--since", "288"), name+"-2.zip")
 	assert.Contains(t, expectExit(t, 0, "verify", name+".zip", "--key", year.PublicFile()), "61 verified")
 	evidencetest.Tamper(t, name+".zip", "period.html", "All passed")
 	expectExit(t, 1, "verify", name+".zip", "--key", year.PublicFile())
@@ -175,6 +206,8 @@ Findings no longer reported:
   fail  retention-ceiling  main/public.orders: test changed (classes.short.max_age: 90d → 900d)
 `, expectExit(t, 1, "diff", red, raised, "--key", f.PublicFile()))
 	assert.Contains(t, expectExit(t, 1, "diff", raised, red, "--format", "json"), `"new":[{`)
+	green, relapse := f.Add(evidencetest.Run{}), f.Add(evidencetest.Run{Status: verdict.Fail})
+	assert.NotContains(t, expectExit(t, 1, "diff", relapse, green), "fixed", "in the wrong order")
 	expectExit(t, 0, "diff", red, f.Add(evidencetest.Run{Status: verdict.Fail}))
 	expectExit(t, 2, "diff", red, f.Add(evidencetest.Run{System: "bank"}))
 	expectExit(t, 2, "diff", red, raised, "--key", evidencetest.NewFolder(t).PublicFile())

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,12 +25,14 @@ type packageFlags struct {
 	trustFlags
 	signingKey string
 	every      string
+	since      int
 }
 
 func (f *packageFlags) register(cmd *cobra.Command) {
 	f.trustFlags.register(cmd)
 	cmd.Flags().StringVar(&f.signingKey, "signing-key", "", "for packages, "+signingKeyUsage)
 	cmd.Flags().StringVar(&f.every, "every", "1d", "the `period` in which one full run is expected, such as 1h, 1d or 1w")
+	cmd.Flags().IntVar(&f.since, "since", 0, "accept that bundles before this `number`, and before the period, are missing or damaged")
 }
 
 func registerDays(cmd *cobra.Command, from, to *string) {
@@ -124,13 +125,14 @@ func (f *periodFlags) gather(ctx context.Context, s store.Store, stderr io.Write
 	if err != nil {
 		return nil, err
 	}
-	chains, strays := chain.Link(slices.DeleteFunc(entries, func(e *chain.Entry) bool { return f.system != "" && e.OfAnother(f.system) }))
+	chains, strays := chain.Link(entries, f.system)
 	switch len(chains) {
 	case 0:
 		printProblems(stderr, append([]string{"no bundle of the system verifies in " + s.Location("")}, strays...))
 		return nil, exitFailed
 	case 1:
-		return &period.Evidence{Store: s, Verifier: verifier, Chain: chains[0], Problems: append(chain.Lost(f.heads, chains...), strays...)}, nil
+		problems := append(chain.Lost(f.heads, chains...), strays...)
+		return &period.Evidence{Store: s, Verifier: verifier, Chain: chains[0], Problems: problems, Since: f.since}, nil
 	}
 	var systems []string
 	for _, c := range chains {

@@ -17,7 +17,7 @@ func printPeriod(out io.Writer, r *period.Report) {
 	fmt.Fprintf(out, "A full run was expected every %s: %d expected, %d ran, %d missed. Longest gap: %s.\n",
 		r.Every, s.Expected, s.Ran, s.Missed, s.LongestGap)
 	for _, note := range r.Notes {
-		fmt.Fprintln(out, note)
+		fmt.Fprintln(out, printable(note))
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nCONTROL\tSTATUS\tPASSED\tFAILED\tUNKNOWN\tWAIVED\tDISABLED\tMISSED")
@@ -28,10 +28,10 @@ func printPeriod(out io.Writer, r *period.Report) {
 		}
 	}
 	_ = table.Flush()
-	printSome(out, "Deviations", r.Deviations, func(d *change.Deviation) string {
+	printSome(out, "Deviations", change.OpenFirst(r.Deviations), func(d *change.Deviation) string {
 		return fmt.Sprintf("%s to %s  %s", d.FirstSeen.Format(time.DateOnly), d.LastSeen.Format(time.DateOnly), describeDeviation(d))
 	})
-	printSome(out, "Changes to the test", r.Changes, func(c change.Change) string {
+	printSome(out, "Changes to the test", change.LoosenedFirst(r.Changes), func(c change.Change) string {
 		return c.Time.Format(time.DateOnly) + "  " + describeChange(c)
 	})
 	fmt.Fprintf(out, "\nHead of the chain: %s\n", r.Head)
@@ -48,7 +48,7 @@ func describeDeviation(d *change.Deviation) string {
 		text += " (" + d.Note + ")"
 	}
 	if d.Waiver != "" {
-		text += ", waived by " + d.Waiver
+		text += fmt.Sprintf(", waived by %s in %d of %d runs", d.Waiver, d.RunsWaived, d.Runs)
 	}
 	return text
 }

@@ -30,16 +30,13 @@ func replayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			files, err := bundle.Load(args[0], ring)
+			b, err := bundle.OpenFile(args[0], ring)
 			if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 				return err
 			}
-			var recorded, replayed *verdict.Results
+			var recorded *verdict.Results
 			if err == nil {
-				recorded, replayed, err = replay(cmd.Context(), files)
-			}
-			if err == nil {
-				err = compareResults(recorded, replayed)
+				recorded, err = replay(cmd.Context(), b)
 			}
 			if err != nil {
 				cmd.Printf("%s does not replay:\n", args[0])
@@ -57,23 +54,44 @@ func replayCommand() *cobra.Command {
 	return cmd
 }
 
-func replay(ctx context.Context, files map[string][]byte) (recorded, replayed *verdict.Results, err error) {
-	if err := json.Unmarshal(files[bundle.ResultsFile], &recorded); err != nil || recorded == nil {
-		return nil, nil, errors.New("it holds no results of a run")
+// replay returns the recorded results, if the snapshot gives them again and the statement agrees with them.
+func replay(ctx context.Context, b *bundle.Bundle) (*verdict.Results, error) {
+	run, err := b.Run()
+	if err != nil {
+		return nil, err
 	}
+	files, err := b.Files()
+	if err != nil {
+		return nil, err
+	}
+	var recorded verdict.Results
+	if err := json.Unmarshal(files[bundle.ResultsFile], &recorded); err != nil {
+		return nil, errors.New("it holds no results of a run")
+	}
+	replayed, err := judgeAgain(ctx, files, &recorded)
+	if err == nil {
+		err = compareResults(&recorded, replayed)
+	}
+	if err == nil && !run.Describes(&recorded) {
+		err = errors.New("its signed statement, by which a period is judged, does not say what its results do")
+	}
+	return &recorded, err
+}
+
+func judgeAgain(ctx context.Context, files map[string][]byte, recorded *verdict.Results) (replayed *verdict.Results, err error) {
 	p, err := pack.Load(pack.Unflatten(files, bundle.PackFolder)...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	input, err := judge.ParseInput(files[bundle.SnapshotFile])
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	results, err := (&judge.Judge{Pack: p, Only: recorded.Only, Kinds: recorded.Kinds}).Decide(ctx, input)
 	if err == nil {
 		err = pack.DecodeStrictly(results, &replayed) // by way of JSON, like the recorded ones
 	}
-	return recorded, replayed, err
+	return replayed, err
 }
 
 func compareResults(recorded, replayed *verdict.Results) error {

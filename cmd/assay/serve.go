@@ -86,7 +86,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, location string) error {
 }
 
 func (f *serveFlags) options(location string, notify func(string, ...any)) (options portal.Options, err error) {
-	options = portal.Options{Every: f.every, Proxied: f.proxied}
+	options = portal.Options{Every: f.every, Since: f.since, Proxied: f.proxied}
 	if _, err = period.ParseEvery(f.every); err != nil {
 		return options, err
 	}

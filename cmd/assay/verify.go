@@ -120,7 +120,7 @@ func (v *verification) location(ctx context.Context, location string) ([]string,
 }
 
 func (v *verification) chains(entries []*chain.Entry) []string {
-	chains, strays := chain.Link(entries)
+	chains, strays := chain.Link(entries, "")
 	problems := chain.Lost(v.heads, chains...)
 	for _, c := range chains {
 		first, head := c.Entries[0], c.Head()

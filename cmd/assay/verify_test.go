@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -120,6 +122,20 @@ func TestTimeStamps(t *testing.T) {
 	files[bundle.ResultsFile] = []byte("{}")
 	assert.Contains(t, forge(), "is for other files")
 
+	// Nor can they drop a run, and link the next in its place.
+	flags.out = "relinked"
+	mustAttest(t, flags, nil)
+	dropped, next := mustAttest(t, flags, nil), mustAttest(t, flags, nil)
+	expectExit(t, 0, "verify", "relinked", "--key", "k.pub", "--tsa-root", "root.pem")
+	files, err = bundle.Load(next, nil)
+	require.NoError(t, err)
+	previous := fileDigest(t, filepath.Join("relinked", chain.FileName("shop", 1)))
+	relinked, err := bundle.Build(key, &bundle.Run{Format: bundle.Format, System: "shop", Sequence: 2, Previous: previous, Signed: time.Now()}, files)
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(os.Remove(next), os.WriteFile(dropped, relinked, 0o644)))
+	assert.Contains(t, expectExit(t, 1, "verify", "relinked", "--key", "k.pub", "--tsa-root", "root.pem"), "at another place in the chain")
+
+	flags.out = "out"
 	authority.Close()
 	_, err = attestOnce(t, flags, nil)
 	require.ErrorContains(t, err, filepath.Join("out", "shop-00000002.zip")+" is stored, but without a time stamp")

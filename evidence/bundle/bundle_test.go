@@ -232,3 +232,27 @@ func TestOrigin(t *testing.T) {
 		assert.Equal(t, want, bundle.OriginOf(func(name string) string { return env[name] }))
 	}
 }
+
+// Whatever a key's holder signs, a bundle that opens has just the members that its statement names.
+func FuzzStatement(f *testing.F) {
+	folder := et.NewFolder(f)
+	member := fmt.Sprintf(`{"name":"a","digest":{"sha256":%q}}`, bundle.Digest(nil))
+	for _, subjects := range []string{member, member + "," + member, `{"name":"statement.dsse.json"}`, "null", ""} {
+		f.Add(`{"_type":"https://in-toto.io/Statement/v1","subject":[` + subjects +
+			`],"predicateType":"urn:assay:run:v1","predicate":{"format":1,"sequence":2,"previous":"x","time":"2025-01-01T00:00:00Z"}}`)
+	}
+	f.Fuzz(func(t *testing.T, statement string) {
+		envelope, err := folder.Key.Sign("application/vnd.in-toto+json", []byte(statement))
+		require.NoError(t, err)
+		data := et.Pack(t, []et.Member{{Name: "a"}, {Name: bundle.EnvelopeFile, Data: envelope}})
+		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
+		if err != nil {
+			return
+		}
+		require.Len(t, b.Digests(), 1)
+		require.Equal(t, b.Digests()["a"] == bundle.Digest(nil), b.Check() == nil)
+		if run, err := b.Run(); err == nil {
+			require.Positive(t, run.Sequence)
+		}
+	})
+}

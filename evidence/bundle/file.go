@@ -48,7 +48,12 @@ func Load(path string, trusted keys.Ring) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{}
+	return b.Files()
+}
+
+// Files returns every member.
+func (b *Bundle) Files() (files map[string][]byte, err error) {
+	files = map[string][]byte{}
 	for name := range b.members {
 		if files[name], err = b.Read(name); err != nil {
 			return nil, err

@@ -1,13 +1,14 @@
 package bundle
 
 import (
-	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/klauspost/compress/zip"
 )
 
 // A zip describes each member twice, in a header before it and in the directory, and programs differ in how they

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,37 +66,60 @@ func Describe(results *verdict.Results, files map[string][]byte, tool string, or
 	if err != nil {
 		return nil, err
 	}
+	pack := maps.Clone(files)
+	maps.DeleteFunc(pack, func(name string, _ []byte) bool { return !strings.HasPrefix(name, PackFolder) })
 	run := &Run{
 		Format: Format, System: results.System, Time: results.Now.UTC(), Signed: time.Now().UTC(), Tool: tool, Origin: origin,
-		Status: results.Status, Controls: map[string]verdict.Status{}, Sources: map[string]string{},
-		Config: Digest(config), Pack: Digest(DigestsOf(files).Under(PackFolder).Checksums()),
+		Partial: whyPartial(results, origin), Status: results.Status, Sources: setup.Identities(),
+		Config: Digest(config), Pack: Digest(DigestsOf(pack).Checksums()), Findings: digestOfFindings(results),
 	}
-	for kind, sources := range setup.Sources {
-		for name, identity := range sources {
-			run.Sources[kind+"/"+name] = identity
-		}
+	run.Controls, run.Disabled = statusesOf(results)
+	if results.AsOf {
+		run.Time = run.Signed
 	}
+	return run, nil
+}
+
+// Describes reports whether the predicate says of the run what its results do. A period goes by the predicate.
+func (r *Run) Describes(results *verdict.Results) bool {
+	controls, disabled := statusesOf(results)
+	return r.System == results.System && (results.AsOf || r.Time.Equal(results.Now)) && r.Partial == whyPartial(results, r.Origin) &&
+		r.Status == results.Status && maps.Equal(r.Controls, controls) && slices.Equal(r.Disabled, disabled) &&
+		r.Findings == digestOfFindings(results)
+}
+
+func whyPartial(results *verdict.Results, origin Origin) string {
 	switch {
 	case results.AsOf:
-		run.Time, run.Partial = run.Signed, "--as-of "+results.Now.UTC().Format(time.RFC3339)
+		return "--as-of " + results.Now.UTC().Format(time.RFC3339)
 	case !results.Full():
-		run.Partial = "--only " + strings.Join(results.Only, ",")
-	case origin.Trigger == pullRequest:
-		run.Partial = "a pull request"
+		return "--only " + strings.Join(results.Only, ",")
+	case origin.PullRequest():
+		return "a pull request"
 	}
-	var findings []byte
+	return ""
+}
+
+func statusesOf(results *verdict.Results) (controls map[string]verdict.Status, disabled []string) {
+	controls = map[string]verdict.Status{}
 	for _, control := range results.Controls {
-		run.Controls[control.ID] = control.Status
+		controls[control.ID] = control.Status
 		if control.Disabled != "" {
-			run.Disabled = append(run.Disabled, control.ID)
+			disabled = append(disabled, control.ID)
 		}
+	}
+	return controls, disabled
+}
+
+func digestOfFindings(results *verdict.Results) string {
+	var lines []byte
+	for _, control := range results.Controls {
 		for _, finding := range control.Findings {
-			findings = fmt.Appendln(findings, control.ID, finding.ID, finding.Status, finding.Waiver)
+			lines = fmt.Appendln(lines, control.ID, finding.ID, finding.Status, finding.Waiver)
 		}
 	}
 	for _, waiver := range results.Waivers {
-		findings = fmt.Appendln(findings, waiver.Name, waiver.State)
+		lines = fmt.Appendln(lines, waiver.Name, waiver.State)
 	}
-	run.Findings = Digest(findings)
-	return run, nil
+	return Digest(lines)
 }

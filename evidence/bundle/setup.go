@@ -1,8 +1,10 @@
 package bundle
 
 import (
-	"encoding/json"
 	"fmt"
+
+	"github.com/go-json-experiment/json" // it passes over what is not wanted several times faster than encoding/json
+	"github.com/go-json-experiment/json/jsontext"
 
 	"assay/internal/snapshot"
 )
@@ -13,47 +15,65 @@ type Setup struct {
 	Config map[string]any `json:"config"` // with every line number 0
 	// Tables holds the settings that governed each table, by database. A COMMENT can change them, with no commit.
 	Tables map[string]map[string]any `json:"tables"`
-	// Sources holds the identity of what was read, by kind and name; it is empty for one that could not be.
+	// Sources holds the identity of what was read, by kind and name. One that could not be read is left out.
 	Sources map[string]map[string]string `json:"-"`
 }
 
 // LineKey holds the line at which a block was written. Only blocks have it.
 const LineKey = "line"
 
-// sourceJSON is the part of any source that a Setup needs.
+// sourceJSON is the part of a source that a Setup needs. Only a database has more than the first field.
 type sourceJSON struct {
-	Source    snapshot.Source
-	Server    snapshot.Server
+	Source struct {
+		Status   snapshot.Completeness `json:"status"`
+		Identity string                `json:"identity"`
+	} `json:"source"`
+	Server struct {
+		ClusterID string `json:"cluster_id"`
+	} `json:"server"`
 	Relations map[string]struct {
-		Partition bool
-		Declared  any
-	}
+		Partition bool `json:"partition"`
+		Declared  any  `json:"declared"`
+	} `json:"relations"`
 }
 
 // ParseSetup reads snapshot.json.
 func ParseSetup(snapshotJSON []byte) (*Setup, error) {
-	var parts map[string]json.RawMessage
-	setup := &Setup{Tables: map[string]map[string]any{}, Sources: map[string]map[string]string{}}
-	err := json.Unmarshal(snapshotJSON, &parts)
-	if err == nil {
-		err = json.Unmarshal(parts["config"], &setup.Config)
+	lenient := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	var parts struct {
+		Config map[string]any            `json:"config"`
+		Others map[string]jsontext.Value `json:",inline"`
 	}
-	if err != nil {
+	if err := json.Unmarshal(snapshotJSON, &parts, lenient); err != nil {
 		return nil, fmt.Errorf("%s: %w", SnapshotFile, err)
 	}
-	zeroLines(setup.Config)
+	zeroLines(parts.Config)
+	setup := &Setup{Config: parts.Config, Tables: map[string]map[string]any{}, Sources: map[string]map[string]string{}}
 	for kind := range setup.Config {
-		if parts[kind] == nil {
+		if parts.Others[kind] == nil {
 			continue // blocks of this kind are not sources
 		}
 		var sources map[string]sourceJSON
-		_ = json.Unmarshal(parts[kind], &sources) // a field of another shape is left out, and the rest is read
+		if err := json.Unmarshal(parts.Others[kind], &sources, lenient); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", SnapshotFile, kind, err)
+		}
 		setup.Sources[kind] = map[string]string{}
 		for name, source := range sources {
 			setup.add(kind, name, source)
 		}
 	}
 	return setup, nil
+}
+
+// Identities gives what was read, by KIND/NAME.
+func (s *Setup) Identities() map[string]string {
+	identities := map[string]string{}
+	for kind, sources := range s.Sources {
+		for name, identity := range sources {
+			identities[kind+"/"+name] = identity
+		}
+	}
+	return identities
 }
 
 func (s *Setup) add(kind, name string, source sourceJSON) {

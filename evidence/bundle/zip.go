@@ -1,9 +1,10 @@
 package bundle
 
 import (
-	"archive/zip"
 	"fmt"
 	"io"
+
+	"github.com/klauspost/compress/zip" // archive/zip with a faster inflate
 )
 
 // index lists a zip's members within the limits. The zip reader holds each to the size that it declares.

@@ -26,11 +26,10 @@ const (
 type Tip struct {
 	History snapshot.History
 	Memory  *snapshot.Memory // never nil
+	Last    Place            // the last file, whether it verifies or not
 
-	store    store.Store
-	system   string
-	sequence int    // of the last file, whether it verifies or not
-	digest   string // of the same
+	store  store.Store
+	system string
 }
 
 // FindTip opens the system's last bundle, and earlier ones only until one verifies.
@@ -79,8 +78,8 @@ func (t *Tip) read(ctx context.Context, sequence int) ([]byte, error) {
 	if err != nil && !errors.Is(err, store.ErrUnfit) {
 		return nil, err
 	}
-	if sequence > t.sequence {
-		t.sequence, t.digest = sequence, bundle.Digest(data)
+	if sequence > t.Last.Sequence {
+		t.Last = Place{sequence, bundle.Digest(data)}
 	}
 	return data, nil
 }
@@ -107,7 +106,7 @@ func (t *Tip) recall(data []byte, sequence int, trusted keys.Ring) error {
 }
 
 // Next is the number that Append will try first.
-func (t *Tip) Next() int { return t.sequence + 1 }
+func (t *Tip) Next() int { return t.Last.Sequence + 1 }
 
 // UnsentError is a finished bundle that the store did not take.
 type UnsentError struct {
@@ -123,10 +122,10 @@ func (e *UnsentError) Unwrap() error { return e.Err }
 // it signs again for the place after.
 func (t *Tip) Append(ctx context.Context, key *keys.Private, run *bundle.Run, files map[string][]byte) (string, error) {
 	for conflicts := 0; ; conflicts++ {
-		if t.sequence >= maxSequence {
-			return "", fmt.Errorf("no number is left after %s; move that file away", FileName(t.system, t.sequence))
+		if t.Last.Sequence >= maxSequence {
+			return "", fmt.Errorf("no number is left after %s; move that file away", FileName(t.system, t.Last.Sequence))
 		}
-		run.Sequence, run.Previous = t.Next(), t.digest
+		run.Sequence, run.Previous = t.Next(), t.Last.Digest
 		name := FileName(t.system, run.Sequence)
 		data, err := bundle.Build(key, run, files)
 		if err != nil {
@@ -139,14 +138,14 @@ func (t *Tip) Append(ctx context.Context, key *keys.Private, run *bundle.Run, fi
 			if _, err = t.read(ctx, run.Sequence); errors.Is(err, fs.ErrNotExist) {
 				time.Sleep(100 * time.Millisecond) // the other upload is still under way
 				continue
-			} else if err == nil && t.digest != digest {
+			} else if err == nil && t.Last.Digest != digest {
 				continue
 			}
 		}
 		if err != nil {
 			return "", &UnsentError{name, data, err}
 		}
-		t.sequence, t.digest = run.Sequence, digest
+		t.Last = Place{run.Sequence, digest}
 		return name, nil
 	}
 }

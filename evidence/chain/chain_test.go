@@ -29,7 +29,7 @@ func findTip(t *testing.T, f *et.Folder, system string) *chain.Tip {
 func problemsOf(t *testing.T, f *et.Folder) []string {
 	entries, err := (&chain.Verifier{Trusted: f.Ring}).Scan(t.Context(), f)
 	require.NoError(t, err)
-	chains, problems := chain.Link(entries)
+	chains, problems := chain.Link(entries, "")
 	for _, c := range chains {
 		problems = append(problems, c.Problems(0)...)
 	}

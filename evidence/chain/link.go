@@ -22,7 +22,11 @@ type chainBreak struct {
 
 // Link sorts verified entries into chains by what they sign, whatever the files are called.
 // Strays describes the files that neither verify nor bear the name of one of those chains.
-func Link(entries []*Entry) (chains []*Chain, strays []string) {
+// Given a system's name, it leaves out the files of other systems.
+func Link(entries []*Entry, system string) (chains []*Chain, strays []string) {
+	if system != "" {
+		entries = slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return e.ofAnother(system) })
+	}
 	bySlug := map[string]*Chain{}
 	for _, entry := range entries {
 		if entry.Run != nil {
@@ -52,7 +56,7 @@ func Link(entries []*Entry) (chains []*Chain, strays []string) {
 
 func (c *Chain) link() {
 	slices.SortStableFunc(c.Entries, func(a, b *Entry) int { return cmp.Compare(a.Run.Sequence, b.Run.Sequence) })
-	last := 0
+	last, digests := 0, map[int]string{}
 	for i, entry := range c.Entries {
 		switch sequence := entry.Run.Sequence; {
 		case sequence == last:
@@ -63,8 +67,10 @@ func (c *Chain) link() {
 			c.gapAt(sequence-1, "the chain lacks bundles %d to %d", last+1, sequence-1)
 		case i > 0 && entry.Run.Previous != c.Entries[i-1].Digest:
 			c.breakAt(last, "%s is not the bundle that %s was linked to", c.Entries[i-1].Name, entry.Name)
+		case entry.stampedAfter.differsIn(digests, sequence):
+			c.breakAt(sequence, "%s was time-stamped at another place in the chain, and signed again", entry.Name)
 		}
-		last = entry.Run.Sequence
+		last, digests[entry.Run.Sequence] = entry.Run.Sequence, entry.Digest
 	}
 	slices.SortStableFunc(c.breaks, func(a, b chainBreak) int { return cmp.Compare(a.sequence, b.sequence) })
 }

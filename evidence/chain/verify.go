@@ -38,10 +38,12 @@ type Entry struct {
 	Signer  string      `json:"signer,omitempty"`
 	Stamped time.Time   `json:"stamped,omitzero"`
 	Run     *bundle.Run `json:"run,omitempty"`
+
+	stampedAfter *Place // nil unless its time stamp was checked, and covers its place
 }
 
-// OfAnother reports whether the file belongs to another system: by what it signs, or failing that by its name.
-func (e *Entry) OfAnother(system string) bool {
+// ofAnother reports whether the file belongs to another system: by what it signs, or failing that by its name.
+func (e *Entry) ofAnother(system string) bool {
 	if e.Run != nil {
 		return e.Run.System != system
 	}
@@ -71,15 +73,24 @@ func (v *Verifier) verify(entry *Entry, data []byte) error {
 		return err
 	}
 	if v.Roots != nil {
-		if entry.Stamped, err = stamp.Verify(b, v.Roots); err != nil {
+		if err := v.verifyStamp(entry, b, run.Signed); err != nil {
 			return err
-		}
-		if entry.Stamped.Sub(run.Signed).Abs() > ClockSkew {
-			return fmt.Errorf("it claims to be from %s, but was time-stamped at %s",
-				run.Signed.Format(time.RFC3339), entry.Stamped.Format(time.RFC3339))
 		}
 	}
 	entry.Signer, entry.Run = b.Signer, run
+	return nil
+}
+
+func (v *Verifier) verifyStamp(entry *Entry, b *bundle.Bundle, signed time.Time) (err error) {
+	if entry.Stamped, err = stamp.Verify(b, v.Roots); err != nil {
+		return err
+	}
+	if entry.Stamped.Sub(signed).Abs() > ClockSkew {
+		return fmt.Errorf("it claims to be from %s, but was time-stamped at %s", signed.Format(time.RFC3339), entry.Stamped.Format(time.RFC3339))
+	}
+	if err := b.Decode(PlaceFile, &entry.stampedAfter); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	return nil
 }
 

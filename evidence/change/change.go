@@ -55,6 +55,17 @@ func (c Change) String() string {
 	return fmt.Sprintf("%s: %s → %s", c.What, cmp.Or(c.Before, "none"), cmp.Or(c.After, "none"))
 }
 
+// LoosenedFirst orders changes for a list that may be cut short.
+func LoosenedFirst(changes []Change) []Change {
+	return ahead(changes, func(c Change) bool { return c.Direction == Loosened })
+}
+
+// ahead moves the urgent members to the front of a copy, and keeps the order otherwise.
+func ahead[T any](all []T, urgent func(T) bool) []T {
+	return slices.Concat(slices.DeleteFunc(slices.Clone(all), func(member T) bool { return !urgent(member) }),
+		slices.DeleteFunc(slices.Clone(all), urgent))
+}
+
 // altersVerdicts is false for a change that cannot turn a failed finding into a passed one.
 func (c Change) altersVerdicts() bool {
 	return c.Direction != Tightened && c.Kind != Waiver && c.Kind != Disabled && c.Kind != Signer

@@ -2,6 +2,8 @@ package change_test
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +12,7 @@ import (
 	"assay/evidence/bundle"
 	"assay/evidence/change"
 	et "assay/evidence/evidencetest"
+	"assay/internal/config"
 	"assay/internal/snapshot"
 	"assay/internal/verdict"
 )
@@ -47,6 +50,21 @@ func waiver(expires string) string {
 	return fmt.Sprintf("waiver \"w\" {\ncontrol = \"c\"\nsubject = \"s\"\nreason = \"r\"\napprover = \"a\"\nexpires = %q\n}", expires)
 }
 
+func duty(every string) string {
+	return fmt.Sprintf("duty \"d\" {\nevery = %q\ndone_on = \"2025-01-01\"\n}", every)
+}
+
+func TestANewBlockThatExemptsIsNoTightening(t *testing.T) {
+	for block, what := range map[string]string{
+		"table \"public.t\" { out_of_scope = \"why\" }":                      "tables.public.t",
+		"table \"public.t\" { exempt = \"true\" }":                           "tables.public.t",
+		"subject \"user\" {\nkey = \"public.t.id\"\nholds = \"SELECT 1\"\n}": "subjects.user",
+	} {
+		history := follow(t, et.Run{HCL: `postgres "b" {}`}, et.Run{HCL: "postgres \"b\" {\n" + block + "\n}"})
+		assert.Equal(t, change.Loosened, directions(history)["postgres.b."+what], block)
+	}
+}
+
 func TestEachLooseningIsATighteningBackwards(t *testing.T) {
 	const t1 = "postgres.b.tables.public.t"
 	for _, c := range []struct{ what, strict, lax string }{
@@ -58,6 +76,12 @@ func TestEachLooseningIsATighteningBackwards(t *testing.T) {
 		{"classes.c.personal", class(`personal = true`), class(``)},
 		{"classes.c.regions", class(`regions = ["a"]`), class(`regions = ["b", "a"]`)},
 		{"classes.c.regions", class(`regions = ["a"]`), class(``)},
+		{"classes.c.regions", class(`jurisdictions = ["EU"]`), class("jurisdictions = [\"EU\"]\nregions = [\"us-east-1\"]")},
+		{"classes.c.jurisdictions", class(`regions = ["a"]`), class("regions = [\"a\"]\njurisdictions = [\"US\"]")},
+		{"classes.columns.grace", `class "columns" {}`, `class "columns" { grace = "1y" }`},
+		{"duties.d", duty("1y"), ``},
+		{"duties.d.every", duty("1y"), duty("9y")},
+		{t1 + ".unsearched", table(``), table(`unsearched = ["note"]`)},
 		{"classes.c.encrypt_at_rest", class(``), class(`encrypt_at_rest = false`)},
 		{t1 + ".class", table(`class = "short"`), table(`class = "long"`)},
 		{t1 + ".columns.name", table(`columns = { name = "short", ip = "short" }`), table(`columns = { name = "long", ip = "short" }`)},
@@ -118,6 +142,7 @@ func TestWhatEndsADeviation(t *testing.T) {
 		"another cluster at the address": {[]et.Run{cluster("1", verdict.Fail), cluster("2", verdict.Pass)}, change.TestChanged},
 		"another database":               {[]et.Run{down, elsewhere}, change.TestChanged},
 		"another rule":                   {[]et.Run{{Members: map[string][]byte{"pack/own/policies/a.rego": nil}}}, change.TestChanged},
+		"a clock set by hand":            {[]et.Run{{Edit: func(_ *snapshot.Snapshot, r *verdict.Results) { r.AsOf = true }}}, change.TestChanged},
 		"the table dropped":              {[]et.Run{{Table: "public.other"}}, change.Removed},
 		"the table excluded":             {[]et.Run{{Status: verdict.Excluded}}, change.Untested},
 		"the control disabled":           {[]et.Run{editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Disabled = "why" })}, change.Untested},
@@ -127,6 +152,31 @@ func TestWhatEndsADeviation(t *testing.T) {
 		assert.Equal(t, c.want, d.Outcome, name)
 		assert.Equal(t, c.want == change.Fixed, d.DaysToFix != nil, name)
 	}
+}
+
+func TestAnUnknownIsNotDecidedByAnOutage(t *testing.T) {
+	down := editing(func(_ *snapshot.Postgres, c *verdict.Control) {
+		c.Status, c.Steps, c.Findings = verdict.Unknown, nil, []verdict.Finding{{ID: "down", Rule: et.Ceiling, Subject: "main", Status: verdict.Unknown}}
+	})
+	unreadable := et.Run{Status: verdict.Unknown}
+	assert.Equal(t, change.Open, follow(t, unreadable, down).Deviations[0].Outcome)
+	for _, d := range follow(t, unreadable, down, et.Run{}).Deviations {
+		assert.Equal(t, change.Decided, d.Outcome)
+	}
+}
+
+func TestRenewalsFollowTheSubjectAndNotTheName(t *testing.T) {
+	declaring := func(name, expires string) et.Run {
+		return et.Run{HCL: strings.Replace(waiver(expires), `"w"`, strconv.Quote(name), 1), Edit: func(s *snapshot.Snapshot, r *verdict.Results) {
+			r.Waivers = []verdict.Waiver{{Waiver: *s.Config.Waivers[name]}}
+		}}
+	}
+	var renewals []int
+	for _, use := range follow(t, declaring("a", "2025-02-01"), declaring("a", "2025-03-01"), declaring("b", "2025-03-01"), et.Run{},
+		declaring("c", "2025-04-01")).Waivers {
+		renewals = append(renewals, use.Renewals)
+	}
+	assert.Equal(t, []int{0, 1, 1, 2}, renewals)
 }
 
 func TestARelapseIsANewDeviation(t *testing.T) {
@@ -146,6 +196,46 @@ func TestAWaiverLeavesTheDeviationOpen(t *testing.T) {
 	history := follow(t, et.Run{Status: verdict.Fail}, waived, waived)
 	require.Len(t, history.Deviations, 1)
 	assert.Equal(t, []any{change.Open, "w"}, []any{history.Deviations[0].Outcome, history.Deviations[0].Waiver})
+	assert.Equal(t, []int{2, 3}, []int{history.Deviations[0].RunsWaived, history.Deviations[0].Runs})
 	require.Len(t, history.Waivers, 1)
 	assert.Equal(t, []any{et.Day(2), et.Day(3), 1}, []any{history.Waivers[0].FirstSeen, history.Waivers[0].LastSeen, history.Waivers[0].Findings})
+}
+
+// BenchmarkDiff compares two runs on so many tables, which all fail and are then all exempted, beside unpacking them.
+func BenchmarkDiff(b *testing.B) {
+	et.Benchmark(b, 10_000, func(b *testing.B, n int) (work, baseline func()) {
+		f := et.NewFolder(b)
+		paths := []string{f.Add(manyTables(n, verdict.Fail, "")), f.Add(manyTables(n, verdict.Pass, "true"))}
+		var bundles [2]*bundle.Bundle
+		baseline = func() {
+			for i, path := range paths {
+				var err error
+				bundles[i], err = bundle.OpenFile(path, f.Ring)
+				require.NoError(b, err)
+			}
+		}
+		return func() {
+			baseline()
+			diff, err := change.Compare(bundles[0], bundles[1])
+			require.NoError(b, err)
+			require.Equal(b, []int{n, n}, []int{len(diff.Changes), len(diff.Gone)})
+		}, baseline
+	})
+}
+
+func manyTables(n int, status verdict.Status, exempt string) et.Run {
+	return editing(func(db *snapshot.Postgres, c *verdict.Control) {
+		var findings []verdict.Finding
+		for i := range n {
+			name := fmt.Sprint("public.t", i)
+			db.Relations[name] = &snapshot.Relation{Declared: &config.Table{Class: "short"}}
+			db.Relations[name].Declared.Exempt = exempt
+			findings = append(findings, verdict.Finding{ID: name, Subject: "main/" + name, Status: status})
+		}
+		if c.Status = status; status == verdict.Pass {
+			c.Steps[0].Examined = findings
+		} else {
+			c.Findings = findings
+		}
+	})
 }

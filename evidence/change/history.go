@@ -23,7 +23,8 @@ type History struct {
 	pack    bundle.Digests
 	sources map[string]string // as last seen, however long ago
 	open    []*Deviation
-	waivers []*WaiverUse // those that the last run declared
+	waivers []*WaiverUse             // those that the last run declared
+	longest map[[2]string]*WaiverUse // by control and subject, the one that lasts longest so far
 }
 
 // WaiverUse is a waiver for as long as its terms stood unchanged.
@@ -33,6 +34,7 @@ type WaiverUse struct {
 	LastSeen  time.Time           `json:"last_seen"`
 	State     verdict.WaiverState `json:"state"`    // when last seen
 	Findings  int                 `json:"findings"` // the most that it matched in one run
+	Renewals  int                 `json:"renewals"` // how often its control and subject were given a later last day, under any name
 }
 
 // Add takes the next run into account. It calls open only if the run's digests differ from the last one's.
@@ -55,7 +57,7 @@ func (h *History) Add(run *bundle.Run, signer string, open func() (*bundle.Bundl
 		if err != nil {
 			return err
 		}
-		h.addFindings(run, &results, known)
+		h.addFindings(run.Time, &results, known)
 		h.addWaivers(run, &results)
 	}
 	for _, deviation := range h.open {
@@ -78,20 +80,25 @@ func (h *History) addChanges(run *bundle.Run, signer string, open func() (*bundl
 			return err
 		}
 	}
-	if h.run == nil {
-		h.sources = map[string]string{}
-	} else {
+	if h.run != nil {
 		h.Changes = append(h.Changes, controlChanges(h.run, run)...)
 		h.note(Signer, "signing key", h.signer, signer)
 		h.note(Tool, "assay version", h.run.Tool, run.Tool)
 	}
-	for _, source := range slices.Sorted(maps.Keys(run.Sources)) {
-		if was, seen := h.sources[source]; seen {
-			h.note(Source, source, was, run.Sources[source])
-		}
-		h.sources[source] = run.Sources[source]
-	}
+	h.addSources(run.Sources)
 	return nil
+}
+
+func (h *History) addSources(identities map[string]string) {
+	if h.sources == nil {
+		h.sources = map[string]string{}
+	}
+	for _, source := range slices.Sorted(maps.Keys(identities)) {
+		if was, seen := h.sources[source]; seen {
+			h.note(Source, source, was, identities[source])
+		}
+		h.sources[source] = identities[source]
+	}
 }
 
 func (h *History) note(kind Kind, what, before, after string) {
@@ -111,7 +118,7 @@ func (h *History) addSetup(b *bundle.Bundle) error {
 	}
 	pack := b.Digests().Under(bundle.PackFolder)
 	if h.setup != nil {
-		h.Changes = slices.Concat(h.Changes, settingChanges(h.setup, setup), packChanges(h.pack, pack))
+		h.Changes = append(append(h.Changes, settingChanges(h.setup, setup)...), packChanges(h.pack, pack)...)
 		for database, tables := range h.setup.Tables { // so that a change made during an outage still shows
 			maps.Copy(tables, setup.Tables[database])
 			setup.Tables[database] = tables
@@ -133,8 +140,23 @@ func (h *History) addWaivers(run *bundle.Run, results *verdict.Results) {
 		if use == nil {
 			use = &WaiverUse{Waiver: waiver.Waiver, FirstSeen: run.Time}
 			h.Waivers = append(h.Waivers, use)
+			h.countRenewals(use)
 		}
 		use.State, use.Findings = waiver.State, max(use.Findings, len(waiver.Findings))
 		h.waivers = append(h.waivers, use)
 	}
+}
+
+func (h *History) countRenewals(use *WaiverUse) {
+	if h.longest == nil {
+		h.longest = map[[2]string]*WaiverUse{}
+	}
+	key := [2]string{use.Control, use.Subject}
+	if earlier := h.longest[key]; earlier != nil {
+		if use.Renewals = earlier.Renewals; use.Expires <= earlier.Expires {
+			return
+		}
+		use.Renewals++
+	}
+	h.longest[key] = use
 }

@@ -18,41 +18,51 @@ type comparison struct {
 	changes       []Change
 }
 
+// setting is one key of an object, before and after. Either object may be nil.
+type setting struct {
+	path    []string // ends with the key
+	was, is object
+}
+
+func (s setting) name() string { return s.path[len(s.path)-1] }
+
+func (s setting) values() (before, after any) { return s.was[s.name()], s.is[s.name()] }
+
 func settingChanges(before, after *bundle.Setup) []Change {
 	c := &comparison{before: before, after: after}
-	c.compare(nil, before.Config, after.Config)
+	c.compareKeys(nil, before.Config, after.Config)
 	for _, database := range keysOf(before.Tables, after.Tables) {
-		for _, table := range keysOf(before.Tables[database], after.Tables[database]) {
-			was, existed := before.Tables[database][table]
-			if is, exists := after.Tables[database][table]; existed && exists {
-				c.compareDeclared([]string{"postgres", database, "tables", table}, was, is)
+		was, is := before.Tables[database], after.Tables[database]
+		for _, table := range keysOf(was, is) {
+			_, existed := was[table]
+			if _, exists := is[table]; existed && exists {
+				c.compare(setting{[]string{"postgres", database, "tables", table}, was, is})
 			}
 		}
 	}
-	return c.changes
+	told := map[Change]bool{} // what assay.hcl says of a table is among that table's settings too
+	return slices.DeleteFunc(c.changes, func(change Change) bool {
+		again := told[change]
+		told[change] = true
+		return again
+	})
 }
 
-// compareDeclared adds what changed in a table's comments, leaving out what assay.hcl accounts for.
-func (c *comparison) compareDeclared(path []string, before, after any) {
-	declared := &comparison{before: c.before, after: c.after}
-	declared.compare(path, before, after)
-	for _, change := range declared.changes {
-		if !slices.Contains(c.changes, change) {
-			c.changes = append(c.changes, change)
-		}
+func (c *comparison) compareKeys(path []string, was, is object) {
+	for _, key := range keysOf(was, is) {
+		c.compare(setting{append(path, key), was, is})
 	}
 }
 
-func (c *comparison) compare(path []string, before, after any) {
-	was, _ := before.(object)
-	is, _ := after.(object)
+func (c *comparison) compare(s setting) {
+	before, after := s.values()
 	if isContainer(before, after) {
-		for _, key := range keysOf(was, is) {
-			c.compare(append(path, key), was[key], is[key])
-		}
+		was, _ := before.(object)
+		is, _ := after.(object)
+		c.compareKeys(s.path, was, is)
 	} else if from, to := render(before), render(after); from != to {
-		kind, direction := c.classify(path, before, after)
-		c.changes = append(c.changes, Change{Kind: kind, What: strings.Join(path, "."), Before: from, After: to, Direction: direction})
+		kind, direction := c.classify(s)
+		c.changes = append(c.changes, Change{Kind: kind, What: strings.Join(s.path, "."), Before: from, After: to, Direction: direction})
 	}
 }
 

@@ -139,16 +139,22 @@ type Member struct {
 // Repack rewrites a zip with other members, as someone without the key could.
 func Repack(t testing.TB, path string, edit func([]Member) []Member) {
 	t.Helper()
+	require.NoError(t, os.WriteFile(path, Pack(t, edit(Unpack(t, path))), 0o644))
+}
+
+// Pack makes a zip of the members.
+func Pack(t testing.TB, members []Member) []byte {
+	t.Helper()
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
-	for _, member := range edit(Unpack(t, path)) {
+	for _, member := range members {
 		w, err := archive.Create(member.Name)
 		require.NoError(t, err)
 		_, err = w.Write(member.Data)
 		require.NoError(t, err)
 	}
 	require.NoError(t, archive.Close())
-	require.NoError(t, os.WriteFile(path, data.Bytes(), 0o644))
+	return data.Bytes()
 }
 
 // Tamper replaces one member of a zip.

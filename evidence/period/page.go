@@ -1,12 +1,14 @@
 package period
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
 	"slices"
 	"time"
 
+	"assay/evidence/change"
 	"assay/evidence/report/sheet"
 	"assay/evidence/report/style"
 	"assay/internal/verdict"
@@ -18,10 +20,14 @@ var pageText string
 // Templates gives a new set with the page of a package, and the parts that the portal shares with it:
 // "head" takes a title, and "summary" and "findings" take a Report's Page.
 func Templates() *template.Template {
-	return template.Must(template.New("period").Funcs(template.FuncMap{
-		"css": style.CSS, "word": word, "class": class,
-		"minute": func(t time.Time) string { return t.UTC().Format(minute) },
+	return template.Must(style.Templates().Funcs(template.FuncMap{
+		"word": word, "class": class, "minute": func(t time.Time) string { return t.UTC().Format(minute) },
 	}).Parse(pageText))
+}
+
+// word is style.Word with the two states that only a calendar has.
+func word(status verdict.Status) string {
+	return cmp.Or(map[verdict.Status]string{Missed: "Missed", Disabled: "Disabled"}[status], style.Word(status))
 }
 
 func class(status verdict.Status) string {
@@ -37,7 +43,7 @@ type Page struct {
 	Months                             []Month
 	Calendars                          []Calendar
 	Inapplicable                       []string
-	Deviations, Changes, Waivers, Runs Excerpt
+	Deviations, Changes, Waivers, Runs sheet.Excerpt
 	Limits, HowToVerify                string
 }
 
@@ -61,21 +67,17 @@ type Bar struct {
 	Title    string
 }
 
-// Excerpt is as much of a sheet as suits a page.
-type Excerpt struct {
-	sheet.Table
-	Omitted int
-}
-
 // Page arranges the report.
 func (r *Report) Page() *Page {
+	const rows = 500
 	p := &Page{
 		Report: r, Months: r.months(), Limits: limits, HowToVerify: howToVerify,
-		Deviations: excerpt(r.deviationTable(),
+		Deviations: deviationTable(change.OpenFirst(r.Deviations)).Excerpt(rows,
 			"Control", "Subject", "Found", "Message", "First seen", "Last seen", "Outcome", "Days to fix", "Why", "Waiver"),
-		Changes: excerpt(r.changeTable(), "Date", "Direction", "Kind", "What", "Before", "After"),
-		Waivers: excerpt(r.waiverTable(), "Waiver", "Control", "Subject", "Reason", "Approver", "First seen", "Expires", "Last state"),
-		Runs:    excerpt(r.runTable(), "Bundle", "Time (UTC)", "Result", "Counts", "File"),
+		Changes: changeTable(change.LoosenedFirst(r.Changes)).Excerpt(rows, "Date", "Direction", "Kind", "What", "Before", "After"),
+		Waivers: r.waiverTable().Excerpt(rows,
+			"Waiver", "Control", "Subject", "Reason", "Approver", "First seen", "Last day", "Renewals", "Last state"),
+		Runs: r.runTable().Excerpt(rows, "Bundle", "Time (UTC)", "Result", "Counts", "File"),
 	}
 	for _, c := range r.coverages() {
 		if c.Status == verdict.NotApplicable {
@@ -85,19 +87,6 @@ func (r *Report) Page() *Page {
 		}
 	}
 	return p
-}
-
-func excerpt(table *sheet.Table, columns ...string) Excerpt {
-	const maxRows = 500
-	e := Excerpt{sheet.Table{Name: table.Name, Columns: columns, Empty: table.Empty}, max(0, len(table.Rows)-maxRows)}
-	for _, row := range table.Rows[:len(table.Rows)-e.Omitted] {
-		cells := make([]sheet.Cell, len(columns))
-		for i, column := range columns {
-			cells[i] = row[slices.Index(table.Columns, column)]
-		}
-		e.Add(cells...)
-	}
-	return e
 }
 
 func (s Span) place(t time.Time) float64 {

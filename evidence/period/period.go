@@ -52,6 +52,7 @@ type Evidence struct {
 	Verifier *chain.Verifier
 	Chain    *chain.Chain
 	Problems []string // beside the chain's own: files that belong nowhere, noted heads that are gone
+	Since    int      // what is missing or broken before this bundle has been accepted
 }
 
 // Report examines the span as it stands at the given time.
@@ -60,11 +61,11 @@ func (e *Evidence) Report(ctx context.Context, span Span, now time.Time) (*Repor
 		Version: Version, System: e.Chain.System, Span: span, Made: now.UTC(), Head: e.Chain.Head().Digest, Notes: []string{},
 	}}
 	before, counted := r.addRuns(e.Chain)
-	since := 0
+	eve := 0 // the last run before the period
 	if len(before) > 0 {
-		since = before[len(before)-1].Run.Sequence
+		eve = before[len(before)-1].Run.Sequence
 	}
-	r.Problems = append(append([]string{}, e.Chain.Problems(since)...), e.Problems...)
+	r.Problems = append(append([]string{}, e.Chain.Problems(eve)...), e.Problems...)
 	if len(counted) > 0 { // earlier runs give a deviation its true age, and show a change on the eve of the period
 		if err := e.follow(ctx, &r.History, slices.Concat(before, counted)); err != nil {
 			return nil, err
@@ -75,11 +76,22 @@ func (e *Evidence) Report(ctx context.Context, span Span, now time.Time) (*Repor
 		return nil, err
 	}
 	r.addNotes()
-	if len(e.Chain.ProblemsAfterArchiving(since)) > len(e.Chain.Problems(since)) {
-		r.Notes = append(r.Notes, "The chain is broken before the period; `assay verify` says where.")
-	}
+	r.noteEarlierBreaks(e.Chain, eve, min(e.Since, eve))
 	r.conclude()
 	return r, nil
+}
+
+// noteEarlierBreaks doubts a period whose chain is broken before it. A run that was removed from the period looks
+// just so, once the next has been dated back.
+func (r *Report) noteEarlierBreaks(c *chain.Chain, eve, accepted int) {
+	problems := c.Problems(accepted)
+	if len(problems) > len(c.Problems(eve)) {
+		r.doubt("The chain is broken before the period (%s), which could hide a run of it. Once that is explained, pass --since %d.",
+			problems[0], eve)
+	}
+	if len(c.Problems(0)) > len(problems) {
+		r.Notes = append(r.Notes, fmt.Sprintf("Bundles before number %d are missing or damaged. That was accepted with --since.", accepted))
+	}
 }
 
 func (e *Evidence) follow(ctx context.Context, history *change.History, entries []*chain.Entry) error {
@@ -135,6 +147,9 @@ func (r *Report) doubt(format string, args ...any) {
 func (r *Report) addNotes() {
 	if slices.ContainsFunc(r.Changes, func(c change.Change) bool { return c.Direction == change.Loosened }) {
 		r.Notes = append(r.Notes, "The test was loosened in this period; see the changes.")
+	}
+	if slices.ContainsFunc(r.Changes, func(c change.Change) bool { return c.Kind == change.Source }) {
+		r.Notes = append(r.Notes, "The test was pointed at another source in this period; see the changes.")
 	}
 	if slices.ContainsFunc(r.Runs, func(run Run) bool { return !run.Counts && run.Status == verdict.Fail }) {
 		r.Notes = append(r.Notes, "A run that does not count found failures; see the runs.")

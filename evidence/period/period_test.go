@@ -2,6 +2,7 @@ package period
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"testing"
@@ -26,7 +27,7 @@ func reportOn(t *testing.T, f *evidencetest.Folder, from, to, every string, now 
 	verifier := &chain.Verifier{Trusted: f.Ring}
 	entries, err := verifier.Scan(t.Context(), f)
 	require.NoError(t, err)
-	chains, strays := chain.Link(entries)
+	chains, strays := chain.Link(entries, "")
 	span, err := ParseSpan(from, to, every)
 	require.NoError(t, err)
 	r, err := (&Evidence{Store: f, Verifier: verifier, Chain: chains[0], Problems: strays}).Report(t.Context(), span, now)
@@ -60,8 +61,7 @@ func TestAYearShowsAllFourFaults(t *testing.T) {
 	assert.Equal(t, change.TestChanged, r.Deviations[1].Outcome)
 	assert.Nil(t, r.Deviations[1].DaysToFix)
 
-	assert.Equal(t, verdict.Pass, reportOn(t, f, "2025-11-01", "2025-12-31", "1d", day(400)).Status, "the faults lie before")
-	assert.Contains(t, reportOn(t, f, "2025-11-01", "2025-12-31", "1d", day(400)).Notes, "The chain is broken before the period; `assay verify` says where.")
+	assert.Equal(t, verdict.Unknown, reportOn(t, f, "2025-11-01", "2025-12-31", "1d", day(400)).Status, "the break lies before")
 	assert.Equal(t, verdict.Fail, reportOn(t, f, "2025-01-01", "2025-01-31", "1d", day(400)).Status, "no head vouches for it")
 	eve := reportOn(t, f, "2025-08-04", "2025-08-31", "1d", day(400))
 	assert.Len(t, eve.Changes, 1, "a change since the run before the period")
@@ -95,6 +95,58 @@ func TestWhatEarnsADay(t *testing.T) {
 func TestAMissedDayCannotBeFilledInLater(t *testing.T) {
 	r := firstDays(t, run{Time: day(1)}, run{Time: day(3)}, run{Time: day(2)})
 	assert.Equal(t, []any{verdict.Unknown, 1, "dated before an earlier bundle"}, []any{r.Status, r.Schedule.Missed, r.Runs[2].WhyNot})
+}
+
+func TestARemovedRunCannotBeDatedOutOfThePeriod(t *testing.T) {
+	for name, earlier := range map[string][]run{"in the middle": {{Time: day(-1)}}, "as if archived": nil} {
+		f := evidencetest.NewFolder(t)
+		for _, r := range earlier {
+			f.Add(r)
+		}
+		require.NoError(t, os.Remove(f.Add(run{Time: day(1), Status: verdict.Fail})))
+		f.Add(run{Time: day(0)})
+		f.Add(run{Time: day(1).Add(time.Hour)})
+		r := reportOn(t, f, "2025-01-01", "2025-01-01", "1d", day(400))
+		assert.Equal(t, verdict.Unknown, r.Status, name)
+		assert.Contains(t, r.Notes[0], fmt.Sprint("--since ", len(earlier)+2), name)
+	}
+}
+
+func TestARedRunCannotBeDatedOutOfThePeriod(t *testing.T) {
+	red := func(at time.Time) run { return run{Time: at, Status: verdict.Fail} }
+	one, two, three := run{Time: day(1)}, run{Time: day(2)}, run{Time: day(3)}
+	for name, c := range map[string]struct {
+		runs   []run
+		want   verdict.Status
+		listed int
+	}{
+		"back, in the middle":    {[]run{one, two, red(day(-9)), three}, verdict.Unknown, 4},
+		"ahead, in the middle":   {[]run{one, two, red(day(999)), three}, verdict.Unknown, 4},
+		"at the start":           {[]run{{Time: day(0)}, red(day(-9)), one, two, three}, verdict.Unknown, 3},
+		"at the end":             {[]run{one, two, three, red(day(-9))}, verdict.Unknown, 3},
+		"well before the period": {[]run{{Time: day(-1)}, red(day(-9)), {Time: day(0)}, one, two, three}, verdict.Pass, 3},
+		"well after it":          {[]run{one, two, three, {Time: day(4)}, red(day(-9))}, verdict.Pass, 3},
+	} {
+		r := firstDays(t, c.runs...)
+		assert.Equal(t, []any{c.want, c.listed}, []any{r.Status, len(r.Runs)}, name)
+	}
+}
+
+func TestAnotherSourceIsNoted(t *testing.T) {
+	elsewhere := func(s *snapshot.Snapshot, _ *verdict.Results) {
+		s.Postgres["main"].Source.Identity = "db.internal/staging"
+	}
+	assert.Equal(t, []string{"The test was pointed at another source in this period; see the changes."},
+		firstDays(t, run{Time: day(1)}, run{Time: day(2), Edit: elsewhere}).Notes)
+}
+
+func TestAPageCutsWhatMattersLeast(t *testing.T) {
+	pack := map[string][]byte{}
+	for i := range 600 {
+		pack[fmt.Sprintf("pack/own/policies/%d.rego", i)] = nil
+	}
+	changes := firstDays(t, run{Time: day(1)}, run{Time: day(2), Members: pack}, run{Time: day(3), Members: pack, MaxAge: "900d"}).Page().Changes
+	assert.Equal(t, []any{"loosened", 101}, []any{changes.Rows[0][1].String(), changes.Omitted})
 }
 
 func TestARemovedTailIsAGap(t *testing.T) {
@@ -135,6 +187,12 @@ func TestTheLastInterval(t *testing.T) {
 	assert.Equal(t, 1, reportOn(t, f, "2025-01-01", "2025-01-13", "1w", day(400)).Schedule.Missed, "it was due on the 12th")
 	today := reportOn(t, f, "2025-01-05", "2025-01-06", "1d", day(6))
 	assert.Equal(t, []any{verdict.Unknown, 0}, []any{today.Status, today.Schedule.Missed}, "today's may yet come")
+}
+
+func TestAShortMonthIsNotCutShort(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	f.Add(run{Time: day(31)})
+	assert.Equal(t, 1, reportOn(t, f, "2025-01-01", "2025-02-28", "1mo", day(400)).Schedule.Missed)
 }
 
 func TestARotatedKeyIsAChangeAndNoBreak(t *testing.T) {

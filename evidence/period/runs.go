@@ -29,36 +29,76 @@ type Run struct {
 	entry *chain.Entry
 }
 
-// addRuns lists the runs of the period. It returns the runs that count: those before the period, and those within it.
+// dated is a bundle with what is to be said against its clock, if anything.
+type dated struct {
+	*chain.Entry
+	doubt string
+}
+
+// addRuns lists the runs of the period: those dated in it, and any that the chain has between two of those.
+// It returns the runs that count: those before the period, and those within it.
 func (r *Report) addRuns(c *chain.Chain) (before, within []*chain.Entry) {
+	entries := r.checkClocks(c.Entries)
+	first, last := len(entries), -1
+	for i, entry := range entries {
+		if entry.doubt == "" && r.Contains(entry.Run.Time) {
+			first, last = min(first, i), i
+		}
+	}
+	for i, entry := range entries {
+		switch whyNot := cmp.Or(entry.doubt, entry.Run.Partial); {
+		case r.Contains(entry.Run.Time):
+			if r.addRun(entry.Entry, whyNot); whyNot == "" {
+				within = append(within, entry.Entry)
+			}
+		case first < i && i < last:
+			r.addRun(entry.Entry, cmp.Or(whyNot, "dated outside the period"))
+		case whyNot == "" && len(r.Runs) == 0 && entry.Run.Time.Before(r.start):
+			before = append(before, entry.Entry)
+		}
+	}
+	if misdated := r.countMisdated(entries); misdated > 0 {
+		r.doubt("Runs whose clock cannot be believed, and which do not count: %d.", misdated)
+	}
+	return before, within
+}
+
+// checkClocks leaves out copies of a bundle, which the chain reports.
+func (r *Report) checkClocks(entries []*chain.Entry) []dated {
+	var all []dated
 	var latest time.Time
-	misdated, seen := 0, map[string]bool{}
-	for _, entry := range c.Entries {
+	seen := map[string]bool{}
+	for _, entry := range entries {
 		if seen[entry.Digest] {
-			continue // a copy, which the chain reports
+			continue
 		}
 		seen[entry.Digest] = true
 		doubt := r.doubtClock(entry.Run, latest)
 		if doubt == "" && entry.Run.Signed.After(latest) {
 			latest = entry.Run.Signed
 		}
-		whyNot := cmp.Or(doubt, entry.Run.Partial)
+		all = append(all, dated{entry, doubt})
+	}
+	return all
+}
+
+// countMisdated counts the runs with a doubtful clock that claim to be of the period, or may be: such a run took
+// place between its believable neighbours in the chain, whatever date it bears.
+func (r *Report) countMisdated(entries []dated) int {
+	count, pending, over := 0, 0, false
+	for _, entry := range entries {
 		switch {
+		case entry.doubt == "" && entry.Run.Signed.Before(r.start):
+			pending = 0
+		case entry.doubt == "":
+			count, pending, over = count+pending, 0, over || !entry.Run.Signed.Before(r.end)
 		case r.Contains(entry.Run.Time):
-			r.addRun(entry, whyNot)
-			if whyNot == "" {
-				within = append(within, entry)
-			} else if doubt != "" {
-				misdated++
-			}
-		case whyNot == "" && len(r.Runs) == 0 && entry.Run.Time.Before(r.start):
-			before = append(before, entry)
+			count++
+		case !over:
+			pending++
 		}
 	}
-	if misdated > 0 {
-		r.doubt("Runs whose clock cannot be believed, and which do not count: %d.", misdated)
-	}
-	return before, within
+	return count + pending
 }
 
 func (r *Report) addRun(entry *chain.Entry, whyNot string) {

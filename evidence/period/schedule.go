@@ -34,7 +34,8 @@ func newSchedule(span Span, runs []*bundle.Run, now time.Time) (*schedule, error
 	case n == 0 || !latest.Before(bounds[n-1]):
 	case bounds[n].After(now): // the interval under way may yet get its run
 		s.bounds, s.unfinished = bounds[:n], true
-	case !span.every.After(latest).Before(span.end): // the period cuts the last interval short, before its run was due
+	case span.every.After(bounds[n-1]).After(span.end) && !span.every.After(latest).Before(span.end):
+		// The period cuts the last interval short, before its run was due.
 		s.bounds = bounds[:n]
 	}
 	return s, nil

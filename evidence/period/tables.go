@@ -8,7 +8,6 @@ import (
 
 	"assay/evidence/change"
 	"assay/evidence/report/sheet"
-	"assay/evidence/report/style"
 	"assay/internal/verdict"
 )
 
@@ -22,17 +21,13 @@ const (
 
 // tables are the sheets of the workbook.
 func (r *Report) tables() []*sheet.Table {
-	return []*sheet.Table{
-		r.cover(), r.coverageTable(), r.calendarTable(), r.deviationTable(), r.changeTable(), r.waiverTable(), r.runTable(),
+	tables := []*sheet.Table{
+		r.coverageTable(), r.calendarTable(), deviationTable(r.Deviations), changeTable(r.Changes), r.waiverTable(), r.runTable(),
 	}
+	return slices.Insert(tables, 0, r.cover(tables))
 }
 
-// word is style.Word with the two states that only a calendar has.
-func word(status verdict.Status) string {
-	return cmp.Or(map[verdict.Status]string{Missed: "Missed", Disabled: "Disabled"}[status], style.Word(status))
-}
-
-func (r *Report) cover() *sheet.Table {
+func (r *Report) cover(others []*sheet.Table) *sheet.Table {
 	t := &sheet.Table{Name: "Cover", Columns: []string{"Field", "Value"}}
 	add := func(field string, value sheet.Cell) { t.Add(sheet.Text(field), value) }
 	add("System", sheet.Text(r.System))
@@ -40,7 +35,7 @@ func (r *Report) cover() *sheet.Table {
 	add("Last day", sheet.Date(r.end.AddDate(0, 0, -1)))
 	add("Result", sheet.Status(r.Status))
 	for _, note := range r.Notes {
-		add("Note", sheet.Text(note))
+		add("Take note", sheet.Worded(verdict.Unknown, note))
 	}
 	if r.Intact {
 		add("Chain", sheet.Worded(verdict.Pass, "Intact"))
@@ -55,6 +50,7 @@ func (r *Report) cover() *sheet.Table {
 	}
 	add("Head of the chain", sheet.Code(r.Head))
 	add("Made (UTC)", sheet.Time(r.Made))
+	t.AddContents(others)
 	add("Limits", sheet.Text(limits))
 	add("How to verify", sheet.Text(howToVerify))
 	return t
@@ -104,14 +100,14 @@ func (r *Report) calendarTable() *sheet.Table {
 	return t
 }
 
-func (r *Report) deviationTable() *sheet.Table {
+func deviationTable(deviations []*change.Deviation) *sheet.Table {
 	t := &sheet.Table{Name: "Deviations", Review: true, Empty: "No full run reported a deviation.", Columns: []string{
 		"Finding", "Control", "Subject", "Found", "Message", "Expected", "Seen", "First seen", "Last seen", "Runs",
-		"Outcome", "Why", "Ended", "Days open", "Days to fix", "Waiver",
+		"Outcome", "Why", "Ended", "Days open", "Days to fix", "Waiver", "Runs waived",
 	}}
 	colours := map[change.Outcome]verdict.Status{change.Open: verdict.Fail, change.Fixed: verdict.Pass,
 		change.Removed: verdict.NotApplicable, change.Decided: verdict.NotApplicable}
-	for _, d := range r.Deviations {
+	for _, d := range deviations {
 		var daysToFix sheet.Cell
 		if d.DaysToFix != nil {
 			daysToFix = sheet.Number(*d.DaysToFix)
@@ -119,17 +115,17 @@ func (r *Report) deviationTable() *sheet.Table {
 		t.Add(sheet.Code(d.ID), sheet.Link(d.Control, "Coverage"), sheet.Text(d.Subject), sheet.Status(d.Status), sheet.Text(d.Message),
 			sheet.Text(d.Expected), sheet.Text(d.Seen), sheet.Date(d.FirstSeen), sheet.Date(d.LastSeen), sheet.Number(d.Runs),
 			sheet.Worded(colours[d.Outcome], string(d.Outcome)), sheet.Text(d.Note), sheet.Date(d.Ended),
-			sheet.Number(d.DaysOpen), daysToFix, sheet.Link(d.Waiver, "Waivers"))
+			sheet.Number(d.DaysOpen), daysToFix, sheet.Link(d.Waiver, "Waivers"), sheet.Number(d.RunsWaived))
 	}
 	return t
 }
 
-func (r *Report) changeTable() *sheet.Table {
+func changeTable(changes []change.Change) *sheet.Table {
 	t := &sheet.Table{Name: "Changes", Review: true, Empty: "The test did not change.", Columns: []string{
 		"Date", "Bundle", "Direction", "Kind", "What", "Before", "After", "Commit",
 	}}
 	colours := map[change.Direction]verdict.Status{change.Loosened: verdict.Fail, change.Tightened: verdict.Pass}
-	for _, c := range r.Changes {
+	for _, c := range changes {
 		t.Add(sheet.Date(c.Time), sheet.Number(c.Sequence), sheet.Worded(colours[c.Direction], string(c.Direction)),
 			sheet.Text(string(c.Kind)), sheet.Text(c.What), sheet.Text(cmp.Or(c.Before, "none")), sheet.Text(cmp.Or(c.After, "none")),
 			sheet.Code(c.Commit))
@@ -139,13 +135,13 @@ func (r *Report) changeTable() *sheet.Table {
 
 func (r *Report) waiverTable() *sheet.Table {
 	t := &sheet.Table{Name: "Waivers", Review: true, Empty: "No waiver was declared.", Columns: []string{
-		"Waiver", "Control", "Subject", "Reason", "Approver", "Ticket", "First seen", "Last seen", "Expires", "Last state", "Findings",
+		"Waiver", "Control", "Subject", "Reason", "Requester", "Approver", "Ticket", "First seen", "Last seen", "Last day",
+		"Renewals", "Last state", "Findings",
 	}}
 	for _, w := range r.Waivers {
-		expires, _ := time.Parse(time.DateOnly, string(w.Expires)) // an empty cell, if it is no date
-		t.Add(sheet.Text(w.Name), sheet.Link(w.Control, "Coverage"), sheet.Text(w.Subject), sheet.Text(w.Reason), sheet.Text(w.Approver),
-			sheet.Text(w.Ticket), sheet.Date(w.FirstSeen), sheet.Date(w.LastSeen), sheet.Date(expires), sheet.Text(string(w.State)),
-			sheet.Number(w.Findings))
+		t.Add(sheet.Text(w.Name), sheet.Link(w.Control, "Coverage"), sheet.Text(w.Subject), sheet.Text(w.Reason), sheet.Text(w.Requester),
+			sheet.Text(w.Approver), sheet.Text(w.Ticket), sheet.Date(w.FirstSeen), sheet.Date(w.LastSeen), sheet.Day(w.Expires),
+			sheet.Number(w.Renewals), sheet.WaiverState(w.State), sheet.Number(w.Findings))
 	}
 	return t
 }

@@ -37,6 +37,7 @@ func (x *index) current(ctx context.Context) ([]*chain.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	maps.DeleteFunc(x.entries, func(name string, _ *chain.Entry) bool { return versions[name] == "" })
 	for _, entry := range verified {
 		x.entries[entry.Name] = entry
 	}

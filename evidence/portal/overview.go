@@ -56,15 +56,15 @@ func (p *Portal) selection(v visit) (*selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	chains, strays := chain.Link(slices.DeleteFunc(entries, func(e *chain.Entry) bool {
-		return v.grant.System != "" && e.OfAnother(v.grant.System)
-	}))
+	chains, strays := chain.Link(entries, v.grant.System)
 	s := &selection{Grant: v.grant, System: query.Get("system"), Span: span, Quarters: quarters(v.grant), Strays: strays,
 		Signer: p.options.Key.Public.Fingerprint()}
 	for _, c := range chains {
 		s.Systems, s.System = append(s.Systems, c.System), cmp.Or(s.System, c.System)
 		if c.System == s.System {
-			s.evidence = &period.Evidence{Store: p.options.Store, Verifier: p.options.Verifier, Chain: c, Problems: strays}
+			s.evidence = &period.Evidence{
+				Store: p.options.Store, Verifier: p.options.Verifier, Chain: c, Problems: strays, Since: p.options.Since,
+			}
 		}
 	}
 	if s.evidence != nil {

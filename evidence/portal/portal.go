@@ -27,13 +27,14 @@ const (
 	reportPolicy = basePolicy + "form-action 'none'; sandbox"
 )
 
-// Options configure a portal. All are needed.
+// Options configure a portal.
 type Options struct {
 	Store    store.Store
 	Verifier *chain.Verifier
 	Tokens   Tokens
 	Key      *keys.Private // signs the packages
 	Every    string        // how often a run is expected
+	Since    int           // as for a period
 	Log      slog.Handler  // of sign-ins, refusals and downloads
 	Proxied  bool          // a proxy in front speaks TLS, and says who the client is
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -18,10 +19,11 @@ import (
 	"assay/evidence/bundle"
 	"assay/evidence/chain"
 	"assay/evidence/evidencetest"
+	"assay/internal/verdict"
 )
 
 type fixture struct {
-	*testing.T
+	testing.TB
 	*Portal
 	folder *evidencetest.Folder
 	paths  map[int]string // of the bundles, by day
@@ -29,11 +31,16 @@ type fixture struct {
 	token  string // for the shop's second and third day
 }
 
-func newFixture(t *testing.T) *fixture {
-	f := &fixture{T: t, folder: evidencetest.NewFolder(t), paths: map[int]string{}}
+func newFixture(t testing.TB) *fixture {
+	folder, paths := evidencetest.NewFolder(t), map[int]string{}
 	for day := 1; day <= 4; day++ {
-		f.paths[day] = f.folder.Add(evidencetest.Run{Time: evidencetest.Day(day)})
+		paths[day] = folder.Add(evidencetest.Run{Time: evidencetest.Day(day)})
 	}
+	return serving(t, folder, paths)
+}
+
+func serving(t testing.TB, folder *evidencetest.Folder, paths map[int]string) *fixture {
+	f := &fixture{TB: t, folder: folder, paths: paths}
 	var err error
 	f.Portal, err = New(t.Context(), Options{
 		Store: f.folder, Verifier: &chain.Verifier{Trusted: f.folder.Ring}, Tokens: Tokens(t.TempDir()), Key: f.folder.Key,
@@ -163,4 +170,59 @@ func TestSigningIn(t *testing.T) {
 		post("same-origin", strings.NewReader("token=+"+f.token+"+")).Header().Get("Set-Cookie"))
 	assert.Equal(t, http.StatusUnauthorized, post("same-origin", strings.NewReader("token=ann:guess")).Code)
 	assert.Equal(t, http.StatusForbidden, post("cross-site", strings.NewReader("token="+f.token)).Code)
+}
+
+// Whatever is sent, only the issued token opens anything, and only within its days.
+func FuzzRequest(f *testing.F) {
+	portal := newFixture(f)
+	for _, token := range []string{"", "ann:", "../ann:x", "ann.json:x", "ann\x00:x"} {
+		f.Add(token, "2025-01-02", "2025-01-03")
+	}
+	f.Add("ann", "2025-01-01", "9999-12-31")
+	f.Fuzz(func(t *testing.T, token, from, to string) {
+		portal.logged.Reset()
+		require.Nil(t, portal.options.Tokens.find(token, time.Now()))
+		response := portal.get(portal.token, "/?"+url.Values{"from": {from}, "to": {to}}.Encode())
+		granted := []string{"", "2025-01-02", "2025-01-03"}
+		if response.Code == http.StatusOK {
+			require.Subset(t, granted, []string{from, to})
+		} else {
+			require.Contains(t, []int{http.StatusBadRequest, http.StatusForbidden}, response.Code)
+		}
+	})
+}
+
+// BenchmarkPages serves the overview of so many daily runs, a tenth of them red, and the last one's report.
+// The baseline is listing the store, which every request has to do.
+func BenchmarkPages(b *testing.B) {
+	const usual = 365
+	portals := map[int]*fixture{}
+	for _, n := range []int{usual, 10 * usual} {
+		folder, paths := evidencetest.NewFolder(b), map[int]string{}
+		for day := 1; day <= n; day++ {
+			run := evidencetest.Run{Time: evidencetest.Day(day - n)}
+			if day%10 == 0 {
+				run.Status = verdict.Fail
+			}
+			paths[day] = folder.Add(run)
+		}
+		portals[n] = serving(b, folder, paths)
+		token, err := portals[n].options.Tokens.Issue(Grant{
+			Name: "all", From: evidencetest.Day(1 - n).Format(time.DateOnly), To: "2024-12-31", Expires: time.Now().Add(time.Hour),
+		})
+		require.NoError(b, err)
+		portals[n].token = token
+	}
+	for name, path := range map[string]string{"overview": "/", "report": "/report"} {
+		b.Run(name, func(b *testing.B) {
+			evidencetest.Benchmark(b, usual, func(b *testing.B, n int) (work, baseline func()) {
+				f := portals[n]
+				target := path + "?sha256=" + f.digest(f.paths[n])
+				return func() { require.Equal(b, http.StatusOK, f.get(f.token, target).Code) }, func() {
+					_, err := f.folder.Versions(b.Context())
+					require.NoError(b, err)
+				}
+			})
+		})
+	}
 }

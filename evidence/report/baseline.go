@@ -2,11 +2,9 @@ package report
 
 import (
 	"encoding/json"
-	"reflect"
-	"slices"
-	"strings"
 
 	"assay/evidence/bundle"
+	"assay/evidence/change"
 	"assay/internal/verdict"
 )
 
@@ -19,140 +17,57 @@ const (
 	notExamined fate = "No longer examined: removed, excluded or not read"
 )
 
+func fateOf(d change.Departure) fate {
+	switch {
+	case !d.Passes:
+		return notExamined
+	case d.Changes != "":
+		return ruleChanged
+	}
+	return fixed
+}
+
 // comparison is a run against its baseline.
 type comparison struct {
-	before map[string]*verdict.Finding // the baseline's deviations, by id; nil without a baseline
-	gone   []departure
+	before map[string]verdict.Status // of the baseline's deviations, by id; nil without a baseline
+	gone   []change.Departure
 }
 
-type departure struct {
-	entry
-	fate fate
-}
-
-// compare leaves out the controls that this run did not select, about which it knows nothing.
-func (r Run) compare() comparison {
+func (r Run) compare() (c comparison, err error) {
 	if r.Baseline == nil {
-		return comparison{}
+		return c, nil
 	}
-	c := comparison{before: map[string]*verdict.Finding{}}
-	current := map[string]*verdict.Control{}
-	for control := range controls(r.Results) {
-		current[control.ID] = control
-	}
-	for before := range controls(r.Baseline) {
-		for _, e := range deviations(before) {
-			c.before[e.ID] = e.Finding
-		}
-		if now := current[before.ID]; now != nil {
-			c.gone = append(c.gone, departures(before, now)...)
-		} else if len(r.Results.Only) == 0 {
-			c.gone = append(c.gone, departures(before, &verdict.Control{})...)
+	c.before = map[string]verdict.Status{}
+	for control := range controls(r.Baseline) {
+		for _, e := range entries(control, control.Findings) {
+			c.before[e.ID] = e.Effective()
 		}
 	}
-	if r.BaselineSetup != nil {
-		setup := r.setup()
-		for i, gone := range c.gone {
-			if gone.fate == fixed && !reflect.DeepEqual(settingsOf(gone.entry, r.BaselineSetup), settingsOf(gone.entry, setup)) {
-				c.gone[i].fate = ruleChanged
-			}
-		}
+	setup, err := r.setup()
+	if err == nil {
+		c.gone = change.Departures(change.Findings{Results: r.Baseline, Setup: r.BaselineSetup}, change.Findings{Results: r.Results, Setup: setup})
 	}
-	return c
+	return c, err
 }
 
-// setup is empty if it cannot be had, so that every setting counts as changed.
-func (r Run) setup() *bundle.Setup {
-	text, _ := json.Marshal(r.Snapshot) // nothing, on failure, which does not parse
-	if setup, err := bundle.ParseSetup(text); err == nil {
-		return setup
+func (r Run) setup() (*bundle.Setup, error) {
+	text, err := json.Marshal(r.Snapshot)
+	if err != nil {
+		return nil, err
 	}
-	return &bundle.Setup{}
-}
-
-// settingsOf is the class that a finding was held to, and its table's settings. A finding with no class has none:
-// declaring a class, or a vendor, is its remedy.
-func settingsOf(e entry, setup *bundle.Setup) []any {
-	class := e.Labels["class"]
-	if class == "" {
-		return nil
-	}
-	classes, _ := setup.Config["classes"].(map[string]any)
-	source, relation := splitSubject(e.Subject)
-	return []any{classes[class], setup.Tables[source][relation]}
+	return bundle.ParseSetup(text)
 }
 
 // state is SARIF's word for a deviation of this run: new, updated or unchanged, or empty without a baseline.
 func (c comparison) state(e entry) string {
-	switch before := c.before[e.ID]; {
+	switch before, reported := c.before[e.ID]; {
 	case c.before == nil:
 		return ""
-	case before == nil:
+	case !reported:
 		return "new"
-	case before.Effective() != e.Effective():
+	case before != e.Effective():
 		return "updated"
 	default:
 		return "unchanged"
 	}
-}
-
-// departures calls a deviation fixed only if its subject now passes the same rule, held to the same terms.
-// That a finding is missing proves nothing: its source may be down.
-func departures(before, now *verdict.Control) []departure {
-	type target struct{ rule, subject string }
-	stays, undecided, passes := map[string]bool{}, map[target]bool{}, map[target]*verdict.Finding{}
-	for _, e := range deviations(now) {
-		stays[e.ID] = true
-		if e.Status != verdict.Fail {
-			undecided[target{e.Rule, e.Subject}] = true
-		}
-	}
-	for _, e := range examined(now) {
-		if key := (target{e.Rule, e.Subject}); e.Status == verdict.Pass {
-			passes[key], passes[target{e.ID, ""}] = e.Finding, e.Finding
-		}
-	}
-	var gone []departure
-	for _, e := range deviations(before) {
-		if stays[e.ID] {
-			continue
-		}
-		pass := passes[target{e.ID, ""}]
-		for subject := e.Subject; pass == nil && subject != "" && !undecided[target{e.Rule, subject}]; subject = parent(subject) {
-			pass = passes[target{e.Rule, subject}]
-		}
-		switch {
-		case pass == nil:
-			gone = append(gone, departure{e, notExamined})
-		case !sameLimits(e.Finding, pass) || !slices.Equal(stepsOf(before, e.Rule), stepsOf(now, e.Rule)):
-			gone = append(gone, departure{e, ruleChanged})
-		default:
-			gone = append(gone, departure{e, fixed})
-		}
-	}
-	return gone
-}
-
-// parent is the subject that this one is a part of: a fault in SUBJECT/PART gives way to a pass of SUBJECT.
-func parent(subject string) string { return subject[:max(strings.LastIndex(subject, "/"), 0)] }
-
-// sameLimits errs towards a change: a limit in months differs by a day or two as the calendar moves.
-func sameLimits(before, now *verdict.Finding) bool {
-	for key, limit := range before.Figures {
-		isLimit := strings.Contains(key, "limit") || strings.Contains(key, "ceiling") || strings.Contains(key, "floor")
-		if figure, given := now.Figures[key]; isLimit && (!given || figure != limit) {
-			return false
-		}
-	}
-	return before.Labels["class"] == "" || before.Labels["class"] == now.Labels["class"]
-}
-
-func stepsOf(control *verdict.Control, rule string) []string {
-	var steps []string
-	for _, step := range control.Steps {
-		if step.Rule == rule {
-			steps = append(steps, step.Text, step.Argument)
-		}
-	}
-	return steps
 }

@@ -55,6 +55,8 @@ func (r Run) headline() (string, verdict.Status) {
 	failed, unknown, waived, passed := counts[0].N, counts[1].N, counts[2].N, counts[3].N
 	all := counted(failed+unknown+waived+passed, "control")
 	switch {
+	case r.showsNothing():
+		return "No control applied, so this run shows nothing.", verdict.Unknown
 	case failed > 0 && unknown > 0:
 		return fmt.Sprintf("%d of %s failed, and %d could not be decided.", failed, all, unknown), verdict.Fail
 	case failed > 0:
@@ -63,11 +65,16 @@ func (r Run) headline() (string, verdict.Status) {
 		return fmt.Sprintf("%d of %s could not be decided.", unknown, all), verdict.Unknown
 	case waived > 0:
 		return fmt.Sprintf("%d of %s passed, with %d waived or switched off.", passed, all, waived), verdict.Waived
-	case passed > 0:
-		return fmt.Sprintf("%d of %s passed.", passed, all), verdict.Pass
 	default:
-		return "No control applied, so this run shows nothing.", verdict.Unknown
+		return fmt.Sprintf("%d of %s passed.", passed, all), verdict.Pass
 	}
+}
+
+// showsNothing reports whether every control was switched off or did not apply.
+func (r Run) showsNothing() bool {
+	return !slices.ContainsFunc(r.Results.Controls, func(c verdict.Control) bool {
+		return c.Disabled == "" && style.Class(c.Status) != style.Class(verdict.NotApplicable)
+	})
 }
 
 // caveats is what a reader must know before relying on this run.
@@ -79,6 +86,15 @@ func (r Run) caveats() []string {
 	}
 	if len(r.Results.Only) > 0 {
 		caveats = append(caveats, "This run was limited to "+strings.Join(r.Results.Only, ", ")+"."+noCoverage)
+	}
+	if len(r.Results.Kinds) > 0 {
+		caveats = append(caveats, "Only files were checked: the steps that need a database or another live source were left out."+noCoverage)
+	}
+	if r.PullRequest {
+		caveats = append(caveats, "This run was for a pull request."+noCoverage)
+	}
+	if rejected := r.Snapshot.History.Rejected; len(rejected) > 0 {
+		caveats = append(caveats, "An earlier bundle does not verify, so this run was not compared with it: "+rejected[0]+".")
 	}
 	for _, source := range r.Snapshot.Sources() {
 		if source.Status != snapshot.Complete {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"assay/internal/config"
 	"assay/internal/verdict"
 )
 
@@ -24,11 +23,17 @@ type criterion struct {
 	Applicability string
 	Controls      []*verdict.Control // those that support it and apply
 	Worst         verdict.Status
+	grounds       grounds
 }
+
+// Result is the worst status in words.
+func (c criterion) Result() string { return c.grounds.word(c.Worst) }
 
 func (r Run) frameworks() []framework {
 	supporters := map[[2]string][]*verdict.Control{}
+	restsOn := map[*verdict.Control]grounds{}
 	for control := range controls(r.Results) {
+		restsOn[control] = groundsOfSteps(control.Steps...)
 		for _, mapping := range control.Mappings {
 			if key := [2]string{mapping.Framework, mapping.Criterion}; control.Status != verdict.NotApplicable {
 				supporters[key] = append(supporters[key], control)
@@ -47,7 +52,7 @@ func (r Run) frameworks() []framework {
 		for _, c := range listed.Criteria {
 			row := criterion{Criterion: c, Controls: supporters[[2]string{listed.ID, c.ID}], Worst: verdict.NotApplicable}
 			for _, control := range row.Controls {
-				row.Worst = verdict.Worst(row.Worst, control.Status)
+				row.Worst, row.grounds = verdict.Worst(row.Worst, control.Status), row.grounds|restsOn[control]
 			}
 			if len(scopes) > 0 {
 				row.place(scopes[listed.ID])
@@ -63,31 +68,6 @@ func (r Run) frameworks() []framework {
 func (r Run) orderedFrameworks() []verdict.Framework {
 	rank := func(f verdict.Framework) int { return -slices.Index([]string{"iso27001", "soc2"}, f.ID) }
 	return slices.SortedStableFunc(slices.Values(r.Results.Frameworks), func(a, b verdict.Framework) int { return rank(a) - rank(b) })
-}
-
-// place applies the scope of the criterion's framework, which is nil if the audit leaves that out.
-func (c *criterion) place(scope *config.AuditScope) {
-	if c.InScope = "no"; scope == nil {
-		return
-	}
-	justification, excluded := narrowest(scope.Excluded, c.ID)
-	named := slices.ContainsFunc(scope.Criteria, func(name string) bool { return config.NamesCriterion(name, c.ID) })
-	if c.LeftOut = excluded || !named && scope.Criteria != nil; !c.LeftOut {
-		c.InScope = "yes"
-	}
-	c.Justification = justification
-	c.Applicability, _ = narrowest(scope.Applicability, c.ID)
-}
-
-// narrowest is the value of the longest name that covers the criterion.
-func narrowest(byName map[string]string, criterion string) (value string, found bool) {
-	longest := 0
-	for _, name := range sortedKeys(byName) {
-		if config.NamesCriterion(name, criterion) && len(name) > longest {
-			longest, value = len(name), byName[name]
-		}
-	}
-	return value, longest > 0
 }
 
 // Supported is the criteria that have automated evidence, and Unsupported the rest.
@@ -125,39 +105,4 @@ func supportLine(all []support) string {
 		}
 	}
 	return strings.TrimPrefix(line.String(), "; ")
-}
-
-// CheckScope finds the names in the system block that the packs do not have. A mistyped one would otherwise drop
-// criteria from the scope, or an owner from a control, without a word.
-func CheckScope(cfg *config.Config, frameworks []verdict.Framework, controlIDs []string) error {
-	var mistakes config.Mistakes
-	criteria, controls := map[string][]verdict.Criterion{}, map[string]bool{}
-	for _, f := range frameworks {
-		criteria[f.ID] = f.Criteria
-	}
-	for _, id := range controlIDs {
-		controls[id] = true
-	}
-	for id, own := range cfg.System().Controls {
-		if !controls[id] {
-			mistakes.Add(own.At(""), "Unknown control "+id, "Name the block after one of assay's controls.%s", config.Suggest(id, controls))
-		}
-	}
-	for id, scope := range cfg.System().Scopes {
-		if criteria[id] == nil {
-			mistakes.Add(scope.At(""), "Unknown framework "+id, "Write one of: %s.", strings.Join(sortedKeys(criteria), ", "))
-			continue
-		}
-		for setting, names := range map[string][]string{
-			"criteria": scope.Criteria, "excluded": sortedKeys(scope.Excluded), "applicability": sortedKeys(scope.Applicability),
-		} {
-			for _, name := range names {
-				if !slices.ContainsFunc(criteria[id], func(c verdict.Criterion) bool { return config.NamesCriterion(name, c.ID) }) {
-					mistakes.Add(scope.At(setting), "Unknown criterion "+name,
-						"Write an id of %s in quotes, such as %q, or the start that a group shares.", id, criteria[id][0].ID)
-				}
-			}
-		}
-	}
-	return mistakes.Err()
 }

@@ -2,12 +2,14 @@ package report
 
 import (
 	"cmp"
+	"io/fs"
 	"iter"
+	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"assay/evidence/report/style"
 	"assay/internal/verdict"
 )
 
@@ -85,6 +87,9 @@ func splitSubject(subject string) (source, thing string) {
 	return source, thing
 }
 
+// parent is the subject that this one is a part of.
+func parent(subject string) string { return subject[:max(strings.LastIndex(subject, "/"), 0)] }
+
 func place(file string, line int) string {
 	if file == "" || line < 1 {
 		return file
@@ -92,55 +97,39 @@ func place(file string, line int) string {
 	return file + ":" + strconv.Itoa(line)
 }
 
-// Result is the finding's status in words, which hide neither what a waiver covers nor that a pass is only attested.
-func (e entry) Result() string {
-	switch word := style.Word(e.Status); {
-	case e.Waiver != "":
-		return word + ", waived"
-	case e.Attested && e.Status == verdict.Pass:
-		return "Attested"
-	default:
-		return word
-	}
-}
-
-func stepResult(step verdict.Step) string {
-	switch step.Status {
-	case verdict.Pass:
-		return passResult(step)
-	case verdict.NotApplicable:
-		return "Does not apply"
-	default:
-		return style.Word(step.Status)
-	}
-}
-
-// controlResult tells a control that was switched off from one whose findings are waived, and a pass that was
-// tested from one that rests on nothing, or on someone's word.
-func controlResult(control *verdict.Control) string {
-	switch {
-	case control.Disabled != "":
-		return "Switched off"
-	case control.Status == verdict.Pass:
-		return passResult(control.Steps...)
-	default:
-		return style.Word(control.Status)
-	}
-}
-
-func passResult(steps ...verdict.Step) string {
-	result := "No occurrences"
-	for _, step := range steps {
-		for i := range step.Examined {
-			if finding := &step.Examined[i]; finding.Status == verdict.Pass {
-				if result = "Attested"; !finding.Attested {
-					return style.Word(verdict.Pass)
-				}
-			}
+// Details is the finding's labels and figures in a line.
+func (e entry) Details() string {
+	parts := make([]string, 0, 16)
+	for key, label := range e.Labels {
+		if key != "view" && label != "" {
+			parts = append(parts, strings.ReplaceAll(key, "_", " ")+": "+label)
 		}
 	}
-	return result
+	labels := len(parts)
+	for key, figure := range e.Figures {
+		parts = append(parts, strings.ReplaceAll(key, "_", " ")+": "+grouped(figure))
+	}
+	slices.Sort(parts[:labels])
+	slices.Sort(parts[labels:])
+	return strings.Join(parts, "; ")
 }
 
-// deviates is true of what failed, is unknown or is waived.
-func deviates(status verdict.Status) bool { return verdict.Worst(status, verdict.Pass) != verdict.Pass }
+// locate gives a finding a path from the repository's root. One with no file there, as about a live table,
+// is placed in the configuration: at its table's block or its database's, if it has one.
+func (r Run) locate(e entry) (file string, line int) {
+	base, cfg := filepath.ToSlash(r.Base), r.config()
+	if file = path.Join(base, filepath.ToSlash(e.File)); e.File != "" && !filepath.IsAbs(e.File) && fs.ValidPath(file) {
+		return file, e.Line
+	}
+	name := cmp.Or(cfg.File, "assay.hcl")
+	if file = path.Join(base, name); !fs.ValidPath(file) {
+		file = name
+	}
+	source, relation := splitSubject(e.Subject)
+	if database := cfg.Postgres[source]; database != nil {
+		if line = database.Line; database.Tables[relation] != nil {
+			line = database.Tables[relation].Line
+		}
+	}
+	return file, line
+}

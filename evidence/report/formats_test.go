@@ -2,21 +2,18 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"io"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assay/internal/config"
 	"assay/internal/snapshot"
 	"assay/internal/verdict"
 )
@@ -27,56 +24,13 @@ func written(t *testing.T, format func(io.Writer, Run) error, run Run) []byte {
 	return out.Bytes()
 }
 
-// validate checks documents against an official schema, which the repository does not hold.
-func validate(t *testing.T, name string, documents ...[]byte) {
-	folder := os.Getenv("ASSAY_SCHEMAS")
-	path := filepath.Join(cmp.Or(folder, "../../../shared/schemas"), name)
-	text, err := os.ReadFile(path)
-	if err != nil && folder == "" {
-		t.Logf("NOT RUN: validation against %s; set ASSAY_SCHEMAS to the folder that holds it", name)
-		return
-	}
-	require.NoError(t, err)
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	require.NoError(t, compiler.AddResource(name, withoutAnchors(t, text)))
-	schema, err := compiler.Compile(name)
-	require.NoError(t, err)
-	require.Error(t, schema.Validate(map[string]any{}))
-	for _, document := range documents {
-		instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(document))
-		require.NoError(t, err)
-		require.NoError(t, schema.Validate(instance))
-	}
-}
-
-// withoutAnchors refers to a schema's definitions by path. OSCAL's puts an $id beside a $ref, where draft 7 ignores it.
-func withoutAnchors(t *testing.T, text []byte) any {
-	var schema struct {
-		Definitions map[string]struct {
-			ID string `json:"$id"`
-		}
-	}
-	require.NoError(t, json.Unmarshal(text, &schema))
-	paths := labels{}
-	for name, definition := range schema.Definitions {
-		paths[definition.ID] = "#/definitions/" + name
-	}
-	reference := regexp.MustCompile(`"\$ref"\s*:\s*"(#[^/"]+)"`)
-	text = reference.ReplaceAllFunc(text, func(match []byte) []byte {
-		return []byte(`"$ref": "` + paths[string(reference.FindSubmatch(match)[1])] + `"`)
-	})
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
-	require.NoError(t, err)
-	return document
-}
-
 // awkwardRuns are those most likely to break a schema: one with nothing in it, and one with odd ids and text.
 func awkwardRuns(t *testing.T) []Run {
 	odd := sample(t)
 	f := finding(" two\nlines\u00a0", verdict.Unknown, nil, nil)
 	f.File = `a:b/100% "ü".tf`
 	odd.Results.Controls = []verdict.Control{control("2fa für alle", "17(1)", f), {ID: "bare"}}
+	odd.Results.Only, odd.Results.AsOf = []string{"bare"}, true
 	odd.Base, odd.Baseline = "", sample(t).Results
 	return []Run{sample(t), odd, {Results: &verdict.Results{Now: odd.Results.Now}, Snapshot: &snapshot.Snapshot{}}}
 }
@@ -118,12 +72,6 @@ func TestOSCAL(t *testing.T) {
 		"retention-ceiling": "not-satisfied fail", "storage-expiry": "not-satisfied waived",
 	}, states)
 	assert.Equal(t, []oscalControl{{"holds-reviewed"}}, result.Reviewed.Selections[0].Exclude)
-
-	var documents [][]byte
-	for _, run := range awkwardRuns(t) {
-		documents = append(documents, filesOf(t, run)["oscal.json"])
-	}
-	validate(t, "oscal_assessment-results_schema-1.1.2.json", documents...)
 }
 
 func TestSARIF(t *testing.T) {
@@ -134,16 +82,11 @@ func TestSARIF(t *testing.T) {
 		assert.True(t, strings.HasPrefix(result.Fingerprints["assayFinding/v1"], result.Rule))
 		assert.Equal(t, result.Level == "note", len(result.Suppressions) == 1)
 	}
-	assert.Len(t, got, 7)
+	assert.Len(t, got, 8)
+	assert.Equal(t, "note compliance/assay.hcl:1", got["access-approved"], "a control that is switched off")
 	assert.Equal(t, "error compliance/assay.hcl:18", got["main/public.sessions"])
 	assert.Equal(t, "warning compliance/assay.hcl:17", got["main/public.audit_log"])
 	assert.Equal(t, "note compliance/infra/my%20buckets.tf:12", got["infra/aws_s3_bucket.exports"])
-
-	var documents [][]byte
-	for _, run := range awkwardRuns(t) {
-		documents = append(documents, written(t, SARIF, run))
-	}
-	validate(t, "sarif-schema-2.1.0.json", documents...)
 }
 
 func TestPathsStayInTheRepository(t *testing.T) {
@@ -160,7 +103,36 @@ func TestJUnit(t *testing.T) {
 	assert.Equal(t, junitTotals{Name: "assay.shop", Tests: 9, Failures: 3, Errors: 1, Skipped: 3}, suite.junitTotals)
 	i := slices.IndexFunc(suite.Cases, func(c junitCase) bool { return c.Name == "retention-ceiling" })
 	assert.Contains(t, suite.Cases[i].Failure.Text, "Unknown: <script>alert(1)</script>\n")
-	assert.Equal(t, 1, junitOf(t, awkwardRuns(t)[2]).Errors, "a run in which nothing applied is not green")
+}
+
+func TestARunThatShowsNothingIsNotGreen(t *testing.T) {
+	off, idle := sample(t).Results.Controls[0], control("idle", "C1.2")
+	for name, controls := range map[string][]verdict.Control{"none": nil, "none applies": {idle}, "the rest are off": {idle, off}} {
+		run := sample(t)
+		run.Results.Controls = controls
+		assert.Equal(t, 1, junitOf(t, run).Errors, name)
+		assert.True(t, slices.ContainsFunc(sarifOf(t, run).Results, func(r sarifResult) bool { return r.Level == "warning" }), name)
+		assert.Contains(t, string(written(t, Markdown, run)), "this run shows nothing", name)
+	}
+}
+
+func TestAPartialRunSaysSoInEveryFormat(t *testing.T) {
+	categories := []string{sarifOf(t, sample(t)).Automation.ID}
+	for want, limit := range map[string]func(*verdict.Results){
+		"Only files were checked": func(r *verdict.Results) { r.Kinds = []string{"terraform"} },
+		"was limited to c":        func(r *verdict.Results) { r.Only = []string{"c"} },
+		"clock was set by hand":   func(r *verdict.Results) { r.AsOf = true },
+	} {
+		run := sample(t)
+		limit(run.Results)
+		for _, format := range []func(io.Writer, Run) error{JUnit, SARIF, Markdown} {
+			assert.Contains(t, string(written(t, format, run)), want)
+		}
+		category := sarifOf(t, run).Automation.ID
+		assert.NotContains(t, categories, category, "it would close the alerts of a full run")
+		categories = append(categories, category)
+	}
+	assert.Equal(t, "assay/shop/", categories[0])
 }
 
 func TestOnlyAPassLooksLikeOne(t *testing.T) {
@@ -172,6 +144,7 @@ func TestOnlyAPassLooksLikeOne(t *testing.T) {
 		for format, passed := range map[string]bool{
 			"OSCAL":    bytes.Contains(files["oscal.json"], []byte(`"satisfied"`)),
 			"JUnit":    test.Failure == nil && test.Error == nil && test.Skipped == nil,
+			"SARIF":    len(sarifOf(t, run).Results) == 0,
 			"Markdown": bytes.Contains(written(t, Markdown, run), []byte("Passed: c.")),
 			"page":     bytes.Contains(files["report.html"], []byte("lede pass")),
 			"criteria": rowWith(t, rowsOf(t, files, "Criteria"), "Criterion", "C1.2")["Worst result"] == "Passed",
@@ -214,17 +187,27 @@ func TestWhatBecameOfADeviation(t *testing.T) {
 	}
 }
 
-func TestALoosenedClassIsNoFix(t *testing.T) {
+func TestAChangedTestIsNoFix(t *testing.T) {
 	one := func(status verdict.Status) []verdict.Control {
-		return []verdict.Control{control("c", "C1.2", finding("infra/bucket", status, labels{"class": "regulated"}, nil))}
+		return []verdict.Control{control("c", "C1.2", finding("infra/bucket", status, nil, nil))}
 	}
-	run := sample(t)
-	run.Baseline, run.BaselineSetup, run.Results.Controls = &verdict.Results{Controls: one(verdict.Fail)}, run.setup(), one(verdict.Pass)
-	class := run.Snapshot.Config.Classes["regulated"]
-	class.Line++
-	assert.Equal(t, fixed, run.compare().gone[0].fate)
-	class.Jurisdictions = []string{"EU", "US"}
-	assert.Equal(t, ruleChanged, run.compare().gone[0].fate)
+	for want, edit := range map[string]func(Run){
+		"":                                func(r Run) { r.Snapshot.Config.Classes["regulated"].Line++ },
+		"classes.regulated.jurisdictions": func(r Run) { r.Snapshot.Config.Classes["regulated"].Jurisdictions = []string{"EU", "US"} },
+		"subprocessors.idle.hosts":        func(r Run) { r.Snapshot.Config.Subprocessors["idle"].Hosts = []config.Host{"*.example"} },
+		"postgres/main":                   func(r Run) { r.Snapshot.Postgres["main"].Source.Identity = "db.shop.example/empty" },
+		"set by hand":                     func(r Run) { r.Results.AsOf = true },
+	} {
+		run := sample(t)
+		run.Snapshot.Config.Classes["regulated"].Jurisdictions = []string{"EU"}
+		setup, err := run.setup()
+		require.NoError(t, err)
+		run.Baseline, run.BaselineSetup, run.Results.Controls = &verdict.Results{Controls: one(verdict.Fail)}, setup, one(verdict.Pass)
+		edit(run)
+		gone := sarifOf(t, run).Properties.Gone[0]
+		assert.Equal(t, map[bool]fate{true: fixed, false: ruleChanged}[want == ""], gone.Fate, want)
+		assert.Contains(t, gone.Changes, want)
+	}
 }
 
 func TestMarkdownAgainstABaseline(t *testing.T) {

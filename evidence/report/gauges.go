@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -34,51 +33,55 @@ func (g *gauge) scale(value, floor, limit float64) {
 
 // retentionGauges has each store that was measured against a floor or a ceiling: a table by its oldest record, and a
 // cloud store by how long it is set to keep one. A store that deviates is there even without a measurement.
-func retentionGauges(rows []entry) []gauge {
-	var gauges []gauge
+func retentionGauges(rows []entry) capped[*gauge] {
+	var gauges []*gauge
+	stores := map[*gauge]*store{}
 	for _, s := range bySubject(rows) {
-		g := gauge{Subject: s.subject, Note: s.class, Status: s.status}
-		lead := "oldest "
-		days, measured := s.figures["oldest_days"]
-		if !measured {
-			lead = "keeps up to "
-			days, measured = s.figures["kept_days"]
-		}
-		floor, ceiling := s.figures["floor_days"], cmp.Or(s.figures["ceiling_days"], s.figures["limit_days"])
-		switch {
-		case measured && (floor > 0 || ceiling > 0):
-			g.Reading = joined(" · ", lead+span(days), bound("floor", floor), bound("ceiling", ceiling),
-				s.tally("overdue"), s.tally("held"), s.tally("exempt"))
-			if g.scale(days, floor, ceiling); deviates(s.status) && s.figures["overdue"] == 0 { // the bar does not tell why
-				g.Reading = shortened(s.observed, maxReading) + " · " + g.Reading
-			}
-		case deviates(s.status):
-			g.Reading = shortened(s.observed, maxReading)
-		default:
+		days, floor, ceiling, measured := s.measurement()
+		if !measured && !deviates(s.status()) {
 			continue
 		}
-		gauges = append(gauges, g)
+		g := &gauge{Subject: s.subject, Note: s.class, Status: s.status()}
+		if measured {
+			g.scale(days, floor, ceiling)
+		}
+		gauges, stores[g] = append(gauges, g), s
 	}
-	return byUrgency(gauges)
+	shown := mostUrgent(gauges)
+	for _, g := range shown.Items {
+		g.Reading = stores[g].reading()
+	}
+	return shown
 }
 
-// erasureGauges has each erasure time that was measured against a service level.
-func erasureGauges(rows []entry) []gauge {
-	var gauges []gauge
+// erasureGauges has each erasure time that was measured against a service level, and each that the same rule
+// could not measure.
+func erasureGauges(rows []entry) capped[*gauge] {
+	var gauges []*gauge
+	var unmeasured []entry
+	timing := map[string]bool{}
 	for _, e := range rows {
-		for _, level := range []fact{{"p99", "99th percentile"}, {"worst", "slowest"}} {
-			hours, measured := e.Figures[level.Name+"_hours"]
-			limit := e.Figures[level.Name+"_limit_hours"]
-			if !measured || limit <= 0 {
-				continue
+		before := len(gauges)
+		for _, level := range []struct{ hours, limit, name string }{
+			{"p99_hours", "p99_limit_hours", "99th percentile"}, {"worst_hours", "worst_limit_hours", "slowest"},
+		} {
+			hours, measured := e.Figures[level.hours]
+			if limit := e.Figures[level.limit]; measured && limit > 0 {
+				g := &gauge{Subject: e.Subject, Note: level.name, Status: e.Effective(), Reading: span(hours/24) + " · " + bound("limit", limit/24)}
+				g.scale(hours, 0, limit)
+				gauges, timing[e.Rule] = append(gauges, g), true
 			}
-			g := gauge{Subject: e.Subject, Note: level.Value, Status: e.Effective()}
-			g.Reading = joined(" · ", span(hours/24), bound("limit", limit/24))
-			g.scale(hours, 0, limit)
-			gauges = append(gauges, g)
+		}
+		if len(gauges) == before && deviates(e.Status) {
+			unmeasured = append(unmeasured, e)
 		}
 	}
-	return byUrgency(gauges)
+	for _, e := range unmeasured {
+		if timing[e.Rule] {
+			gauges = append(gauges, &gauge{Subject: e.Subject, Status: e.Effective(), Reading: shortened(e.Observed(), maxReading)})
+		}
+	}
+	return mostUrgent(gauges)
 }
 
 func bound(name string, days float64) string {
@@ -88,58 +91,90 @@ func bound(name string, days float64) string {
 	return name + " " + span(days)
 }
 
-// byUrgency puts the gravest first, and among equals the nearest to its limit.
-func byUrgency(gauges []gauge) []gauge {
-	slices.SortStableFunc(gauges, func(a, b gauge) int {
-		if order := graverFirst(a.Status, b.Status); order != 0 {
-			return order
-		}
-		return int(b.Bar*b.Limit - a.Bar*a.Limit)
+// mostUrgent puts the gravest first, and among equals the nearest to its limit.
+func mostUrgent(gauges []*gauge) capped[*gauge] {
+	slices.SortStableFunc(gauges, func(a, b *gauge) int {
+		return cmp.Or(graverFirst(a.Status, b.Status), cmp.Compare(b.Bar*b.Limit, a.Bar*a.Limit))
 	})
-	return gauges
+	return first(maxGauges, gauges)
 }
 
 // store is all that the findings say about one subject under one class, since one control knows its floor and another its ceiling.
 type store struct {
 	subject, class string
-	observed       string // by its gravest finding
-	status         verdict.Status
-	figures        map[string]float64
+	findings       []entry // the gravest first; never empty
 }
 
 // bySubject takes rows with the gravest first. A finding that names no class counts for every class of its subject.
 func bySubject(rows []entry) []*store {
 	var stores []*store
 	index := map[string][]*store{}
+	open := func(subject, class string) {
+		s := &store{subject: subject, class: class}
+		stores, index[subject] = append(stores, s), append(index[subject], s)
+	}
 	for _, e := range rows {
 		subject, class := joined(".", e.Subject, e.Labels["column"]), e.Labels["class"]
 		_, aged := e.Figures["oldest_days"]
 		if (class != "" || aged) && !slices.ContainsFunc(index[subject], func(s *store) bool { return s.class == class }) {
-			s := &store{subject: subject, class: class, status: verdict.NotApplicable, figures: map[string]float64{}}
-			stores, index[subject] = append(stores, s), append(index[subject], s)
+			open(subject, class)
 		}
 	}
-	for _, e := range slices.Backward(rows) { // so that the gravest finding's words and figures stand
+	for _, e := range rows {
 		subject := joined(".", e.Subject, e.Labels["column"])
 		if index[subject] == nil && index[parent(subject)] != nil {
 			subject = parent(subject)
 		} else if index[subject] == nil {
-			index[subject] = []*store{{subject: subject, figures: map[string]float64{}}}
-			stores = append(stores, index[subject]...)
+			open(subject, "")
 		}
 		for _, s := range index[subject] {
 			if class := e.Labels["class"]; class == "" || class == s.class {
-				s.status, s.observed = e.Effective(), e.Observed()
-				maps.Copy(s.figures, e.Figures)
+				s.findings = append(s.findings, e)
 			}
 		}
 	}
 	return stores
 }
 
-func (s *store) tally(figure string) string {
-	if s.figures[figure] == 0 {
-		return ""
+func (s *store) status() verdict.Status { return s.findings[0].Effective() }
+
+// figure is the first of the names that a finding gives, by the gravest that does.
+func (s *store) figure(names ...string) (value float64, measured bool) {
+	for _, name := range names {
+		for _, e := range s.findings {
+			if value, measured = e.Figures[name]; measured {
+				return value, true
+			}
+		}
 	}
-	return grouped(s.figures[figure]) + " " + figure
+	return 0, false
+}
+
+func (s *store) measurement() (days, floor, ceiling float64, measured bool) {
+	days, measured = s.figure("oldest_days", "kept_days")
+	floor, _ = s.figure("floor_days")
+	ceiling, _ = s.figure("ceiling_days", "limit_days")
+	return days, floor, ceiling, measured && (floor > 0 || ceiling > 0)
+}
+
+// reading is the store's bar in words, after what was observed if the bar does not tell why it deviates.
+func (s *store) reading() string {
+	var parts []string
+	days, floor, ceiling, measured := s.measurement()
+	if overdue, _ := s.figure("overdue"); !measured || deviates(s.status()) && overdue == 0 {
+		parts = append(parts, shortened(s.findings[0].Observed(), maxReading))
+	}
+	if measured {
+		lead := "keeps up to "
+		if _, aged := s.figure("oldest_days"); aged {
+			lead = "oldest "
+		}
+		parts = append(parts, lead+span(days), bound("floor", floor), bound("ceiling", ceiling))
+		for _, name := range []string{"overdue", "held", "exempt"} {
+			if n, _ := s.figure(name); n != 0 {
+				parts = append(parts, grouped(n)+" "+name)
+			}
+		}
+	}
+	return joined(" · ", parts...)
 }

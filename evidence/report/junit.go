@@ -26,6 +26,7 @@ type (
 		junitTotals
 		Timestamp string      `xml:"timestamp,attr"`
 		Cases     []junitCase `xml:"testcase"`
+		Caveats   string      `xml:"system-out,omitempty"`
 	}
 	junitCase struct {
 		Name    string        `xml:"name,attr"`
@@ -39,6 +40,9 @@ type (
 		Text    string `xml:",chardata"`
 	}
 )
+
+// somethingApplies is what a run that shows nothing fails in CI, where it would otherwise look green.
+const somethingApplies = "a control applies"
 
 // JUnit writes one test for each control, so that a test's name lasts from run to run. A control that is unknown is
 // an error, and one that is waived or does not apply is skipped.
@@ -61,12 +65,12 @@ func JUnit(w io.Writer, run Run) error {
 		}
 		suite.Cases = append(suite.Cases, test)
 	}
-	if counts := run.counts(); counts[len(counts)-1].N == len(run.Results.Controls) { // all skipped would look green
+	if run.showsNothing() {
 		headline, _ := run.headline()
-		suite.Cases = append(suite.Cases, junitCase{Name: "a control applies", Class: name, Error: &junitOutcome{Message: headline}})
+		suite.Cases = append(suite.Cases, junitCase{Name: somethingApplies, Class: name, Error: &junitOutcome{Message: headline}})
 		suite.Errors++
 	}
-	suite.Tests = len(suite.Cases)
+	suite.Tests, suite.Caveats = len(suite.Cases), strings.Join(run.caveats(), "\n")
 	document, err := xml.MarshalIndent(junitSuites{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"assay/evidence/report/style"
+	"assay/evidence/change"
 	"assay/internal/verdict"
 )
 
@@ -20,35 +20,39 @@ const (
 
 // Markdown writes a summary for a CI job's page or a comment on a pull request.
 func Markdown(w io.Writer, run Run) error {
+	comparison, err := run.compare()
+	if err != nil {
+		return err
+	}
 	var out summary
 	headline, _ := run.headline()
 	out.printf("## assay: %s\n\n**%s** As of %s.\n", markdownText(run.Results.System), headline, moment(run.Results.Now))
 	for _, caveat := range run.caveats() {
 		out.printf("\n> %s\n", markdownText(shortened(caveat, 5*maxLine)))
 	}
-	comparison := run.compare()
-	byState, gone := map[string][]entry{}, map[fate][]entry{}
+	byState, gone := map[string][]entry{}, map[fate][]change.Departure{}
 	for _, control := range gravestControlsFirst(run.Results) {
 		for _, e := range deviations(control) {
 			byState[comparison.state(e)] = append(byState[comparison.state(e)], e)
 		}
 	}
 	for _, departure := range comparison.gone {
-		gone[departure.fate] = append(gone[departure.fate], departure.entry)
+		gone[fateOf(departure)] = append(gone[fateOf(departure)], departure)
 	}
 	if run.Baseline != nil {
 		out.printf("\nSince the run of %s: **%d new**, %d changed, **%d fixed**, %d still open.\n",
 			moment(run.Baseline.Now), len(byState["new"]), len(byState["updated"]), len(gone[fixed]), len(byState["unchanged"]))
 	}
 	out.controls(run.Results)
-	out.list("Findings", byState[""], run.describeOpen)
-	out.list("New", byState["new"], run.describeOpen)
-	out.list("Changed", byState["updated"], run.describeOpen)
+	listOpen := func(title, state string) { list(&out, title, takingTurns(byState[state]), run.describeOpen) }
+	listOpen("Findings", "")
+	listOpen("New", "new")
+	listOpen("Changed", "updated")
 	for _, f := range []fate{fixed, ruleChanged, notExamined} {
-		out.list(string(f), gone[f], describeGone)
+		list(&out, string(f), gone[f], describeGone)
 	}
-	out.list("Still open", byState["unchanged"], run.describeOpen)
-	_, err := out.WriteTo(w)
+	listOpen("Still open", "unchanged")
+	_, err = out.WriteTo(w)
 	return err
 }
 
@@ -58,29 +62,28 @@ func (s *summary) printf(format string, args ...any) { fmt.Fprintf(s, format, ar
 
 // controls has a row for each control that needs attention, and names the others.
 func (s *summary) controls(results *verdict.Results) {
-	others, header := map[verdict.Status][]string{}, "\n| Result | Control | Findings |\n| --- | --- | ---: |\n"
+	others, header := map[string][]string{}, "\n| Result | Control | Findings |\n| --- | --- | ---: |\n"
 	for _, control := range gravestControlsFirst(results) {
 		if !deviates(control.Status) {
-			others[control.Status] = append(others[control.Status], control.ID)
+			result := controlResult(control)
+			others[result] = append(others[result], control.ID)
 			continue
 		}
 		s.printf("%s| **%s** | %s (%s) | %d |\n", header, controlResult(control), markdownText(shortened(control.Title, maxLine)),
 			markdownText(control.ID), len(control.Findings))
 		header = ""
 	}
-	for _, status := range []verdict.Status{verdict.Pass, verdict.NotApplicable} {
-		if ids := others[status]; len(ids) > 0 {
-			s.printf("\n%s: %s.\n", style.Word(status), markdownText(shortened(strings.Join(ids, ", "), 10*maxLine)))
-		}
+	for _, result := range slices.Backward(sortedKeys(others)) { // from Passed down
+		s.printf("\n%s: %s.\n", result, markdownText(shortened(strings.Join(others[result], ", "), 10*maxLine)))
 	}
 }
 
-func (s *summary) list(title string, all []entry, describe func(entry) string) {
+func list[T any](s *summary, title string, all []T, describe func(T) string) {
 	if len(all) == 0 {
 		return
 	}
 	s.printf("\n### %s (%d)\n\n", title, len(all))
-	for i, e := range takingTurns(all) {
+	for i, e := range all {
 		if i == maxListed || s.Len() > markdownBudget {
 			s.printf("- %d more are in the bundle's results.json.\n", len(all)-i)
 			return
@@ -113,7 +116,9 @@ func (r Run) describeOpen(e entry) string {
 		markdownText(shortened(e.sentence(), maxLine)), markdownText(shortened(e.Advice(), maxLine)))
 }
 
-func describeGone(e entry) string { return markdownText(e.control.ID) + ": " + codeSpan(e.Subject) }
+func describeGone(d change.Departure) string {
+	return joined("  \n  ", markdownText(d.Control)+": "+codeSpan(d.Subject), markdownText(shortened(d.Changes, maxLine)))
+}
 
 // markdownText makes any text one line that shows as it is: no emphasis, mention, HTML, table cell or block.
 func markdownText(text string) string {

@@ -116,7 +116,7 @@ func (r Run) oscal() ([]byte, error) {
 		Title: markdownText("Assessment results for " + r.Results.System), LastModified: now,
 		Version: now.Format(time.RFC3339), OSCALVersion: "1.1.2",
 		Props: props(fact{"tool-version", r.Tool}, fact{"commit", r.Commit}, fact{"environment", r.config().System().Environment},
-			fact{"full-run", strconv.FormatBool(r.Results.Full())}),
+			fact{"full-run", strconv.FormatBool(r.Results.Full() && !r.PullRequest)}),
 	}
 	return json.Marshal(map[string]oscalDocument{"assessment-results": document})
 }
@@ -132,8 +132,8 @@ func (r Run) oscalFinding(control *verdict.Control, observations []oscalObservat
 	finding := oscalFinding{
 		oscalResource: r.resource("control "+control.ID, control.Title, cmp.Or(control.Statement, control.Title)),
 		Target:        oscalTarget{"objective-id", token(control.ID), status},
-		Props: props(fact{"status", string(verdict.Worst(control.Status))}, fact{"disabled", control.Disabled},
-			fact{"own-id", own.ID}, fact{"owner", own.Owner}),
+		Props: props(fact{"status", string(verdict.Worst(control.Status))}, fact{"result", controlResult(control)},
+			fact{"disabled", control.Disabled}, fact{"own-id", own.ID}, fact{"owner", own.Owner}),
 	}
 	for _, mapping := range control.Mappings {
 		finding.Props = append(finding.Props, oscalProp{"supports", oscalNamespace, oneLine(mapping.Criterion), token(mapping.Framework)})

@@ -38,12 +38,11 @@ type page struct {
 	Attention    []controlCard
 	Frameworks   []framework
 	Controls     []controlCard
-	Retention    capped[gauge]
-	Erasure      capped[gauge]
+	Retention    capped[*gauge]
+	Erasure      capped[*gauge]
 	Placement    *flow
 	Egress       *flow
-	Waivers      capped[[]sheet.Cell]
-	WaiverTitles []string
+	Waivers      sheet.Excerpt
 	Sources      []source
 	Queries      capped[*queryGroup]
 	Limits       []fact
@@ -69,12 +68,11 @@ type findingCard struct {
 	Queries *queryGroup // nil unless the page has them
 }
 
-func (r Run) html(views map[view][]entry, recipients []*recipient) ([]byte, error) {
-	t, err := template.New("report.html").Funcs(template.FuncMap{
-		"css": style.CSS, "word": style.Word, "class": style.Class,
+func (r arranged) html() ([]byte, error) {
+	t, err := style.Templates().Funcs(template.FuncMap{
 		"controlResult": controlResult, "stepResult": stepResult, "deviates": deviates, "supportLine": supportLine,
 		"counted": counted[int], "rows": func(n int64) string { return counted(n, "row") }, "moment": moment,
-		"grouped": grouped, "number": func(n int) string { return grouped(float64(n)) },
+		"grouped": grouped, "number": func(n int) string { return grouped(float64(n)) }, "sameAs": printedSQL{}.sameAs,
 		"someQueries":  func(all []query) capped[query] { return first(maxGroupQueries, all) },
 		"someWarnings": func(all []string) capped[string] { return first(maxWarnings, all) },
 	}).ParseFS(templates, "page/*")
@@ -82,29 +80,28 @@ func (r Run) html(views map[view][]entry, recipients []*recipient) ([]byte, erro
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = t.Execute(&out, r.page(views, recipients))
+	err = t.ExecuteTemplate(&out, "report.html", r.page())
 	return out.Bytes(), err
 }
 
-func (r Run) page(views map[view][]entry, recipients []*recipient) *page {
+func (r arranged) page() *page {
 	waivers := r.waiversTable()
 	p := &page{
 		System: r.Results.System, Now: moment(r.Results.Now), Audit: r.config().System().SystemAudit,
 		Caveats: r.caveats(), Counts: r.counts(), Identity: r.identity(), Frameworks: r.frameworks(),
-		Retention: first(maxGauges, retentionGauges(views[retentionView])), Erasure: first(maxGauges, erasureGauges(views[erasureView])),
-		Placement: placementFlow(views[placementView]), Egress: egressFlow(recipients),
-		Waivers: first(maxWaivers, waivers.Rows), WaiverTitles: waivers.Columns,
-		Sources: r.sources(), Limits: limits(), Verification: verification(),
+		Retention: retentionGauges(r.views[retentionView]), Erasure: erasureGauges(r.views[erasureView]),
+		Placement: placementFlow(r.views[placementView]), Egress: egressFlow(r.recipients),
+		Waivers: waivers.Excerpt(maxWaivers, waivers.Columns...), Sources: r.sources(), Limits: limits(), Verification: verification(),
 	}
 	p.Headline, p.Status = r.headline()
-	queries := r.queries()
-	shown := shownQueries(r.Results, queries)
-	p.Queries = capped[*queryGroup]{slices.DeleteFunc(queries.groups(), func(g *queryGroup) bool { return !shown[g] }), len(queries)}
+	shown := r.shownQueries()
+	p.Queries.Items = slices.DeleteFunc(slices.Clone(r.queries.groups), func(g *queryGroup) bool { return !shown[g] })
+	p.Queries.Total = len(r.queries.groups)
 	cards := func(n int, all []entry) capped[findingCard] {
 		list := capped[findingCard]{Total: len(all)}
 		for _, e := range first(n, all).Items {
 			card := findingCard{entry: e}
-			if group := queries.about(e.Subject); shown[group] {
+			if group := r.queries.about(e.Subject); shown[group] {
 				card.Queries = group
 			}
 			list.Items = append(list.Items, card)
@@ -127,14 +124,14 @@ func (r Run) page(views map[view][]entry, recipients []*recipient) *page {
 }
 
 // shownQueries picks the queries behind each deviation on the page, and the first of the others.
-func shownQueries(results *verdict.Results, queries queryLog) map[*queryGroup]bool {
+func (r arranged) shownQueries() map[*queryGroup]bool {
 	shown := map[*queryGroup]bool{}
-	for _, group := range first(maxQueryGroups, queries.groups()).Items {
+	for _, group := range first(maxQueryGroups, r.queries.groups).Items {
 		shown[group] = true
 	}
-	for control := range controls(results) {
+	for control := range controls(r.Results) {
 		for _, e := range first(maxDeviations, deviations(control)).Items {
-			if group := queries.about(e.Subject); group != nil {
+			if group := r.queries.about(e.Subject); group != nil {
 				shown[group] = true
 			}
 		}

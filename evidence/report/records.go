@@ -1,28 +1,27 @@
 package report
 
-// The sheets that record what a run found and how: deviations, waivers, populations, sources and queries.
+// The sheets that record what a run found and how: deviations, waivers, populations, sources, queries and files.
 
 import (
 	"strings"
 	"time"
 
+	"assay/evidence/bundle"
 	"assay/evidence/report/sheet"
-	"assay/internal/config"
-	"assay/internal/verdict"
 )
 
 func (e entry) controlCell() sheet.Cell { return sheet.Link(e.control.ID, controlsSheet) }
 
 func (e entry) resultCell() sheet.Cell { return sheet.Worded(e.Effective(), e.Result()) }
 
-func (l queryLog) cell(subject string) sheet.Cell {
+func (l *queryLog) cell(subject string) sheet.Cell {
 	if group := l.about(subject); group != nil {
 		return sheet.Link(group.ID(), queriesSheet)
 	}
 	return sheet.Cell{}
 }
 
-func (r Run) deviationsTable(queries queryLog) *sheet.Table {
+func (r arranged) deviationsTable() *sheet.Table {
 	t := &sheet.Table{Name: deviationsSheet, Review: true, Empty: "No deviations in this run.", Columns: []string{
 		"Control", "Subject", "Result", "Expected", "Observed", "Details", "Remedy", "Place", "Queries from", "Waiver", "Ticket",
 		"SQL to look into it or mend it", "Finding id",
@@ -34,7 +33,7 @@ func (r Run) deviationsTable(queries queryLog) *sheet.Table {
 	for _, control := range gravestControlsFirst(r.Results) {
 		for _, e := range deviations(control) {
 			t.Add(e.controlCell(), sheet.Text(e.Subject), e.resultCell(), sheet.Text(e.Expected), sheet.Text(e.Observed()),
-				sheet.Text(e.Details()), sheet.Text(e.Advice()), sheet.Text(e.Place()), queries.cell(e.Subject),
+				sheet.Text(e.Details()), sheet.Text(e.Advice()), sheet.Text(e.Place()), r.queries.cell(e.Subject),
 				sheet.Link(e.Waiver, waiversSheet), sheet.Text(tickets[e.Waiver]), sheet.Code(e.SQL), sheet.Code(e.ID))
 		}
 	}
@@ -43,29 +42,18 @@ func (r Run) deviationsTable(queries queryLog) *sheet.Table {
 
 func (r Run) waiversTable() *sheet.Table {
 	t := &sheet.Table{Name: waiversSheet, Review: true, Empty: "No waivers are declared.", Columns: []string{
-		"Waiver", "State", "Control", "Subject", "Reason", "Approver", "Last day", "Ticket", "Covers", "Findings",
+		"Waiver", "State", "Control", "Subject", "Reason", "Requester", "Approver", "Last day", "Ticket", "Covers", "Findings",
 	}}
 	for _, w := range r.Results.Waivers {
-		tone, covers := verdict.NotApplicable, "failures"
-		switch w.State {
-		case verdict.WaiverActive:
-			tone = verdict.Waived
-		case verdict.WaiverExpired:
-			tone = verdict.Fail
-		}
+		covers := "failures"
 		if w.CoversUnknown {
 			covers = "failures and unknowns"
 		}
-		t.Add(sheet.Text(w.Name), sheet.Worded(tone, heading(string(w.State))), sheet.Link(w.Control, controlsSheet), sheet.Text(w.Subject),
-			sheet.Text(w.Reason), sheet.Text(w.Approver), day(w.Expires), sheet.Text(w.Ticket), sheet.Text(covers),
-			sheet.Number(len(w.Findings)))
+		t.Add(sheet.Text(w.Name), sheet.WaiverState(w.State), sheet.Link(w.Control, controlsSheet), sheet.Text(w.Subject),
+			sheet.Text(w.Reason), sheet.Text(w.Requester), sheet.Text(w.Approver), sheet.Day(w.Expires), sheet.Text(w.Ticket),
+			sheet.Text(covers), sheet.Number(len(w.Findings)))
 	}
 	return t
-}
-
-func day(date config.Date) sheet.Cell {
-	parsed, _ := time.Parse(time.DateOnly, string(date)) // an absent date gives an empty cell
-	return sheet.Date(parsed)
 }
 
 func (r Run) populationsTable() *sheet.Table {
@@ -86,7 +74,7 @@ func (r Run) populationsTable() *sheet.Table {
 	return t
 }
 
-func (r Run) examinedTable(queries queryLog) *sheet.Table {
+func (r arranged) examinedTable() *sheet.Table {
 	t := &sheet.Table{Name: "Examined", Review: true, Empty: "Nothing passed or was excluded.", Columns: []string{
 		"Control", "Step", "Subject", "Result", "Observed, or why excluded", "Details", "Place", "Queries from",
 	}}
@@ -94,7 +82,7 @@ func (r Run) examinedTable(queries queryLog) *sheet.Table {
 		for i, step := range control.Steps {
 			for _, e := range entries(control, step.Examined) {
 				t.Add(e.controlCell(), sheet.Number(i+1), sheet.Text(e.Subject), e.resultCell(), sheet.Text(e.Observed()),
-					sheet.Text(e.Details()), sheet.Text(e.Place()), queries.cell(e.Subject))
+					sheet.Text(e.Details()), sheet.Text(e.Place()), r.queries.cell(e.Subject))
 			}
 		}
 	}
@@ -118,14 +106,31 @@ func (r Run) sourcesTable() *sheet.Table {
 	return t
 }
 
-func (l queryLog) table() *sheet.Table {
+func (l *queryLog) table() *sheet.Table {
 	t := &sheet.Table{Name: queriesSheet, Review: true, Empty: "No query was run.", Columns: []string{
-		"Query", "About", "Purpose", "Started (UTC)", "Milliseconds", "Rows returned", "Error", "SQL as run",
+		"Query", "About", "Purpose", "Started (UTC)", "Milliseconds", "Rows returned", "Error", "Same SQL as", "SQL as run",
 	}}
-	for _, group := range l.groups() {
+	printed := printedSQL{}
+	for _, group := range l.groups {
 		for _, q := range group.Queries {
+			same, sql := printed.sameAs(q), sheet.Code(q.SQL)
+			if same != "" {
+				sql = sheet.Cell{}
+			}
 			t.Add(sheet.Text(q.ID), sheet.Text(group.Subject), sheet.Text(q.Purpose), sheet.Time(q.Started), sheet.Number(q.Millis),
-				sheet.Number(q.Rows), sheet.Text(q.Error), sheet.Code(q.SQL))
+				sheet.Number(q.Rows), sheet.Text(q.Error), sheet.Link(same, queriesSheet), sql)
+		}
+	}
+	return t
+}
+
+func (r Run) filesTable() *sheet.Table {
+	t := &sheet.Table{Name: "Files", Review: true, Empty: "None is listed.", Columns: []string{"File", "Bytes", "SHA-256"}}
+	for _, inPack := range []bool{false, true} {
+		for _, name := range sortedKeys(r.Records) {
+			if strings.HasPrefix(name, bundle.PackFolder) == inPack {
+				t.Add(sheet.Text(name), sheet.Number(len(r.Records[name])), sheet.Code(bundle.Digest(r.Records[name])))
+			}
 		}
 	}
 	return t

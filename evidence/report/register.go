@@ -30,14 +30,14 @@ func (r Run) recipients(findings []entry) []*recipient {
 	}
 	strangers := map[string]*recipient{} // apart, since a destination may be spelled like a vendor
 	for _, e := range findings {
-		switch vendors := e.Labels["vendor"]; {
-		case vendors != "":
-			for name := range strings.SplitSeq(vendors, ", ") {
-				if byName[name] != nil {
-					byName[name].add(e)
-				}
+		registered := false
+		for name := range strings.SplitSeq(e.Labels["vendor"], ", ") {
+			if byName[name] != nil {
+				byName[name].add(e)
+				registered = true
 			}
-		case deviates(e.Status): // what passes with no vendor is private, or denied
+		}
+		if !registered && deviates(e.Status) { // what passes with no vendor is private, or denied
 			name := cmp.Or(e.Labels["destination"], e.Subject)
 			if strangers[name] == nil {
 				strangers[name] = &recipient{name: name, status: verdict.NotApplicable}
@@ -86,7 +86,7 @@ func registerTable(recipients []*recipient) *sheet.Table {
 				addresses = append(addresses, string(cidr))
 			}
 			row = append(row, lines(addresses), lines(v.Region), lines(v.Classes), sheet.Text(v.DeletionTerm.String()),
-				sheet.Text(v.Transfer), sheet.Text(v.Attestation), day(v.AttestationExpires))
+				sheet.Text(v.Transfer), sheet.Text(v.Attestation), sheet.Day(v.AttestationExpires))
 		}
 		t.Add(row...)
 	}

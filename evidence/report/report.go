@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,18 +22,26 @@ type Run struct {
 	Results  *verdict.Results
 	Snapshot *snapshot.Snapshot
 	Tool     string // assay's version
-	Signer   string // the signing key's fingerprint
-	Sequence int    // the bundle's place in its chain
 	Commit   string
-	// PullRequest is set for a run on a proposed change, and Records holds the bundle's files that are no reports.
+
+	// For a bundle's reports.
+	Signer      string // the signing key's fingerprint
+	Sequence    int    // the bundle's place in its chain
 	PullRequest bool
-	Records     map[string][]byte
+	Records     map[string][]byte // the bundle's files that the reports are made from
 
-	Base     string           // assay.hcl's folder relative to the repository's root, for paths in SARIF and Markdown
-	Baseline *verdict.Results // optional: Markdown and SARIF then show what is new and what is fixed
+	// For SARIF and Markdown.
+	Base          string           // assay.hcl's folder relative to the repository's root
+	Baseline      *verdict.Results // optional: they then show what is new and what is fixed
+	BaselineSetup *bundle.Setup    // tells a fix from a change of settings or source
+}
 
-	// BaselineSetup lets them tell a fix from a loosened class or table, which results alone may not show.
-	BaselineSetup *bundle.Setup
+// arranged is a run with what both its page and its workbook need.
+type arranged struct {
+	Run
+	views      map[view][]entry
+	recipients []*recipient
+	queries    *queryLog
 }
 
 // Files makes a bundle's reports: report.html, workbook.xlsx, oscal.json, subprocessors.csv if there are any,
@@ -45,17 +52,17 @@ func Files(run Run) (map[string][]byte, error) {
 		html, oscal []byte
 		group       errgroup.Group
 	)
-	views := viewsOf(run.Results)
-	recipients := run.recipients(views[subprocessorsView])
-	group.Go(func() (err error) { files, err = sheet.Workbook(run.sheets(views, recipients)...); return err })
-	group.Go(func() (err error) { html, err = run.html(views, recipients); return err })
+	a := arranged{Run: run, views: viewsOf(run.Results), queries: queriesOf(run.Snapshot)}
+	a.recipients = run.recipients(a.views[subprocessorsView])
+	group.Go(func() (err error) { files, err = sheet.Workbook(a.sheets()...); return err })
+	group.Go(func() (err error) { html, err = a.html(); return err })
 	group.Go(func() (err error) { oscal, err = run.oscal(); return err })
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	files[bundle.ReportFile], files["oscal.json"] = html, oscal
-	if len(recipients) > 0 {
-		files["subprocessors.csv"] = registerTable(recipients).CSV()
+	if len(a.recipients) > 0 {
+		files["subprocessors.csv"] = registerTable(a.recipients).CSV()
 	}
 	return files, nil
 }
@@ -81,8 +88,3 @@ func first[T any](n int, all []T) capped[T] { return capped[T]{all[:min(n, len(a
 func (c capped[T]) Left() int { return c.Total - len(c.Items) }
 
 func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
-
-// joined is strings.Join without the empty parts.
-func joined(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
-}

@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html"
 
+	"assay/evidence/bundle"
+	"assay/evidence/evidencetest"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 	"assay/internal/verdict"
@@ -103,6 +103,12 @@ func TestWorkbook(t *testing.T) {
 	query := rowWith(t, deviations, "Subject", "main/public.sessions")["Queries from"]
 	assert.Contains(t, rowWith(t, rowsOf(t, files, "Queries"), "Query", query)["SQL as run"], "FROM public.sessions")
 
+	assert.Equal(t, "ann@shop.example", rowsOf(t, files, "Waivers")[0]["Requester"])
+	assert.Equal(t, []labels{
+		{"File": "results.json", "Bytes": "2", "SHA-256": bundle.Digest([]byte("{}"))},
+		{"File": "pack/a.rego", "Bytes": "0", "SHA-256": bundle.Digest(nil)},
+	}, rowsOf(t, files, "Files"))
+
 	population := rowWith(t, rowsOf(t, files, "Populations"), "Control", "retention-ceiling")
 	for column, want := range (labels{"Discovered": "5", "Passed": "1", "Failed": "2", "Unknown": "1", "Excluded": "1", "Difference": "0"}) {
 		assert.Equal(t, want, population[column], column)
@@ -119,6 +125,9 @@ func TestRegister(t *testing.T) {
 resend,Passed,registered,api.resend.com,,,*.resend.com,US,regulated,30d,,,
 idle,No automated evidence,"registered, but unused",,,,,,,,,,
 `, rows)
+	run := sample(t)
+	run.Results.Controls = []verdict.Control{control("egress-registered", "CC9.2", finding("x", verdict.Fail, labels{"vendor": "undeclared"}, nil))}
+	assert.Contains(t, string(filesOf(t, run)["subprocessors.csv"]), "x,Failed")
 }
 
 // walk checks that a page holds nothing that runs or loads, and that every link leads somewhere in it. It returns the text.
@@ -181,20 +190,41 @@ func TestCaveats(t *testing.T) {
 	run := sample(t)
 	run.Results.AsOf, run.Results.Only = true, []string{"retention-ceiling"}
 	run.Snapshot.Postgres["main"].Source.Miss(snapshot.Problem{Cause: "Permission denied", Remedy: "Grant it."})
+	run.PullRequest, run.Snapshot.History.Rejected = true, []string{"shop-00000006.zip: it was changed"}
 	text := walk(t, filesOf(t, run)["report.html"])
-	for _, want := range []string{"clock was set by hand", "limited to retention-ceiling", "Not read in full: postgres main.", "Permission denied"} {
+	for _, want := range []string{
+		"clock was set by hand", "limited to retention-ceiling", "Not read in full: postgres main.", "Permission denied",
+		"for a pull request", "shop-00000006.zip",
+	} {
 		assert.Contains(t, text, want)
 	}
 }
 
-func TestPassesThatTestedNothingSaySo(t *testing.T) {
-	word := finding("vendor/a", verdict.Pass, nil, nil)
-	word.Attested = true
-	attested, empty := control("c", "C1.1", word), control("c", "C1.1")
-	mixed := control("c", "C1.1", word, finding("main/b", verdict.Pass, nil, nil))
-	empty.Status = verdict.Pass
-	assert.Equal(t, []string{"Attested", "No occurrences", "Passed"},
-		[]string{controlResult(&attested), controlResult(&empty), controlResult(&mixed)})
+func TestOnlyWhatWasTestedHasSimplyPassed(t *testing.T) {
+	seen, word, nothing := finding("main/a", verdict.Pass, nil, nil), finding("vendor/b", verdict.Pass, nil, nil), finding("c", verdict.Pass, nil, nil)
+	word.Attested, nothing.Seen = true, "no occurrences: the ledger is empty"
+	for want, findings := range map[string][]verdict.Finding{
+		"Passed": {seen, nothing}, "Partly attested": {seen, word}, "Attested": {word, nothing}, "No occurrences": {nothing},
+	} {
+		run := sample(t)
+		run.Results.Controls = []verdict.Control{control("c", "C1.2", findings...)}
+		files := filesOf(t, run)
+		assert.Equal(t, want, rowsOf(t, files, "Controls")[0]["Result"])
+		assert.Equal(t, want, rowsOf(t, files, "Populations")[0]["Result"])
+		assert.Equal(t, want, rowWith(t, rowsOf(t, files, "Criteria"), "Criterion", "C1.2")["Worst result"])
+		assert.Contains(t, string(written(t, Markdown, run)), "\n"+want+": c.")
+		assert.Contains(t, string(files["oscal.json"]), `"value":"`+want+`"`)
+		assert.Contains(t, walk(t, files["report.html"]), " c "+want+" ")
+	}
+}
+
+func TestRepeatedSQLIsPrintedOnce(t *testing.T) {
+	run := sample(t)
+	run.Snapshot.Postgres["other"] = run.Snapshot.Postgres["main"]
+	files := filesOf(t, run)
+	assert.Contains(t, walk(t, files["report.html"]), "The same SQL as Q2")
+	again := rowWith(t, rowsOf(t, files, "Queries"), "About", "other/public.sessions")
+	assert.Equal(t, []string{"Q2", ""}, []string{again["Same SQL as"], again["SQL as run"]})
 }
 
 func TestSameRunSameBytes(t *testing.T) {
@@ -228,12 +258,20 @@ func TestRetentionPictureHidesNoDeviation(t *testing.T) {
 		finding("unmeasured", verdict.Pass, class, nil), finding("bucket", verdict.Fail, class, nil),
 		finding("table", verdict.Pass, class, figures{"oldest_days": 3, "floor_days": 30}),
 		finding("table/lost", verdict.Unknown, nil, nil))}}
-	gauges := retentionGauges(viewsOf(results)[retentionView])
+	gauges := retentionGauges(viewsOf(results)[retentionView]).Items
 	require.Len(t, gauges, 3)
-	assert.Equal(t, gauge{Subject: "bucket", Note: "short", Status: verdict.Fail, Reading: "what bucket holds"}, gauges[0])
+	assert.Equal(t, gauge{Subject: "bucket", Note: "short", Status: verdict.Fail, Reading: "what bucket holds"}, *gauges[0])
 	assert.Equal(t, verdict.Unknown, gauges[1].Status)
 	assert.Equal(t, "what table/lost holds · oldest 3 days · floor 30 days", gauges[1].Reading)
 	assert.Equal(t, "keeps up to 14 days · ceiling 30 days", gauges[2].Reading)
+}
+
+func TestErasurePictureHidesNoUnmeasuredTime(t *testing.T) {
+	results := &verdict.Results{Controls: []verdict.Control{control("erasure-timely", "P4.3",
+		finding("main/user", verdict.Pass, nil, figures{"p99_hours": 7, "p99_limit_hours": 24}), finding("other", verdict.Unknown, nil, nil))}}
+	gauges := erasureGauges(viewsOf(results)[erasureView]).Items
+	require.Len(t, gauges, 2)
+	assert.Equal(t, gauge{Subject: "other", Status: verdict.Unknown, Reading: "what other holds"}, *gauges[0])
 }
 
 func TestAnUnreadSourceIsInEveryPicture(t *testing.T) {
@@ -248,7 +286,7 @@ func TestAnUnreadSourceIsInEveryPicture(t *testing.T) {
 }
 
 func TestFindingsLeadToTheirQueries(t *testing.T) {
-	queries := sample(t).queries()
+	queries := queriesOf(sample(t).Snapshot)
 	for subject, want := range (labels{
 		"main/public.sessions": "Q2", "main/public.sessions/ip": "Q2", "main/subject.user/public.sessions": "Q2", "main/public.sessions2": "Q1",
 	}) {
@@ -290,26 +328,13 @@ func large(t testing.TB, n int) Run {
 	return run
 }
 
-// BenchmarkFiles also reports its cost as a multiple of writing results.json. ASSAY_BENCH_RESOURCES sets the large size.
+// BenchmarkFiles makes a bundle's reports for so many resources, beside writing results.json.
 func BenchmarkFiles(b *testing.B) {
-	size, err := strconv.Atoi(os.Getenv("ASSAY_BENCH_RESOURCES"))
-	if err != nil {
-		size = 10_000
-	}
-	for _, n := range []int{50, size} {
-		b.Run(fmt.Sprint(n, " resources"), func(b *testing.B) {
-			run := large(b, n)
-			var encoding time.Duration
-			for b.Loop() {
-				filesOf(b, run)
-				b.StopTimer()
-				start := time.Now()
-				_, err := json.MarshalIndent(run.Results, "", " ")
-				require.NoError(b, err)
-				encoding += time.Since(start)
-				b.StartTimer()
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(encoding), "x-results.json")
-		})
-	}
+	evidencetest.Benchmark(b, 10_000, func(b *testing.B, n int) (work, baseline func()) {
+		run := large(b, n)
+		return func() { filesOf(b, run) }, func() {
+			_, err := json.Marshal(run.Results)
+			require.NoError(b, err)
+		}
+	})
 }

@@ -46,6 +46,7 @@ waiver "old-exports" {
   subject  = "infra/aws_s3_bucket.exports"
   reason   = "Migration under way"
   approver = "security@shop.example"
+  requester = "ann@shop.example"
   expires  = "2027-03-31"
   ticket   = "SEC-12"
 }
@@ -108,6 +109,7 @@ func sample(t testing.TB) Run {
 	}
 	return Run{
 		Results: results, Tool: "1.0.0", Signer: "SHA256:0123", Sequence: 7, Commit: "abc123", Base: "compliance",
+		Records:  map[string][]byte{"results.json": []byte("{}"), "pack/a.rego": nil},
 		Snapshot: &snapshot.Snapshot{Now: now, Config: cfg, Postgres: map[string]*snapshot.Postgres{"main": database}},
 	}
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"io/fs"
 	"net/url"
-	"path"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"assay/internal/verdict"
@@ -29,7 +27,8 @@ type (
 		} `json:"automationDetails"`
 		Results    []sarifResult `json:"results"`
 		Properties struct {
-			Gone []sarifGone `json:"goneSinceBaseline,omitempty"`
+			Caveats []string    `json:"caveats,omitempty"`
+			Gone    []sarifGone `json:"goneSinceBaseline,omitempty"`
 		} `json:"properties,omitzero"`
 	}
 	// sarifGone is not a result, since GitHub would keep an alert open for it, whatever its kind or baseline state.
@@ -38,6 +37,7 @@ type (
 		Subject string `json:"subject"`
 		Finding string `json:"finding"`
 		Fate    fate   `json:"fate"`
+		Changes string `json:"changes,omitempty"`
 	}
 	sarifDriver struct {
 		Name    string      `json:"name"`
@@ -91,23 +91,70 @@ func SARIF(w io.Writer, run Run) error {
 		Schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", Version: "2.1.0",
 	}
 	out := &log.Runs[0]
-	out.Automation.ID = "assay/" + run.Results.System + "/"
+	out.Automation.ID, out.Properties.Caveats = run.sarifCategory(), run.caveats()
 	out.Tool.Driver, out.Results = sarifDriver{"assay", run.Tool, []sarifRule{}}, []sarifResult{}
-	comparison := run.compare()
-	for _, control := range gravestControlsFirst(run.Results) {
+	comparison, err := run.compare()
+	if err != nil {
+		return err
+	}
+	all := gravestControlsFirst(run.Results)
+	if headline, _ := run.headline(); run.showsNothing() {
+		all = append(all, &verdict.Control{ID: token(somethingApplies), Title: headline, Status: verdict.Unknown})
+	}
+	for _, control := range all {
 		out.Tool.Driver.Rules = append(out.Tool.Driver.Rules, run.sarifRule(control))
 		for _, e := range deviations(control) {
 			result := run.sarifResult(e)
 			result.BaselineState = comparison.state(e)
 			out.Results = append(out.Results, result)
 		}
+		if deviates(control.Status) && len(control.Findings) == 0 {
+			out.Results = append(out.Results, run.sarifUntested(control))
+		}
 	}
 	for _, gone := range comparison.gone {
-		out.Properties.Gone = append(out.Properties.Gone, sarifGone{gone.control.ID, gone.Subject, gone.ID, gone.fate})
+		out.Properties.Gone = append(out.Properties.Gone, sarifGone{gone.Control, gone.Subject, gone.ID, fateOf(gone), gone.Changes})
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", " ")
 	return encoder.Encode(log)
+}
+
+// sarifCategory sets a partial run apart. GitHub closes as fixed every alert of a category that its next upload lacks.
+func (r Run) sarifCategory() string {
+	var check, only, asOf string
+	if len(r.Results.Kinds) > 0 {
+		check = "check"
+	}
+	if len(r.Results.Only) > 0 {
+		only = "only " + strings.Join(slices.Sorted(slices.Values(r.Results.Only)), ",")
+	}
+	if r.Results.AsOf {
+		asOf = "as-of"
+	}
+	return joined("/", "assay", r.Results.System, check, only, asOf) + "/"
+}
+
+// sarifUntested stands for a control that did not pass and has no finding, since to have no result is to pass.
+func (r Run) sarifUntested(control *verdict.Control) sarifResult {
+	result := r.sarifResult(entry{control, &verdict.Finding{ID: control.ID, Subject: control.ID, Status: control.Status}})
+	result.Message.Text = sarifEscaped(joined(": ", controlResult(control), control.Title, control.Disabled))
+	if control.Disabled != "" {
+		result.suppress("Switched off: " + control.Disabled)
+	}
+	return result
+}
+
+func (r *sarifResult) suppress(justification string) {
+	r.Level, r.Suppressions = "note", []sarifSuppression{{"external", "accepted", justification}}
+}
+
+// sarifEscaped keeps brackets from making a link.
+func sarifEscaped(text string) string {
+	for _, special := range []string{`\`, "[", "]"} {
+		text = strings.ReplaceAll(text, special, `\`+special)
+	}
+	return text
 }
 
 func (r Run) sarifRule(control *verdict.Control) sarifRule {
@@ -124,7 +171,7 @@ func (r Run) sarifResult(e entry) sarifResult {
 	text := joined("\n", e.Result()+": "+e.Subject+": "+e.sentence(), e.Advice())
 	result := sarifResult{
 		Rule: e.control.ID, Level: "warning",
-		Message:      sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text)}, // brackets would make a link
+		Message:      sarifText{sarifEscaped(text)},
 		Fingerprints: map[string]string{"assayFinding/v1": e.ID}, Suppressions: []sarifSuppression{},
 	}
 	if e.Status == verdict.Fail {
@@ -135,7 +182,7 @@ func (r Run) sarifResult(e entry) sarifResult {
 		if w := r.config().Waivers[e.Waiver]; w != nil {
 			justification += ", approved by " + w.Approver + " until " + string(w.Expires) + ": " + w.Reason
 		}
-		result.Level, result.Suppressions = "note", []sarifSuppression{{"external", "accepted", justification}}
+		result.suppress(justification)
 	}
 	file, line := r.locate(e)
 	location := &result.Locations[0]
@@ -143,24 +190,4 @@ func (r Run) sarifResult(e entry) sarifResult {
 	location.Physical.Region.StartLine = max(line, 1)
 	location.Logical[0].Name = e.Subject
 	return result
-}
-
-// locate gives a finding a path from the repository's root. One with no file there, as about a live table,
-// is placed in the configuration: at its table's block or its database's, if it has one.
-func (r Run) locate(e entry) (file string, line int) {
-	base, cfg := filepath.ToSlash(r.Base), r.config()
-	if file = path.Join(base, filepath.ToSlash(e.File)); e.File != "" && !filepath.IsAbs(e.File) && fs.ValidPath(file) {
-		return file, e.Line
-	}
-	name := cmp.Or(cfg.File, "assay.hcl")
-	if file = path.Join(base, name); !fs.ValidPath(file) {
-		file = name
-	}
-	source, relation := splitSubject(e.Subject)
-	if database := cfg.Postgres[source]; database != nil {
-		if line = database.Line; database.Tables[relation] != nil {
-			line = database.Tables[relation].Line
-		}
-	}
-	return file, line
 }

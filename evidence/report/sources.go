@@ -2,8 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"assay/internal/snapshot"
 	"assay/internal/verdict"
@@ -95,76 +93,4 @@ func (s source) describeServer() string {
 	}
 	version := fmt.Sprintf("PostgreSQL %d.%d", server.Version/10000, server.Version%10000)
 	return joined(", ", version, role, "database "+server.Database+" on "+server.Host, cluster)
-}
-
-// query is a statement as it was run, under the id by which the reports cite it.
-type query struct {
-	ID string
-	snapshot.Query
-}
-
-// queryGroup is the queries about one subject, or about a whole source. Their ids are consecutive.
-type queryGroup struct {
-	Subject string // SOURCE/RELATION, or SOURCE
-	Queries []query
-}
-
-// ID is that of the group's first query.
-func (g *queryGroup) ID() string { return g.Queries[0].ID }
-
-// Range is "Q7" or "Q7–Q9".
-func (g *queryGroup) Range() string {
-	if len(g.Queries) == 1 {
-		return g.ID()
-	}
-	return g.ID() + "–" + g.Queries[len(g.Queries)-1].ID
-}
-
-// queryLog is every query of a run, by subject.
-type queryLog map[string]*queryGroup
-
-func (r Run) queries() queryLog {
-	log := queryLog{}
-	for name, database := range r.Snapshot.Postgres {
-		for _, q := range database.Queries {
-			subject := joined("/", name, q.Subject)
-			if log[subject] == nil {
-				log[subject] = &queryGroup{Subject: subject}
-			}
-			log[subject].Queries = append(log[subject].Queries, query{Query: q})
-		}
-	}
-	n := 0
-	for _, group := range log.groups() {
-		for i := range group.Queries {
-			n++
-			group.Queries[i].ID = "Q" + strconv.Itoa(n)
-		}
-	}
-	return log
-}
-
-func (l queryLog) groups() []*queryGroup {
-	var groups []*queryGroup
-	for _, subject := range sortedKeys(l) {
-		groups = append(groups, l[subject])
-	}
-	return groups
-}
-
-// about finds the queries for a subject, or else for the nearest thing that it is a part of: a column's table, or the source.
-func (l queryLog) about(subject string) *queryGroup {
-	if parts := strings.Split(subject, "/"); len(parts) > 2 && l[parts[0]+"/"+parts[1]] == nil {
-		if group := l[parts[0]+"/"+parts[2]]; group != nil { // SOURCE/KIND/RELATION
-			return group
-		}
-	}
-	for l[subject] == nil {
-		end := strings.LastIndexAny(subject, "/.")
-		if end < 0 {
-			return nil
-		}
-		subject = subject[:end]
-	}
-	return l[subject]
 }

@@ -78,8 +78,9 @@ func (v view) table(rows []entry) *sheet.Table {
 		t.Columns = append(t.Columns, heading(key))
 	}
 	t.Columns = append(t.Columns, "Observed", "Place")
+	row := make([]sheet.Cell, 0, len(t.Columns))
 	for _, e := range rows {
-		row := append(make([]sheet.Cell, 0, len(t.Columns)), sheet.Text(e.Subject), e.controlCell(), e.resultCell())
+		row = append(row[:0], sheet.Text(e.Subject), e.controlCell(), e.resultCell())
 		for _, key := range labels {
 			row = append(row, sheet.Text(e.Labels[key]))
 		}
@@ -111,18 +112,4 @@ func keysOf[T any](rows []entry, of func(entry) map[string]T, leading ...string)
 		}
 	}
 	return append(keys, sortedKeys(rest)...)
-}
-
-// Details is the finding's labels and figures in a line.
-func (e entry) Details() string {
-	var parts []string
-	for _, key := range sortedKeys(e.Labels) {
-		if key != "view" && e.Labels[key] != "" {
-			parts = append(parts, strings.ReplaceAll(key, "_", " ")+": "+e.Labels[key])
-		}
-	}
-	for _, key := range sortedKeys(e.Figures) {
-		parts = append(parts, strings.ReplaceAll(key, "_", " ")+": "+grouped(e.Figures[key]))
-	}
-	return strings.Join(parts, "; ")
 }

@@ -71,3 +71,14 @@ func shortened(text string, n int) string {
 	}
 	return strings.ToValidUTF8(text[:n], "") + "…"
 }
+
+// joined is strings.Join without the empty parts.
+func joined(separator string, parts ...string) string {
+	given := make([]string, 0, 8) // which needs no allocation
+	for _, part := range parts {
+		if part != "" {
+			given = append(given, part)
+		}
+	}
+	return strings.Join(given, separator)
+}

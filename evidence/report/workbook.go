@@ -18,16 +18,15 @@ const (
 	queriesSheet    = "Queries"
 )
 
-func (r Run) sheets(views map[view][]entry, recipients []*recipient) []*sheet.Table {
-	queries := r.queries()
+func (r arranged) sheets() []*sheet.Table {
 	tables := []*sheet.Table{
-		r.criteriaTable(), r.controlsTable(), r.mappingsTable(), r.deviationsTable(queries), r.waiversTable(),
-		r.populationsTable(), r.examinedTable(queries), r.sourcesTable(), queries.table(),
+		r.criteriaTable(), r.controlsTable(), r.mappingsTable(), r.deviationsTable(), r.waiversTable(),
+		r.populationsTable(), r.examinedTable(), r.sourcesTable(), r.queries.table(),
 	}
 	for _, v := range []view{retentionView, erasureView, holdsView, accessView, placementView} {
-		tables = append(tables, v.table(views[v]))
+		tables = append(tables, v.table(r.views[v]))
 	}
-	tables = append(tables, registerTable(recipients))
+	tables = append(tables, registerTable(r.recipients), r.filesTable())
 	return slices.Insert(tables, 0, r.coverTable(tables))
 }
 
@@ -49,11 +48,7 @@ func (r Run) coverTable(others []*sheet.Table) *sheet.Table {
 	for _, c := range r.counts() {
 		t.Add(sheet.Status(c.Status), sheet.Text(counted(c.N, "control")))
 	}
-	t.Add()
-	for _, other := range others {
-		t.Add(sheet.Link(other.Name, other.Name), sheet.Text(counted(len(other.Rows), "row")))
-	}
-	t.Add()
+	t.AddContents(others)
 	add("Limit: ", limits())
 	t.Add()
 	add("To verify: ", verification())
@@ -77,7 +72,7 @@ func (r Run) criteriaTable() *sheet.Table {
 				supporters = sheet.Link(ids[0], controlsSheet)
 			}
 			t.Add(sheet.Text(c.ID), sheet.Text(f.Title), sheet.Text(c.Title), sheet.Text(cmp.Or(c.InScope, "not stated")),
-				supporters, sheet.Status(c.Worst), sheet.Text(joined("\n", own...)),
+				supporters, sheet.Worded(c.Worst, c.Result()), sheet.Text(joined("\n", own...)),
 				sheet.Text(c.Applicability), sheet.Text(c.Justification))
 		}
 	}
@@ -90,10 +85,10 @@ func (r Run) controlsTable() *sheet.Table {
 		"Your id", "Owner", "Frequency", "Supports",
 	}}
 	for _, control := range gravestControlsFirst(r.Results) {
-		var population, tested, waived int
+		var population, decided, waived int
 		for _, step := range control.Steps {
 			population += step.Population.Total
-			tested += step.Population.Passed + step.Population.Failed
+			decided += step.Population.Passed + step.Population.Failed
 		}
 		for _, finding := range control.Findings {
 			if finding.Waiver != "" {
@@ -106,7 +101,7 @@ func (r Run) controlsTable() *sheet.Table {
 			evidence = sheet.Link(control.ID, deviationsSheet)
 		}
 		t.Add(sheet.Text(control.ID), result, sheet.Text(control.Title), sheet.Text(control.Statement), sheet.Text(procedure(control)),
-			sheet.Number(population), sheet.Number(tested), sheet.Number(len(control.Findings)), sheet.Number(waived), evidence,
+			sheet.Number(population), sheet.Number(decided), sheet.Number(len(control.Findings)), sheet.Number(waived), evidence,
 			sheet.Text(own.ID), sheet.Text(own.Owner), sheet.Text(r.config().System().Frequency), sheet.Text(supportLine(r.supports(control))))
 	}
 	return t

@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	headerClass = "header"
-	noteClass   = "note"
+	kindHeader kind = "header"
+	kindNote   kind = "note"
 )
 
-// addStyles registers a style for each class of cell.
-func addStyles(file *excelize.File) (map[string]int, error) {
+// addStyles registers a style for each kind of cell.
+func addStyles(file *excelize.File) (map[kind]int, error) {
 	font := func(colour string, bold bool) *excelize.Font {
 		return &excelize.Font{Family: "Arial", Size: 10, Color: colour, Bold: bold}
 	}
@@ -24,29 +24,29 @@ func addStyles(file *excelize.File) (map[string]int, error) {
 		return excelize.Style{Font: font(ink, true), Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{paper}}}
 	}
 	left := &excelize.Alignment{Vertical: "top", Horizontal: "left"}
-	styles := map[string]excelize.Style{
-		string(kindText):   {Font: font("1C2530", false)},
-		string(kindNumber): {Alignment: &excelize.Alignment{Vertical: "top", Horizontal: "right", Indent: 2}},
-		string(kindCode):   {Font: &excelize.Font{Family: "Courier New", Size: 9}},
-		string(kindLink):   {Font: &excelize.Font{Family: "Arial", Size: 10, Color: "1F5596", Underline: "single"}},
-		string(kindTime):   {CustomNumFmt: new("yyyy-mm-dd hh:mm:ss"), Alignment: left},
-		string(kindDate):   {CustomNumFmt: new("yyyy-mm-dd"), Alignment: left},
-		noteClass:          {Font: font("5B6570", false), Alignment: left},
-		headerClass:        filled("FFFFFF", "24364B"),
-		"result pass":      filled("17623B", "E3F2E8"),
-		"result fail":      filled("A3231C", "FBE6E3"),
-		"result unknown":   filled("7A5200", "FCF0D0"),
-		"result waived":    filled("51419B", "ECE9F8"),
-		"result none":      {Font: font("5B6570", false)},
+	styles := map[kind]excelize.Style{
+		kindText:               {Font: font("1C2530", false)},
+		kindNumber:             {Alignment: &excelize.Alignment{Vertical: "top", Horizontal: "right", Indent: 2}},
+		kindCode:               {Font: &excelize.Font{Family: "Courier New", Size: 9}},
+		kindLink:               {Font: &excelize.Font{Family: "Arial", Size: 10, Color: "1F5596", Underline: "single"}},
+		kindTime:               {CustomNumFmt: new("yyyy-mm-dd hh:mm:ss"), Alignment: left},
+		kindDate:               {CustomNumFmt: new("yyyy-mm-dd"), Alignment: left},
+		kindNote:               {Font: font("5B6570", false), Alignment: left},
+		kindHeader:             filled("FFFFFF", "24364B"),
+		resultKind + "pass":    filled("17623B", "E3F2E8"),
+		resultKind + "fail":    filled("A3231C", "FBE6E3"),
+		resultKind + "unknown": filled("7A5200", "FCF0D0"),
+		resultKind + "waived":  filled("51419B", "ECE9F8"),
+		resultKind + "none":    {Font: font("5B6570", false)},
 	}
-	ids := map[string]int{}
+	ids := map[kind]int{}
 	for _, class := range slices.Sorted(maps.Keys(styles)) {
 		style := styles[class]
 		if style.Alignment == nil {
 			style.Alignment = &excelize.Alignment{Vertical: "top", WrapText: true}
 		}
 		if style.Font == nil {
-			style.Font = styles[string(kindText)].Font
+			style.Font = styles[kindText].Font
 		}
 		var err error
 		if ids[class], err = file.NewStyle(&style); err != nil {
@@ -61,7 +61,7 @@ func (b *book) layOut(table *Table) error {
 	panes := &excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}
 	return errors.Join(
 		b.file.SetPanes(table.Name, panes),
-		b.file.AutoFilter(table.Name, "A1:"+cellName(len(table.header()), len(table.held())+1), nil),
+		b.file.AutoFilter(table.Name, "A1:"+cellName(len(table.header()), len(table.rows)+1), nil),
 		b.file.SetSheetProps(table.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
 		b.file.SetPageLayout(table.Name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}),
 	)
@@ -75,7 +75,7 @@ func widths(table *Table) []float64 {
 	widths := make([]float64, len(header))
 	for x, column := range header {
 		width, widest := len(column)+filterButton, prose
-		for _, row := range table.Rows[:min(len(table.Rows), sample)] {
+		for _, row := range table.rows[:min(len(table.rows), sample)] {
 			if x < len(row) {
 				if row[x].kind == kindCode {
 					widest = code
@@ -98,6 +98,9 @@ func height(row []Cell, widths []float64) float64 {
 	const perLine, padding = 13, 3
 	most := 1
 	for x, cell := range row {
+		if cell.kind == kindNote || cell.kind == kindHeader {
+			return 0 // one runs on to the right, and the other fits its column
+		}
 		lines := 0
 		for line := range strings.Lines(cell.text) {
 			lines += 1 + utf8.RuneCountInString(line)/int(widths[x]*1.1) // most letters are narrower than the unit of width

@@ -3,108 +3,86 @@
 package sheet
 
 import (
-	"strconv"
+	"fmt"
+	"slices"
 	"strings"
-	"time"
 
-	"assay/evidence/report/style"
 	"assay/internal/verdict"
 )
+
+// maxRows is far below a sheet's own limit, to keep the workbook quick to write and to open.
+const maxRows = 20_000
 
 // Table is one sheet: a header and rows. A row may be shorter than the header.
 type Table struct {
 	Name    string // at most 31 characters, none of them []:*?/\'
 	Columns []string
-	Rows    [][]Cell
 	Empty   string // what to say in place of no rows
 	Review  bool   // adds empty columns for a reviewer's name, date and note
+
+	rows  [][]Cell // those that the sheet holds
+	total int
+	whole *csvFile // once there are more than that
 }
 
-// Add appends a row.
-func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
-
-// kind says how a cell is shown.
-type kind string
-
-// The zero kind is plain text.
-const (
-	kindText   kind = ""
-	kindCode   kind = "code"
-	kindLink   kind = "link"
-	kindStatus kind = "status"
-	kindNumber kind = "number"
-	kindTime   kind = "time"
-	kindDate   kind = "date"
-)
-
-// Cell is one value. The zero Cell is empty.
-type Cell struct {
-	kind   kind
-	text   string
-	target string  // a link's sheet, or a status
-	number float64 // for a time, Unix seconds
-}
-
-// Text is a cell of prose.
-func Text(text string) Cell { return Cell{text: text} }
-
-// Code is text in a fixed-width font: SQL, a digest.
-func Code(text string) Cell { return Cell{kind: kindCode, text: text} }
-
-// Link is text that leads to the first row of the named sheet whose first cell has the same text, or else to its top.
-func Link(text, sheet string) Cell { return Cell{kind: kindLink, text: text, target: sheet} }
-
-// Status is an outcome, in words and in colour.
-func Status(status verdict.Status) Cell { return Worded(status, style.Word(status)) }
-
-// Worded is any text in the colour of a status.
-func Worded(status verdict.Status, text string) Cell {
-	return Cell{kind: kindStatus, text: text, target: style.Class(status)}
-}
-
-// Number is a cell that sums and sorts as one.
-func Number[T int | int64 | float64](n T) Cell { return Cell{kind: kindNumber, number: float64(n)} }
-
-// Time is an instant in UTC, to the second. The zero time is an empty cell.
-func Time(t time.Time) Cell { return instant(kindTime, t) }
-
-// Date is a UTC day. The zero time is an empty cell.
-func Date(t time.Time) Cell { return instant(kindDate, t.Truncate(24*time.Hour)) }
-
-func instant(kind kind, t time.Time) Cell {
-	if t.IsZero() {
-		return Cell{}
+// Add appends a row. One that the sheet has no room for is kept only as CSV, which takes far less memory.
+func (t *Table) Add(cells ...Cell) {
+	if t.total++; t.total <= maxRows {
+		t.rows = append(t.rows, slices.Clone(cells))
+		return
 	}
-	return Cell{kind: kind, number: float64(t.Unix())}
+	if t.whole == nil {
+		t.whole = newCSV(t)
+	}
+	t.whole.add(cells)
 }
 
-// Class is the cell's class in the stylesheet.
-func (c Cell) Class() string {
-	if c.kind == kindStatus {
-		return "result " + c.target
+// AddContents adds to a cover a link to each of the other sheets, with how much that holds.
+func (t *Table) AddContents(others []*Table) {
+	t.Add()
+	for _, other := range others {
+		extent := Text(fmt.Sprint("Rows: ", other.total))
+		if other.total > maxRows {
+			extent = Worded(verdict.Unknown, other.cutNote())
+		}
+		t.Add(Link(other.Name, other.Name), extent)
 	}
-	return string(c.kind)
+	t.Add()
 }
 
-func (c Cell) String() string {
-	switch c.kind {
-	case kindNumber:
-		return strconv.FormatFloat(c.number, 'f', -1, 64)
-	case kindTime:
-		return c.time().Format(time.DateTime)
-	case kindDate:
-		return c.time().Format(time.DateOnly)
-	default:
-		return strings.Map(visible, c.text)
-	}
+func (t *Table) cutNote() string {
+	return fmt.Sprintf("This sheet holds the first %d of %d rows. All are in %s.", maxRows, t.total, t.overflowFile())
 }
 
-func (c Cell) time() time.Time { return time.Unix(int64(c.number), 0).UTC() }
+func (t *Table) overflowFile() string {
+	return "overflow/" + strings.ReplaceAll(strings.ToLower(t.Name), " ", "-") + ".csv"
+}
 
-// visible turns a control character, which XML cannot carry, into its Unicode picture.
-func visible(r rune) rune {
-	if r < ' ' && r != '\t' && r != '\n' && r != '\r' {
-		return '␀' + r
+func (t *Table) header() []string {
+	if t.Review {
+		return slices.Concat(t.Columns, []string{"Reviewer", "Review date", "Review note"})
 	}
-	return r
+	return t.Columns
+}
+
+// Excerpt is as much of a table as suits a page.
+type Excerpt struct {
+	Name, Empty string
+	Columns     []string
+	Rows        [][]Cell
+	Omitted     int
+}
+
+// Excerpt takes the named columns of the first rows.
+func (t *Table) Excerpt(rows int, columns ...string) Excerpt {
+	rows = min(rows, len(t.rows))
+	e := Excerpt{Name: t.Name, Empty: t.Empty, Columns: columns, Omitted: t.total - rows}
+	for _, row := range t.rows[:rows] {
+		cells := make([]Cell, len(columns))
+		for i, column := range columns {
+			cells[i] = row[slices.Index(t.Columns, column)]
+		}
+		e.Rows = append(e.Rows, cells)
+	}
+	return e
 }

@@ -14,13 +14,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"assay/evidence/bundle"
 	"assay/internal/verdict"
 )
 
 func write(t *testing.T, tables ...*Table) (*excelize.File, map[string][]byte) {
 	files, err := Workbook(tables...)
 	require.NoError(t, err)
-	book, err := excelize.OpenReader(bytes.NewReader(files[File]))
+	book, err := excelize.OpenReader(bytes.NewReader(files[bundle.WorkbookFile]))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = book.Close() })
 	return book, files
@@ -39,7 +40,10 @@ func TestTypesLinksAndFilters(t *testing.T) {
 	from := &Table{Name: "From", Columns: []string{"A", "B", "C", "D", "E", "F"}, Review: true}
 	from.Add(Link("b", "To here"), Time(at), Date(at), Number(1.5), Status(""), Time(time.Time{}))
 	from.Add(Link("absent", "To here"), Status(verdict.Waived))
-	to := &Table{Name: "To here", Columns: []string{"Key"}, Rows: [][]Cell{{Text("a")}, {Text("b")}, {Text("b")}}}
+	to := &Table{Name: "To here", Columns: []string{"Key"}}
+	for _, key := range []string{"a", "b", "b"} {
+		to.Add(Text(key))
+	}
 	book, files := write(t, from, to, &Table{Name: "None", Columns: []string{"Key"}, Empty: "Nothing."})
 
 	rows, err := book.GetRows("From")
@@ -57,7 +61,7 @@ func TestTypesLinksAndFilters(t *testing.T) {
 	}
 	panes, _ := book.GetPanes("From")
 	assert.True(t, panes.Freeze)
-	assert.Contains(t, firstSheetXML(t, files[File]), `<autoFilter ref="$A$1:$I$3"`)
+	assert.Contains(t, firstSheetXML(t, files[bundle.WorkbookFile]), `<autoFilter ref="$A$1:$I$3"`)
 	note, _ := book.GetCellValue("None", "A2")
 	assert.Equal(t, "Nothing.", note)
 	assert.Len(t, files, 1)
@@ -75,10 +79,10 @@ func TestTextStaysText(t *testing.T) {
 		table.Add(Text(text.String()))
 	}
 	book, files := write(t, table)
-	assert.NotContains(t, firstSheetXML(t, files[File]), "<f>")
+	assert.NotContains(t, firstSheetXML(t, files[bundle.WorkbookFile]), "<f>")
 	rows, err := book.GetRows("Text")
 	require.NoError(t, err)
-	for i, row := range table.Rows {
+	for i, row := range table.rows {
 		assert.Equal(t, []string{strings.NewReplacer("\x00", "␀", "\x1b", "␛").Replace(row[0].text)}, rows[i+1])
 	}
 	records, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(table.CSV(), []byte("\ufeff")))).ReadAll()
@@ -91,17 +95,23 @@ func TestTextStaysText(t *testing.T) {
 
 func TestNothingIsCutSilently(t *testing.T) {
 	long := strings.Repeat("😀", 20_000)
-	wide := &Table{Name: "Long text", Columns: []string{"SQL"}, Rows: [][]Cell{{Code(long)}}}
+	wide := &Table{Name: "Long text", Columns: []string{"SQL"}}
+	wide.Add(Code(long))
 	tall := &Table{Name: "Tall", Columns: []string{"N"}}
 	for i := range maxRows + 1 {
 		tall.Add(Number(-i))
 	}
-	book, files := write(t, wide, tall)
+	cover := &Table{Name: "Cover", Columns: []string{"Field", "Value"}}
+	cover.AddContents([]*Table{tall})
+	book, files := write(t, cover, wide, tall)
 
 	cut, _ := book.GetCellValue("Long text", "A2")
 	assert.True(t, strings.HasPrefix(cut, "[Cut short; whole in overflow/long-text.csv] 😀"))
 	assert.Contains(t, string(files["overflow/long-text.csv"]), long)
 	note, _ := book.GetCellValue("Tall", cellName(1, maxRows+2))
 	assert.Equal(t, "This sheet holds the first 20000 of 20001 rows. All are in overflow/tall.csv.", note)
+	onCover, _ := book.GetCellValue("Cover", "B3")
+	assert.Equal(t, note, onCover, "nobody scrolls to the end")
+	assert.Equal(t, 1+maxRows+1, bytes.Count(files["overflow/tall.csv"], []byte("\n")))
 	assert.True(t, bytes.HasSuffix(files["overflow/tall.csv"], []byte("\n-20000\n")))
 }

@@ -11,8 +11,16 @@ import (
 //go:embed style.css
 var stylesheet string
 
-// CSS is the stylesheet, for a <style> element. It loads nothing.
-func CSS() template.CSS { return template.CSS(stylesheet) }
+//go:embed parts.html
+var parts string
+
+// Templates gives a new set with what every page is built from. "head" takes a title and needs a template
+// "own style" with the page's own CSS; "table" takes a sheet.Excerpt. Neither loads anything.
+func Templates() *template.Template {
+	return template.Must(template.New("parts").Funcs(template.FuncMap{
+		"css": func() template.CSS { return template.CSS(stylesheet) }, "word": Word, "class": Class,
+	}).Parse(parts))
+}
 
 // Word is a status as a reader sees it. Anything unrecognised is unknown.
 func Word(status verdict.Status) string {

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+
+	"assay/internal/snapshot"
+)
+
+// query is a statement as it was run, under the id by which the reports cite it.
+type query struct {
+	ID string
+	*snapshot.Query
+}
+
+// queryGroup is the queries about one subject, or about a whole source. Their ids are consecutive.
+type queryGroup struct {
+	Subject string // SOURCE/RELATION, or SOURCE
+	Queries []query
+}
+
+// ID is that of the group's first query.
+func (g *queryGroup) ID() string { return g.Queries[0].ID }
+
+// Range is "Q7" or "Q7–Q9".
+func (g *queryGroup) Range() string {
+	if len(g.Queries) == 1 {
+		return g.ID()
+	}
+	return g.ID() + "–" + g.Queries[len(g.Queries)-1].ID
+}
+
+// queryLog is every query of a run.
+type queryLog struct {
+	groups    []*queryGroup
+	bySubject map[string]*queryGroup
+}
+
+func queriesOf(snap *snapshot.Snapshot) *queryLog {
+	log := &queryLog{bySubject: map[string]*queryGroup{}}
+	for name, database := range snap.Postgres {
+		for i, q := range database.Queries {
+			subject := joined("/", name, q.Subject)
+			if log.bySubject[subject] == nil {
+				log.bySubject[subject] = &queryGroup{Subject: subject}
+			}
+			log.bySubject[subject].Queries = append(log.bySubject[subject].Queries, query{Query: &database.Queries[i]})
+		}
+	}
+	n := 0
+	for _, subject := range sortedKeys(log.bySubject) {
+		group := log.bySubject[subject]
+		for i := range group.Queries {
+			n++
+			group.Queries[i].ID = "Q" + strconv.Itoa(n)
+		}
+		log.groups = append(log.groups, group)
+	}
+	return log
+}
+
+// about finds the queries for a subject, or else for the nearest thing that it is a part of: a column's table, or the source.
+func (l *queryLog) about(subject string) *queryGroup {
+	if parts := strings.Split(subject, "/"); len(parts) > 2 && l.bySubject[parts[0]+"/"+parts[1]] == nil {
+		if group := l.bySubject[parts[0]+"/"+parts[2]]; group != nil { // SOURCE/KIND/RELATION
+			return group
+		}
+	}
+	for l.bySubject[subject] == nil {
+		end := strings.LastIndexAny(subject, "/.")
+		if end < 0 {
+			return nil
+		}
+		subject = subject[:end]
+	}
+	return l.bySubject[subject]
+}
+
+// printedSQL has the id under which each text was printed. A fleet's databases are all asked the same.
+type printedSQL map[string]string
+
+// sameAs is the id of an earlier query with this one's text, or empty if it is the first, and has to be printed.
+func (p printedSQL) sameAs(q query) string {
+	id, printed := p[q.SQL]
+	if !printed {
+		p[q.SQL] = q.ID
+	}
+	return id
+}
