@@ -19,6 +19,7 @@ variable "hidden" {
 }
 data "aws_region" "here" {}
 data "remote" "thing" { name = "asked" }
+data "remote" "found" { tags = { team = "a" } }
 resource "store" "one" {
   name    = "written"
   nothing = null
@@ -44,6 +45,7 @@ func TestExpressions(t *testing.T) {
 		// What is written is known, and what is not is a reference.
 		`store.one.name`:                      `"written"`,
 		`data.remote.thing.name`:              `"asked"`,
+		`data.remote.found.tags`:              `?`,
 		`data.aws_region.here.name`:           `"eu-west-1"`,
 		`store.one.id`:                        one,
 		`store.one.nothing`:                   ref("store.one", "nothing"),
@@ -143,6 +145,7 @@ func TestUnknownNamesItsCause(t *testing.T) {
 		`upper("${local.mixed.owner}-x")`:         "var.unset has no value",
 		`merge(var.unset, {})["a"]`:               "var.unset has no value",
 		`length(toset([data.remote.thing.a, 1]))`: "data.remote.thing is read only when Terraform runs",
+		`local.mixed[data.remote.thing.a]`:        "data.remote.thing is read only when Terraform runs",
 		`module.absent.days`:                      "module.absent has not been downloaded",
 		`tonumber("` + canary + `")`:              "the call of tonumber fails",
 		`{ a = 1 }["` + canary + `"]`:             "there is no such attribute",

@@ -61,7 +61,7 @@ func TestPastALimitComesARefusal(t *testing.T) {
 		"indent":          {expression(`indent(1000000000, "\n")`), "a text is longer"},
 		"number":          {expression(`"${1e99999999}s"`), "a number is beyond"},
 		"number in text":  {expression(`"1e99999999" % 7`), "a number is beyond"},
-		"yaml aliases":    {expression(`yamldecode("` + bomb + `")`), "more than 1000000 elements"},
+		"yaml aliases":    {expression(`yamldecode("` + bomb + `")`), "more than 1000000 values"},
 		"json depth":      {expression(`jsondecode(format("%s", replace(format("%9999s", ""), " ", "[")))`), "nests deeper"},
 		"doubled text":    {chain(`"x"`, `"${@}${@}"`, 60), "a text is longer"},
 		"doubled unknown": {chain(`var.undeclared`, `"${@}${@}"`, 60), "more than 1000000 elements"},

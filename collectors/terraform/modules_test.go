@@ -94,7 +94,19 @@ func TestProviders(t *testing.T) {
 			module "passed" {
 			  source    = "./outer"
 			  providers = { aws = aws.other }
+			}
+			module "renamed" {
+			  source    = "./renaming"
+			  providers = { cloud = aws.other }
 			}`,
+		"renaming/main.tf": `
+			terraform {
+			  required_providers {
+			    a_fork = { source = "acme/aws" }
+			    cloud  = { source = "registry.terraform.io/hashicorp/aws" }
+			  }
+			}
+			module "m" { source = "../inner" }`,
 		"outer/main.tf": "provider \"aws\" {}\nmodule \"m\" { source = \"../inner\" }",
 		"inner/main.tf": `
 			terraform {
@@ -115,7 +127,8 @@ func TestProviders(t *testing.T) {
 		"aws_x.lost": {"region": ?, "zone": ?, "default_tags": ?, "default_labels": ?},
 		"google_x.unconfigured": {"region": ?},
 		"module.inherits.module.m.aws_x.x": {"region": "default", "default_tags": {"class": "a"}},
-		"module.passed.module.m.aws_x.x": {"region": "other"}
+		"module.passed.module.m.aws_x.x": {"region": "other"},
+		"module.renamed.module.m.aws_x.x": {"region": "other"}
 	}`, providers)
 }
 

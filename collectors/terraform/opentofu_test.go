@@ -236,10 +236,23 @@ func TestEveryFormatHidesWhatIsSensitive(t *testing.T) {
 }
 
 func TestATargetedPlanIsPartial(t *testing.T) {
-	dir := files{"main.tf": "resource \"terraform_data\" \"a\" {}\nresource \"terraform_data\" \"b\" {}"}.write(t)
-	tofu(t, dir, "plan", "-out=plan.bin", "-target=terraform_data.a")
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "plan.json"), tofu(t, dir, "show", "-json", "plan.bin"), 0o644))
-	assert.Contains(t, causes(collect(t, dir, `path = "plan.json"`, "terraform_data input")), "leaves resources out")
+	problems := func(dir string, flags ...string) string {
+		tofu(t, dir, append([]string{"plan", "-out=plan.bin"}, flags...)...)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "plan.json"), tofu(t, dir, "show", "-json", "plan.bin"), 0o644))
+		return causes(collect(t, dir, `path = "plan.json"`, "terraform_data input"))
+	}
+	const a = `resource "terraform_data" "a" {}` + "\n"
+	fresh := files{"main.tf": a + `resource "terraform_data" "b" {}`}.write(t)
+	assert.Contains(t, problems(fresh, "-target=terraform_data.a"), "leaves resources out")
+
+	applied := files{"main.tf": a + `resource "terraform_data" "b" { count = 2 }`}.write(t)
+	tofu(t, applied, "apply", "-auto-approve")
+	assert.Contains(t, problems(applied, "-target=terraform_data.a"), "leaves resources out")
+	assert.Empty(t, problems(applied))
+
+	const moved = "moved {\n from = terraform_data.a\n to = terraform_data.c\n}\n" + `resource "terraform_data" "c" {}`
+	require.NoError(t, os.WriteFile(filepath.Join(applied, "main.tf"), []byte(moved), 0o644))
+	assert.Empty(t, problems(applied), "what is moved or destroyed is not left out")
 }
 
 // offline runs a program with no network: OpenTofu, Trivy and Checkov reach out whatever their flags say.

@@ -4,7 +4,6 @@ package code
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -119,11 +118,17 @@ func (m *Module) addSettings(body *hclsyntax.Body) {
 			for _, setting := range settings {
 				key := setting.Key.(*hclsyntax.ObjectConsKeyExpr).Wrapped
 				if hcl.ExprAsKeyword(key) == "source" || literal(key) == "source" {
-					m.ProviderTypes[name] = path.Base(literal(setting.Value.(hclsyntax.Expression)))
+					m.ProviderTypes[name] = providerType(literal(setting.Value.(hclsyntax.Expression)))
 				}
 			}
 		}
 	}
+}
+
+// providerType is a provider's source without its registry, and without the namespace that goes without saying.
+func providerType(source string) string {
+	parts := strings.Split(strings.ToLower(source), "/")
+	return strings.TrimPrefix(strings.Join(parts[max(0, len(parts)-2):], "/"), "hashicorp/")
 }
 
 func (m *Module) declare(block *hclsyntax.Block, override bool) {

@@ -54,22 +54,6 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 	return fail(e.Range(), "the call of "+e.Name+" fails")
 }
 
-// disputed reports whether a call fails in some versions of Terraform, or for some of the types that a provider may give.
-func (s scope) disputed(name string, args []cty.Value) bool {
-	switch {
-	case s.guard == nil || len(args) == 0:
-		return false
-	case name == "contains":
-		return args[len(args)-1].IsNull()
-	case name == "tolist" || name == "tomap" || name == "toset":
-		return args[0].Type().HasDynamicTypes() && !args[0].IsWhollyKnown()
-	case name == "signum":
-		n, err := as(args[0], cty.Number, noPlace)
-		return err == nil && n.IsKnown() && !fact.Plain(n).AsBigFloat().IsInt()
-	}
-	return name == "coalesce" && slices.ContainsFunc(args, untyped)
-}
-
 func untyped(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
 
 func vague(v cty.Value) bool { return hasHandle(v.Type()) || !v.IsWhollyKnown() }
@@ -99,10 +83,10 @@ func (s scope) apply(name string, args []cty.Value, at hcl.Range) (cty.Value, er
 }
 
 func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, error) {
+	if result, special := ofUnknown(name, args); special {
+		return result, nil
+	}
 	if f, ok := rearrangers[name]; ok {
-		if name == "flatten" && len(args) == 1 && mayHoldLists(args[0]) {
-			return fact.Derived(args[0]), nil
-		}
 		checkGrowth(name, args, at)
 		return rearrange(f, args)
 	}
@@ -118,17 +102,26 @@ func (s scope) produce(name string, args []cty.Value, at hcl.Range) (cty.Value, 
 	if fileFunctions[name] > 0 {
 		return s.file(name, args, at)
 	}
-	f, ok := computers[name]
-	switch {
-	case !ok:
-		return fact.Unknown("the result of %s() is known only to Terraform", name), nil
-	case name == "jsonencode" && len(args) == 1 && args[0].IsKnown() && !args[0].IsWhollyKnown():
-		return fact.Text(fact.Derived(args[0])).Mark(&fact.Detail{JSON: args[0]}), nil
-	case name == "join" && len(args) == 2 && isOneReference(args[1]): // an old way to write one()
-		return listOf(args[1])[0], nil
+	if f, ok := computers[name]; ok {
+		checkGrowth(name, args, at)
+		return compute(f, args)
 	}
-	checkGrowth(name, args, at)
-	return compute(f, args)
+	return fact.Unknown("the result of %s() is known only to Terraform", name), nil
+}
+
+// ofUnknown answers the calls for which cty says too little, or too much, when a part of an argument is unknown.
+func ofUnknown(name string, args []cty.Value) (result cty.Value, special bool) {
+	switch {
+	case name == "jsonencode" && len(args) == 1:
+		if document := openAll(args[0]); document.IsKnown() && !document.IsWhollyKnown() {
+			return fact.Text(fact.Derived(document)).Mark(&fact.Detail{JSON: document}), true
+		}
+	case name == "join" && len(args) == 2 && isOneReference(args[1]): // an old way to write one()
+		return listOf(args[1])[0], true
+	case name == "flatten" && len(args) == 1 && mayHoldLists(args[0]):
+		return fact.Derived(args[0]), true
+	}
+	return cty.NilVal, false
 }
 
 // mayHoldLists reports whether nested lists hold an unknown value that could be a further one. cty overlooks it if it has marks.

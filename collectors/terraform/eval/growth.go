@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"encoding/json"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"assay/collectors/terraform/fact"
+	"assay/internal/textfile"
 )
 
 const (
@@ -110,42 +110,18 @@ func formatted(format string, args []cty.Value, perElement bool, at hcl.Range) f
 }
 
 func checkJSON(document string, at hcl.Range) {
-	if strings.Count(document, "[")+strings.Count(document, "{") <= maxValueDepth {
-		return
-	}
-	decoder, depth := json.NewDecoder(strings.NewReader(document)), 0
-	for {
-		token, err := decoder.Token()
-		switch {
-		case token == json.Delim('[') || token == json.Delim('{'):
-			depth++
-		case token == json.Delim(']') || token == json.Delim('}'):
-			depth--
-		case err != nil:
-			return // the end, or an error that jsondecode reports itself
-		}
-		checkValueDepth(depth, at)
+	if err := textfile.CheckJSON(document); err != nil {
+		refuse(at, "a JSON text is refused: %v", err)
 	}
 }
 
-// checkYAML measures a document with its aliases expanded.
+// checkYAML leaves what is merely not YAML to yamldecode, whose failure try() can catch.
 func checkYAML(document string, at hcl.Range) {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(document), &root); err != nil && strings.Contains(err.Error(), "exceeded max depth") {
 		checkValueDepth(maxValueDepth+1, at)
 	}
-	count := 0.0
-	var measure func(n *yaml.Node, depth int)
-	measure = func(n *yaml.Node, depth int) {
-		count++
-		checkElements(count, at)
-		checkValueDepth(depth, at)
-		if n.Alias != nil {
-			measure(n.Alias, depth+1)
-		}
-		for _, child := range n.Content {
-			measure(child, depth+1)
-		}
+	if err := new(textfile.YAMLBudget).Spend(&root); err != nil {
+		refuse(at, "a YAML text is refused: %v", err)
 	}
-	measure(&root, 0)
 }

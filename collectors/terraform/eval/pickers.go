@@ -95,7 +95,7 @@ func element(args []cty.Value, at hcl.Range) (cty.Value, error) {
 	list := args[0]
 	position, err := as(args[1], cty.Number, at)
 	if err != nil || !list.IsKnown() || !position.IsKnown() {
-		return fact.Derived(list, position), err
+		return unknownElement(list, position), err
 	}
 	n, accuracy := fact.Plain(position).AsBigFloat().Int64()
 	if list.IsNull() || !isSequence(list) || accuracy != 0 || fact.Plain(list).LengthInt() == 0 {
@@ -121,7 +121,7 @@ func lookup(args []cty.Value, at hcl.Range) (cty.Value, error) {
 	mapping := args[0]
 	key, err := as(args[1], cty.String, at)
 	if err != nil || !mapping.IsKnown() || !key.IsKnown() {
-		return fact.Derived(mapping, key), err
+		return unknownElement(mapping, key), err
 	}
 	if mapping.IsNull() || !fact.IsMapping(mapping) && mapping.Type() != handleType {
 		return cty.DynamicVal, errArguments

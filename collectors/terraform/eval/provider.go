@@ -79,7 +79,7 @@ func (m *module) provider(ref providerRef) cty.Value {
 // localName is what the module calls a type of provider.
 func (m *module) localName(providerType string) string {
 	for _, name := range slices.Sorted(maps.Keys(m.code.ProviderTypes)) {
-		if m.code.ProviderTypes[name] == providerType && m.code.Blocks["provider."+name] != nil {
+		if m.code.ProviderTypes[name] == providerType {
 			return name
 		}
 	}

@@ -130,7 +130,7 @@ func attribute(v cty.Value, name string, at hcl.Range) (cty.Value, error) {
 	found, diags := hcl.GetAttr(fact.Plain(v), name, &at)
 	switch {
 	case !v.IsKnown() && !v.Type().IsPrimitiveType() && !isSequence(v):
-		return ofType(found.Type(), fact.Derived(v)), nil
+		return cty.UnknownVal(found.Type()).WithSameMarks(fact.Derived(v)), nil
 	case diags.HasErrors():
 		return fail(at, "there is no such attribute")
 	}
@@ -139,7 +139,7 @@ func attribute(v cty.Value, name string, at hcl.Range) (cty.Value, error) {
 
 func index(collection, key cty.Value, at hcl.Range) (cty.Value, error) {
 	if !collection.IsKnown() || !key.IsKnown() {
-		return fact.Derived(collection, key), nil
+		return unknownElement(collection, key), nil
 	}
 	if collection.Type() == handleType || fact.IsMapping(collection) {
 		name, err := as(key, cty.String, at)
@@ -160,8 +160,12 @@ func index(collection, key cty.Value, at hcl.Range) (cty.Value, error) {
 	return fact.Inherit(found, collection, key), nil
 }
 
-func ofType(ty cty.Type, unknown cty.Value) cty.Value {
-	return cty.UnknownVal(ty).WithSameMarks(unknown)
+// unknownElement is the result of a look-up in which one of the two is unknown. The other elements are not to blame.
+func unknownElement(collection, key cty.Value) cty.Value {
+	if collection.IsKnown() {
+		return fact.Derived(key)
+	}
+	return fact.Derived(collection)
 }
 
 // noPlace is for a look-up whose failure is not reported.

@@ -75,3 +75,19 @@ func settled(v cty.Value) bool {
 	}
 	return !slices.ContainsFunc(listOf(v), func(element cty.Value) bool { return !settled(element) })
 }
+
+// disputed reports whether a call fails in some versions of Terraform, or for some of the types that a provider may give.
+func (s scope) disputed(name string, args []cty.Value) bool {
+	switch {
+	case s.guard == nil || len(args) == 0:
+		return false
+	case name == "contains":
+		return args[len(args)-1].IsNull()
+	case name == "tolist" || name == "tomap" || name == "toset":
+		return args[0].Type().HasDynamicTypes() && !args[0].IsWhollyKnown()
+	case name == "signum":
+		n, err := as(args[0], cty.Number, noPlace)
+		return err == nil && n.IsKnown() && !fact.Plain(n).AsBigFloat().IsInt()
+	}
+	return name == "coalesce" && slices.ContainsFunc(args, untyped)
+}

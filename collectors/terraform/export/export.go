@@ -23,13 +23,10 @@ type Document struct {
 type file struct {
 	FormatVersion string `json:"format_version"`
 
-	Values *struct {
-		Root moduleValues `json:"root_module"`
-	} `json:"values"`
+	Values *rootValues `json:"values"`
 
-	Planned *struct {
-		Root moduleValues `json:"root_module"`
-	} `json:"planned_values"`
+	Planned       *rootValues                    `json:"planned_values"`
+	Prior         struct{ Values rootValues }    `json:"prior_state"`
 	Changes       []change                       `json:"resource_changes"`
 	Deferred      []json.RawMessage              `json:"deferred_changes"`
 	Configuration configuration                  `json:"configuration"`
@@ -40,6 +37,10 @@ type file struct {
 	Version   int           `json:"version"`
 	Resources []rawResource `json:"resources"`
 	Encrypted string        `json:"encrypted_data"`
+}
+
+type rootValues struct {
+	Root moduleValues `json:"root_module"`
 }
 
 type moduleValues struct {

@@ -56,14 +56,26 @@ type repetition struct {
 
 func (f *file) isPlan() bool { return f.Planned != nil || f.Changes != nil }
 
+// incomplete reports whether a plan failed or was made with -target. Only Terraform's newer plans say so themselves.
 func (r *reader) incomplete() bool {
-	if r.Complete == nil && r.Configuration.Root.omits("", r.exists) {
+	if r.Complete == nil && (r.Configuration.Root.omits("", r.exists) || r.passesOver()) {
 		return true
 	}
 	return r.Errored || len(r.Deferred) > 0 || r.Complete != nil && !*r.Complete
 }
 
-// omits reports whether a plan lacks a resource that must be there. Only newer plans say that they were made with -target.
+// passesOver reports whether a plan says nothing of a resource that exists already.
+func (r *reader) passesOver() bool {
+	changed := map[string]bool{}
+	for _, c := range r.Changes {
+		changed[c.Address] = true
+	}
+	return slices.ContainsFunc(r.Prior.Values.Root.instances(), func(i *instance) bool {
+		return i.Mode != "data" && !changed[i.Address] && !r.exists[i.Address]
+	})
+}
+
+// omits reports whether a plan lacks a resource that its code must make.
 func (m *moduleConfig) omits(prefix string, exists map[string]bool) bool {
 	for name, call := range m.Calls {
 		if call.Count == nil && call.ForEach == nil && call.Module != nil && call.Module.omits(prefix+"module."+name+".", exists) {

@@ -7,6 +7,7 @@ package fact
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -77,16 +78,15 @@ func Insensitive(v cty.Value) cty.Value {
 
 // Inherit gives a value the sensitivity of those that it was chosen from or by, and their cause if it has none.
 func Inherit(v cty.Value, from ...cty.Value) cty.Value {
-	for _, parent := range from {
-		if !parent.IsMarked() {
-			continue
-		}
-		if !v.IsMarked() && !v.IsWhollyKnown() && !v.ContainsMarked() {
-			v = v.Mark(cause(Cause(parent)))
-		}
-		if IsSensitive(parent) {
-			v = Sensitive(v)
-		}
+	marked := slices.IndexFunc(from, cty.Value.IsMarked)
+	if marked < 0 {
+		return v
+	}
+	if !v.IsMarked() && !v.IsWhollyKnown() && !v.ContainsMarked() {
+		v = v.Mark(cause(Cause(from[marked])))
+	}
+	if slices.ContainsFunc(from, IsSensitive) {
+		return Sensitive(v)
 	}
 	return v
 }
