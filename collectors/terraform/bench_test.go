@@ -17,7 +17,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var checkouts = flag.String("checkouts", "", "absolute paths of repositories to time beside the scanners, with commas between")
+var (
+	checkouts = flag.String("checkouts", "", "absolute paths of repositories to time beside the scanners, with commas between")
+	scanners  = flag.String("scanners", "trivy,checkov", "the scanners to run; Checkov takes many minutes on a large repository")
+)
 
 const bucketCode = `
 resource "aws_s3_bucket" "NAME" {
@@ -133,14 +136,15 @@ func atTwoSizes(b *testing.B, usual int, run func(b *testing.B, resources int) c
 
 func besideScanners(b *testing.B, dir string) cost {
 	assay := wholeRun(b, dir, 0, 1, 3)
-	for name, args := range map[string][]string{
+	arguments := map[string][]string{
 		"trivy": {
 			"config", "--quiet", "--skip-check-update", "--skip-version-check", "--disable-telemetry",
 			"--misconfig-scanners", "terraform", "--format", "json", "--output", os.DevNull, dir,
 		},
 		"checkov": {"--framework", "terraform", "--skip-download", "--soft-fail", "--quiet", "--compact", "--directory", dir},
-	} {
-		scanner := measure(b, offline(b, name, args...), 0)
+	}
+	for name := range strings.SplitSeq(*scanners, ",") {
+		scanner := measure(b, offline(b, name, arguments[name]...), 0)
 		b.ReportMetric(scanner.cpu.Seconds()/assay.cpu.Seconds(), "x-"+name+"-cpu")
 		b.ReportMetric(scanner.peakMiB/assay.peakMiB, "x-"+name+"-memory")
 	}

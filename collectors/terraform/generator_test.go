@@ -55,7 +55,7 @@ var grammar = map[byte]struct{ leaves, forms []string }{
 		[]string{
 			`[]`, `["a", "b"]`, `[1, 2, 1]`, `var.list`, `var.set`, `var.shape.zones`, `var.rows`, `terraform_data.many[*].id`,
 			`terraform_data.many[*].input`, `terraform_data.none[*].id`, `fileset(".", "note.*")`, `values(module.child)[*].days`,
-			`var.late.list`, `[var.late.any, "a"]`, `local.partly`,
+			`var.late.list`, `[var.late.any, "a"]`, `local.partly`, `terraform_data.many[*].output`,
 		},
 		[]string{
 			`[<S>, <S>]`, `[<A>, <A>]`, `[<N>]`, `[<M>, <M>]`, `[for x in <L> : x]`, `[for k, x in <M> : [k, x] if <B>]`,
