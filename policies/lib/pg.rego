@@ -11,24 +11,22 @@ package assay.pg
 import data.assay.verdict
 
 # Every relation, partitions too, and every declared table that a database that was read lacks.
-relations[concat("/", [source, name])] := member if {
-	some source, db in input.postgres
-	some name, relation in db.relations
-	member := {"source": source, "name": name, "relation": relation, "declared": object.get(relation, "declared", {})}
-}
-
-relations[concat("/", [source, name])] := {"source": source, "name": name, "declared": declared} if {
-	some source, db in input.config.postgres
-	found := input.postgres[source].relations
-	some name, declared in db.tables
-	not found[name]
-}
+relations := object.union(
+	{concat("/", [source, name]): {"source": source, "name": name, "declared": declared} |
+		some source, db in input.config.postgres
+		found := input.postgres[source].relations
+		some name, declared in db.tables
+		not found[name]
+	},
+	{concat("/", [source, name]): {"source": source, "name": name, "relation": relation, "declared": declared} |
+		some source, db in input.postgres
+		some name, relation in db.relations
+		declared := object.get(relation, "declared", {})
+	},
+)
 
 # The same without the partitions whose rows are read with their parent's, so that each row is in one member.
-tables[subject] := table if {
-	some subject, table in relations
-	not table.relation.scanned_with
-}
+tables := {subject: table | some subject, table in relations; not table.relation.scanned_with}
 
 # True if a database's catalog could not be read, so that its comments might declare anything.
 default unread := false

@@ -4,10 +4,7 @@ import data.assay.period
 import data.assay.pg
 import data.assay.verdict
 
-floored_tables[subject] := table if {
-	some subject, table in tables
-	has_floor(classes(table)[_])
-}
+floored_tables := {subject: table | some subject, table in tables; has_floor(classes(table)[_])}
 
 default has_floors := false
 
@@ -64,9 +61,7 @@ followed(table, topic, expected) := pg.settled(table, [continuity(facts, expecte
 	sweep(table).counted_with
 } else := pg.settled(table, [unswept(table)])
 
-default declares_floors := false
-
-declares_floors if floored_tables[_]
+declares_floors := count(floored_tables) > 0
 
 # METADATA
 # title: no ceiling or setting allows less than a floor

@@ -4,10 +4,11 @@ import data.assay.period
 import data.assay.pg
 import data.assay.verdict
 
-expiring_tables[subject] := table if {
-	some subject, table in tables
-	true in ({true | bounded(table)} | {true | table.declared.deleted_at})
-}
+expiring_tables := {subject: table | some subject, table in tables; expires(table)}
+
+expires(table) if bounded(table)
+
+expires(table) if table.declared.deleted_at
 
 default has_expiry := false
 
@@ -44,7 +45,7 @@ else := pg.settled(table, [verdict.fail("a declaration of its own", seen, "Drop 
 	seen := sprintf("it is taken to be a detached partition of %s, whose expiry no longer reaches it", [table.relation.governor.relation])
 } else := pg.settled(table, [verdict.pass("it is declared, or attached to a declared table")])
 
-expiring_databases[table.source] := table.source if some table in expiring_tables
+expiring_databases := {table.source: table.source | some table in expiring_tables}
 
 # METADATA
 # title: no old transaction or replication slot blocks clean-up

@@ -3,20 +3,15 @@ package assay.retention
 import data.assay.pg
 import data.assay.verdict
 
-registers[concat("", [source, "/subject.", name])] := {"source": source, "name": concat(".", ["subject", name]), "line": kind.line} if {
+registers := {concat("/", [source, name]): {"source": source, "name": name, "line": block.line} |
 	some source, db in input.config.postgres
-	some name, kind in db.subjects
-	kind.holds
+	some name, block in object.union(
+		{concat(".", ["subject", label]): kind | some label, kind in db.subjects; kind.holds},
+		{concat(".", ["hold", label]): hold | some label, hold in db.holds},
+	)
 }
 
-registers[concat("", [source, "/hold.", name])] := {"source": source, "name": concat(".", ["hold", name]), "line": hold.line} if {
-	some source, db in input.config.postgres
-	some name, hold in db.holds
-}
-
-default has_holds := false
-
-has_holds if registers[_]
+has_holds := count(registers) > 0
 
 holds(register) := input.postgres[register.source].retention.holds[register.name]
 

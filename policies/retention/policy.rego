@@ -2,14 +2,12 @@ package assay.retention
 
 import data.assay.verdict
 
-policy_tables[concat("", [source, "/policy_table.", name])] := {"source": source, "block": block} if {
+policy_tables := {concat("", [source, "/policy_table.", name]): {"source": source, "block": block} |
 	some source, db in input.config.postgres
 	some name, block in db.policy_tables
 }
 
-default has_policy_tables := false
-
-has_policy_tables if policy_tables[_]
+has_policy_tables := count(policy_tables) > 0
 
 # METADATA
 # title: the application's own periods agree with their classes

@@ -3,10 +3,7 @@ package assay.retention
 import data.assay.pg
 import data.assay.verdict
 
-soft_tables[subject] := table if {
-	some subject, table in tables
-	marks_rows(table)
-}
+soft_tables := {subject: table | some subject, table in tables; marks_rows(table)}
 
 marks_rows(table) if table.declared.deleted_at
 
@@ -14,14 +11,9 @@ marks_rows(table) if table.relation.flaws[_].setting == "deleted_at"
 
 has_soft_deletion := pg.declares("deleted_at")
 
-expiring_soft_tables[subject] := table if {
-	some subject, table in soft_tables
-	rows_bounded(table)
-}
+expiring_soft_tables := {subject: table | some subject, table in soft_tables; rows_bounded(table)}
 
-default marks_at_deadline := false
-
-marks_at_deadline if expiring_soft_tables[_]
+marks_at_deadline := count(expiring_soft_tables) > 0
 
 # METADATA
 # title: every row past its deadline is marked as deleted
@@ -34,14 +26,9 @@ else := tallied(
 	"Mark them, and repair the job that should have; `assay expiry-sql` prints the SQL.",
 )
 
-bounded_soft_tables[subject] := table if {
-	some subject, table in soft_tables
-	true in ({true | rows_bounded(table)} | {true | has_floor(classes(table)[_])})
-}
+bounded_soft_tables := object.union(expiring_soft_tables, object.filter(soft_tables, floored_tables))
 
-default can_mark_early := false
-
-can_mark_early if bounded_soft_tables[_]
+can_mark_early := count(bounded_soft_tables) > 0
 
 # METADATA
 # title: no row was marked as deleted too early

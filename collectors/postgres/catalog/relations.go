@@ -11,21 +11,21 @@ import (
 )
 
 // information_schema would leave out materialised views and whatever the role may not read.
-const relationsSQL = `WITH RECURSIVE base(oid, name, is_array) AS (
-  SELECT oid, typname, false FROM pg_type WHERE typtype <> 'd' AND typcategory <> 'A' AND oid IN (
-    SELECT atttypid FROM pg_attribute UNION SELECT typbasetype FROM pg_type UNION SELECT typelem FROM pg_type)
+const relationsSQL = `WITH RECURSIVE unwrapped(declared, oid, is_array) AS (
+  SELECT DISTINCT atttypid, atttypid, false FROM pg_attribute WHERE attrelid >= 16384 AND attnum > 0
   UNION ALL
-  SELECT t.oid, base.name, base.is_array OR t.typtype <> 'd'
-  FROM pg_type t JOIN base ON base.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype WHEN t.typcategory = 'A' THEN t.typelem END
+  SELECT declared, CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END, is_array OR typtype <> 'd'
+  FROM unwrapped JOIN pg_type USING (oid) WHERE typtype = 'd' OR typcategory = 'A'
+), base AS (
+  SELECT declared, typname, is_array FROM unwrapped JOIN pg_type USING (oid) WHERE typtype <> 'd' AND typcategory <> 'A'
 ), columns AS (
-  SELECT a.attrelid, json_agg(json_build_object('name', a.attname, 'type', format_type(a.atttypid, a.atttypmod),
-    'base_type', base.name, 'array', base.is_array,
-    'not_null', a.attnotnull AND (a.attrelid, a.attnum) NOT IN (SELECT conrelid, conkey[1] FROM pg_constraint WHERE contype = 'n' AND NOT convalidated),
-    'has_default', a.atthasdef OR a.attidentity <> '' OR a.atttypid IN (SELECT oid FROM pg_type WHERE typdefault IS NOT NULL),
-    'checked', EXISTS (SELECT FROM pg_constraint k WHERE k.conrelid = a.attrelid AND k.contype = 'c' AND k.convalidated AND a.attnum = ANY (k.conkey))
-  ) ORDER BY a.attnum) AS list
-  FROM pg_attribute a LEFT JOIN base ON base.oid = a.atttypid
-  WHERE a.attnum > 0 AND NOT a.attisdropped AND a.attrelid >= 16384 GROUP BY a.attrelid
+  SELECT attrelid, json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod), 'base_type', typname, 'array', is_array,
+    'not_null', attnotnull AND (attrelid, attnum) NOT IN (SELECT conrelid, conkey[1] FROM pg_constraint WHERE contype = 'n' AND NOT convalidated),
+    'has_default', atthasdef OR attidentity <> '' OR atttypid IN (SELECT oid FROM pg_type WHERE typdefault IS NOT NULL),
+    'checked', (attrelid, attnum) IN (SELECT conrelid, unnest(conkey) FROM pg_constraint WHERE contype = 'c' AND convalidated)
+  ) ORDER BY attnum) AS list
+  FROM pg_attribute LEFT JOIN base ON declared = atttypid
+  WHERE attnum > 0 AND NOT attisdropped AND attrelid >= 16384 GROUP BY attrelid
 )
 SELECT json_build_object('oid', c.oid::int8, 'schema', n.nspname, 'name', c.relname, 'partition', c.relispartition,
   'unpopulated', NOT c.relispopulated, 'columns', columns.list,
