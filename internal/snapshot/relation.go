@@ -13,6 +13,7 @@ type Relation struct {
 	Detaching   bool         `json:"detaching,omitempty"`   // DETACH CONCURRENTLY is unfinished, so its parent no longer shows its rows
 	Parents     []string     `json:"parents"`               // what it is a partition of, or inherits from
 	Columns     []Column     `json:"columns"`
+	PrimaryKey  []string     `json:"primary_key,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys"`
 
 	// Declared is the settings that govern it, from assay.hcl, its comments and its parent; nil if there are none.

@@ -158,8 +158,10 @@ type MarkMemory struct {
 
 // HeldMemory is how many rows of a table each hold covered.
 type HeldMemory struct {
-	At    time.Time        `json:"at"`
-	Basis string           `json:"basis"` // a keyed digest of the settings under which they were counted
-	Rows  map[string]int64 `json:"rows"`  // by a keyed pseudonym of the hold
-	Loss  *Loss            `json:"loss,omitempty"`
+	At       time.Time         `json:"at"`
+	Basis    string            `json:"basis"`              // a keyed digest of the settings under which they were counted
+	Rows     map[string]int64  `json:"rows"`               // by a keyed pseudonym of the hold
+	Identity string            `json:"identity,omitempty"` // as a floor's
+	Prints   map[string]string `json:"prints,omitempty"`   // likewise by hold
+	Loss     *Loss             `json:"loss,omitempty"`
 }

@@ -33,6 +33,8 @@ SELECT json_build_object('oid', c.oid::int8, 'schema', n.nspname, 'name', c.reln
   'kind', CASE c.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned' WHEN 'm' THEN 'matview' ELSE 'foreign' END,
   'parents', (SELECT json_agg(pn.nspname || '.' || p.relname ORDER BY i.inhseqno) FROM pg_inherits i
     JOIN pg_class p ON p.oid = i.inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE i.inhrelid = c.oid),
+  'primary_key', (SELECT json_agg(attname ORDER BY array_position(conkey, attnum)) FROM pg_constraint
+    JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = c.oid AND contype = 'p'),
   'foreign_keys', (SELECT json_agg(json_build_object('name', k.conname, 'target', fn.nspname || '.' || f.relname,
       'columns', ARRAY(SELECT attname FROM unnest(k.conkey) WITH ORDINALITY u(num, i) JOIN pg_attribute ON attrelid = k.conrelid AND attnum = num ORDER BY i),
       'target_columns', ARRAY(SELECT attname FROM unnest(k.confkey) WITH ORDINALITY u(num, i) JOIN pg_attribute ON attrelid = k.confrelid AND attnum = num ORDER BY i),

@@ -14,12 +14,16 @@ import (
 func (db *Database) Scannable() []*snapshot.Relation {
 	var all []*snapshot.Relation
 	for _, key := range slices.Sorted(maps.Keys(db.Facts.Relations)) {
-		r := db.Facts.Relations[key]
-		if r.ScannedWith == "" && r.Kind != "foreign" && (r.Declared == nil || r.Declared.OutOfScope == "") {
-			all = append(all, r)
+		if relation := db.Facts.Relations[key]; IsScannable(relation) {
+			all = append(all, relation)
 		}
 	}
 	return all
+}
+
+// IsScannable reports whether Scannable lists the relation.
+func IsScannable(r *snapshot.Relation) bool {
+	return r.ScannedWith == "" && r.Kind != "foreign" && (r.Declared == nil || r.Declared.OutOfScope == "")
 }
 
 // From is what follows FROM to read a scannable relation's rows as t.

@@ -2,9 +2,8 @@ package retention_test
 
 import (
 	"fmt"
-	"os"
+	"runtime"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,50 +14,84 @@ import (
 	"assay/internal/pgtest"
 )
 
-// BenchmarkSweep reads one table of ASSAY_BENCH_ROWS rows, with no violation, in three layouts. It reports the time
-// of that table's queries, and how many times longer psql takes with one query for each of the same checks.
-func BenchmarkSweep(b *testing.B) {
-	rows := 1_000_000
-	_, _ = fmt.Sscan(os.Getenv("ASSAY_BENCH_ROWS"), &rows)
-	now := catalog.Timestamp(june)
-	a := newAudit(b, pgtest.New(b), fmt.Sprintf(`CREATE UNLOGGED TABLE e AS
-		SELECT g AS id, at, CASE WHEN at > %[1]s - interval '30 days' THEN inet '::1' END AS ip, NULL::timestamptz AS deleted, md5(g::text) AS note
-		FROM generate_series(1, %[2]d) g, LATERAL (SELECT %[1]s - interval '500 days' * (1 - g / %[2]d.0)) made(at)`, now, rows), "", "")
-	const classes = `class "rows" { ; max_age = "2y" ; grace = "30d" ; } ; class "ips" { max_age = "90d" }`
-	const table = `table "public.e" { ; class = "rows" ; clock = "at" ; `
+// layout is a declaration of the table e, with the same checks as psql would make them.
+type layout struct {
+	name            string
+	setup           string // runs first, and stays
+	class, settings string
+	checks          []string // each follows SELECT count(*) FROM e WHERE
+}
+
+func layouts() []layout {
 	ago := func(days int) string { return catalog.Timestamp(june.AddDate(0, 0, -days)) } // arithmetic would cost psql for each row
 	ceiling := []string{"at < " + ago(760), "at IS NULL", "at >= " + ago(-365)}
-	measure := func(name string, checks []string) {
-		a.exec("VACUUM (FREEZE, ANALYZE)")
-		b.Run(name, func(b *testing.B) {
-			var own, theirs time.Duration
-			for b.Loop() {
-				own += a.timeOfSweep()
-				b.StopTimer()
-				theirs += a.timeOfPsql(checks)
-				b.StartTimer()
+	seven := slices.Concat(ceiling, []string{
+		"ip IS NOT NULL AND at < " + ago(90), "deleted IS NULL AND at < " + ago(731),
+		"deleted IS NOT NULL AND deleted < at + interval '2 years'", "deleted < " + ago(30),
+	})
+	byAge := "at >= " + ago(730) + " GROUP BY date_trunc('day', at)"
+	awaiting := []string{"deleted >= " + ago(30) + " GROUP BY date_trunc('day', deleted)", "at < " + ago(1)}
+	const (
+		floor, soft = `min_age = "2y"`, `columns = { ip = "ips" } ; deleted_at = "deleted"`
+		deadline    = "((at AT TIME ZONE 'UTC' + days::float8 * interval '1 day') AT TIME ZONE 'UTC')"
+	)
+	ownPeriod := append(slices.Clone(ceiling), deadline+" < "+ago(30))
+	return []layout{
+		{"no-index/ceiling", "", "", "", ceiling},
+		{"no-index/seven-checks", "", "", soft, seven},
+		{"no-index/with-floor", "", floor, soft, append(slices.Clone(seven), byAge)},
+		{"no-index/with-floor-and-purge", "", floor, soft + ` ; purge_after = "30d"`, slices.Concat(seven, awaiting, []string{byAge})},
+		{"index/ceiling", "CREATE INDEX ON e (at)", "", "", ceiling},
+		{"index/with-floor", "", floor, "", append(slices.Clone(ceiling), byAge)},
+		{"index/own-period", "", "", `period = "days"`, ownPeriod},
+		{"index/own-period-indexed", "CREATE INDEX ON e (" + deadline + "); ANALYZE e", "", `period = "days"`, ownPeriod},
+		{"partitions/ceiling", `ALTER TABLE e RENAME TO flat; CREATE TABLE e (LIKE flat) PARTITION BY RANGE (at);
+			CREATE TABLE rest PARTITION OF e DEFAULT;
+			DO $$ DECLARE start timestamptz; BEGIN FOR i IN 0..100 LOOP
+				start := ` + ago(0) + ` - interval '5 days' * i;
+				EXECUTE format('CREATE UNLOGGED TABLE e_%s PARTITION OF e FOR VALUES FROM (%L) TO (%L)', i, start, start + interval '5 days');
+			END LOOP; END $$; INSERT INTO e TABLE flat; DROP TABLE flat; ANALYZE e`, "", "", ceiling},
+	}
+}
+
+// BenchmarkSweep reads one table with no violation. It reports the time of that table's queries, how many times longer
+// psql takes with one query for each of the same checks, what assay allocates, and the time against the smaller size.
+func BenchmarkSweep(b *testing.B) {
+	server, smaller := pgtest.New(b), map[string]time.Duration{}
+	for _, millions := range []int{1, 10} {
+		b.Run(fmt.Sprint(millions, "M"), func(b *testing.B) {
+			a := newAudit(b, server, fmt.Sprintf(`CREATE UNLOGGED TABLE e AS SELECT g AS id, at, 600 AS days,
+				CASE WHEN at > %[1]s - interval '30 days' THEN inet '::1' END AS ip, NULL::timestamptz AS deleted, md5(g::text) AS note
+				FROM generate_series(1, %[2]d) g, LATERAL (SELECT %[1]s - interval '500 days' * (1 - g::float8 / %[2]d)) made(at)`,
+				catalog.Timestamp(june), millions*1_000_000), "", "")
+			a.exec("VACUUM (FREEZE, ANALYZE)")
+			for _, l := range layouts() {
+				a.exec(l.setup)
+				a.declare(`class "rows" { ; max_age = "2y" ; grace = "30d" ; `+l.class+` ; } ; class "ips" { max_age = "90d" }`,
+					`table "public.e" { ; class = "rows" ; clock = "at" ; `+l.settings+` ; }`)
+				b.Run(l.name, func(b *testing.B) { smaller[l.name] = a.measure(b, l.checks, smaller[l.name]) })
 			}
-			b.ReportMetric(own.Seconds()*1000/float64(b.N), "ms/table")
-			b.ReportMetric(theirs.Seconds()/own.Seconds(), "x-faster-than-psql")
 		})
 	}
+}
 
-	a.declare(classes, table+`columns = { ip = "ips" } ; deleted_at = "deleted" ; }`)
-	all := append(slices.Clone(ceiling), "ip IS NOT NULL AND at < "+ago(90),
-		"deleted IS NULL AND at < "+ago(731), "deleted IS NOT NULL AND deleted < at + interval '2 years'", "deleted < "+ago(30))
-	measure("no-index", all)
-	a.declare(strings.Replace(classes, "grace", `min_age = "2y" ; grace`, 1), table+`columns = { ip = "ips" } ; deleted_at = "deleted" ; }`)
-	measure("no-index-with-floor", append(all, "at >= "+ago(730)+" GROUP BY date_trunc('day', at)"))
-	a.declare(classes, table+"}")
-	measure("no-index-ceiling-only", ceiling)
-	a.exec("CREATE INDEX ON e (at)")
-	measure("index", ceiling)
-	a.exec(`ALTER TABLE e RENAME TO flat; CREATE TABLE e (LIKE flat) PARTITION BY RANGE (at); CREATE TABLE rest PARTITION OF e DEFAULT;
-		DO $$ DECLARE start timestamptz; BEGIN FOR i IN 0..100 LOOP
-			start := ` + now + ` - interval '5 days' * i;
-			EXECUTE format('CREATE UNLOGGED TABLE e_%s PARTITION OF e FOR VALUES FROM (%L) TO (%L)', i, start, start + interval '5 days');
-		END LOOP; END $$; INSERT INTO e TABLE flat; DROP TABLE flat`)
-	measure("partitions", ceiling)
+func (a *audit) measure(b *testing.B, checks []string, smaller time.Duration) time.Duration {
+	var before, after runtime.MemStats
+	var own time.Duration
+	runtime.ReadMemStats(&before)
+	for b.Loop() {
+		own += a.timeOfSweep()
+	}
+	runtime.ReadMemStats(&after)
+	own /= time.Duration(b.N)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(own.Seconds()*1000, "ms/table")
+	b.ReportMetric(a.timeOfPsql(checks).Seconds()/own.Seconds(), "x-faster-than-psql")
+	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/1024/float64(b.N), "KB-allocated")
+	if smaller > 0 {
+		b.ReportMetric(own.Seconds()/smaller.Seconds(), "x-growth")
+	}
+	return own
 }
 
 func (a *audit) timeOfSweep() (spent time.Duration) {

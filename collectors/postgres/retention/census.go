@@ -48,7 +48,7 @@ type count struct {
 
 func newCensus(r *rules, last *snapshot.FloorMemory) *census {
 	c := &census{
-		db: r.db, class: r.floor, now: present(r.db),
+		db: r.db, class: r.floor, now: present(r.db), identity: identityOf(r),
 		basis: fmt.Sprintf("%q %v", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), r.floor.MinAge.Text}, r.floor.KeepForever),
 	}
 	if last != nil && last.Basis == c.basis {
@@ -167,7 +167,7 @@ func (c *census) missing(ctx context.Context, cohorts []snapshot.Cohort) (lost i
 		switch found := c.between(cohort.From, cohort.Until); {
 		case found.Earlier < cohort.Rows:
 			lost += cohort.Rows - found.Earlier
-		case !identified || c.fingerprint(found.Print) == cohort.Print:
+		case !identified || fingerprint(c.db, found.Print) == cohort.Print:
 		case found.Earlier == cohort.Rows && c.identity.lasts(cohort):
 			lost++ // as many rows, but not the same ones
 		default:
@@ -194,13 +194,10 @@ func (c *census) remember() *snapshot.FloorMemory {
 		if found := c.between(c.grid[i], until); found.Settled > 0 {
 			cohort := snapshot.Cohort{From: c.grid[i], Until: until, Rows: found.Settled}
 			if memory.Identity != "" {
-				cohort.Print = c.fingerprint(found.Print)
+				cohort.Print = fingerprint(c.db, found.Print)
 			}
 			memory.Cohorts = append(memory.Cohorts, cohort)
 		}
 	}
 	return memory
 }
-
-// fingerprint is keyed, since the sum of a small cohort would give its keys away.
-func (c *census) fingerprint(sum int64) string { return pseudonym(c.db, fmt.Sprint("cohort ", sum)) }

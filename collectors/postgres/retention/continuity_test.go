@@ -244,3 +244,16 @@ func TestHolds(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(recorded), "ann@")
 }
+
+func TestANewRowStandsInForNoHeldOne(t *testing.T) {
+	a := newAudit(t, pgtest.New(t), `CREATE TABLE notes (id int PRIMARY KEY, tenant int, body text); INSERT INTO notes VALUES (1, 7), (2, 7)`, "",
+		`hold "tenant" { ; query = "SELECT 7 AS key, date '2026-01-01' AS started_at, NULL AS released_at" ; match = { "public.notes" = "tenant" } ; }`)
+	after := func(sql string) int64 {
+		a.exec(sql)
+		return lost(t, a.collect(june).Holds["hold.tenant"].Tables["public.notes"])
+	}
+	a.collect(june)
+	assert.Zero(t, after(`UPDATE notes SET body = 'edited'`))
+	assert.Zero(t, after(`INSERT INTO notes VALUES (3, 7)`))
+	assert.EqualValues(t, 1, after(`DELETE FROM notes WHERE id = 1; INSERT INTO notes VALUES (4, 7)`))
+}

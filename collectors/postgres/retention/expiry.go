@@ -39,7 +39,6 @@ type expirer struct {
 func Expiries(ctx context.Context, db *catalog.Database, now string, batch int) []Expiry {
 	e := &expirer{db, running(now), batch, openHolds(ctx, db, true), referencesIn(db)}
 	var steps []Expiry
-	scannable := db.Scannable()
 	seen := map[*snapshot.Relation]bool{}
 	var visit func(*snapshot.Relation)
 	visit = func(relation *snapshot.Relation) {
@@ -50,11 +49,11 @@ func Expiries(ctx context.Context, db *catalog.Database, now string, batch int) 
 		for _, key := range e.references[relation] {
 			visit(key.child)
 		}
-		if r := newRules(db, relation); relation.Declared != nil && (r.limited() || r.DeletedAt != "") && slices.Contains(scannable, relation) {
+		if r := newRules(db, relation); relation.Declared != nil && (r.limited() || r.DeletedAt != "") && catalog.IsScannable(relation) {
 			steps = append(steps, e.table(ctx, r)...)
 		}
 	}
-	for _, relation := range scannable {
+	for _, relation := range db.Scannable() {
 		visit(relation)
 	}
 	return steps

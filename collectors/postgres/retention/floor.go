@@ -31,7 +31,7 @@ func newFloors(db *catalog.Database) *floors {
 }
 
 // censusOf gives the census that a table's scan adds to, or nil if it has none or cannot be counted.
-func (f *floors) censusOf(ctx context.Context, r *rules, statistics map[string]*statistics) *census {
+func (f *floors) censusOf(ctx context.Context, r *rules) *census {
 	if r.floor == nil || r.relation.Declared == nil {
 		return nil
 	}
@@ -39,7 +39,6 @@ func (f *floors) censusOf(ctx context.Context, r *rules, statistics map[string]*
 	c := f.censuses[key]
 	if c == nil {
 		c = newCensus(r, f.memory[key])
-		c.identity = identityOf(newRules(f.db, f.db.Facts.Relations[key]), statistics[key].primaryKey)
 		f.censuses[key] = c
 	}
 	problem := r.resolve(ctx)
@@ -50,9 +49,8 @@ func (f *floors) censusOf(ctx context.Context, r *rules, statistics map[string]*
 		c.problem = problem
 		return nil
 	}
-	if c.members = append(c.members, r); c.identity != nil {
-		c.identity.admit(r.relation)
-	}
+	c.members = append(c.members, r)
+	c.identity.admit(r.relation)
 	return c
 }
 

@@ -11,10 +11,9 @@ import (
 
 // statistics is what the server estimates of a scannable table and its partitions. No row is skipped on its word.
 type statistics struct {
-	rows       int64
-	indexed    []string // the columns that lead a B-tree
-	primaryKey []string
-	dead       *snapshot.DeadRows
+	rows    int64
+	indexed []string // the columns that lead a B-tree
+	dead    *snapshot.DeadRows
 }
 
 // It takes no lock on any table. A standby keeps no counts of dead rows.
@@ -22,9 +21,7 @@ const statisticsSQL = `SELECT c.oid, greatest(c.reltuples::int8, pg_stat_get_liv
   CASE WHEN NOT pg_is_in_recovery() AND current_setting('track_counts')::bool THEN pg_stat_get_dead_tuples(c.oid) END,
   ARRAY(SELECT a.attname::text FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
     JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = i.indkey[0]
-    WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL AND x.relam = (SELECT oid FROM pg_am WHERE amname = 'btree')),
-  ARRAY(SELECT a.attname::text FROM pg_constraint k JOIN pg_attribute a ON a.attrelid = k.conrelid AND a.attnum = ANY (k.conkey)
-    WHERE k.conrelid = c.oid AND k.contype = 'p' ORDER BY array_position(k.conkey, a.attnum))
+    WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL AND x.relam = (SELECT oid FROM pg_am WHERE amname = 'btree'))
 FROM pg_class c WHERE c.relkind IN ('r', 'p', 'm') AND c.oid >= 16384`
 
 // manyDead is the count below which no share of dead rows is bloat. The control has the same.
@@ -37,10 +34,10 @@ func readStatistics(ctx context.Context, db *catalog.Database) map[string]*stati
 		all[key] = &statistics{}
 	}
 	rows, _ := session.Structs[struct {
-		OID                 uint32
-		Rows, Live          int64
-		Dead                *int64
-		Indexed, PrimaryKey []string
+		OID        uint32
+		Rows, Live int64
+		Dead       *int64
+		Indexed    []string
 	}](ctx, db.Session, session.Statement{Purpose: "read the tables' statistics", SQL: statisticsSQL})
 	for _, row := range rows {
 		relation := byOID[row.OID]
@@ -48,7 +45,7 @@ func readStatistics(ctx context.Context, db *catalog.Database) map[string]*stati
 			continue
 		}
 		key := catalog.KeyOf(relation)
-		all[key].indexed, all[key].primaryKey = row.Indexed, row.PrimaryKey
+		all[key].indexed = row.Indexed
 		table := all[cmp.Or(relation.ScannedWith, key)]
 		if relation.Kind != "partitioned" { // whose figure is the sum of its partitions'
 			table.rows += row.Rows

@@ -20,26 +20,28 @@ type identity struct {
 	broken  bool     // a member of the family lacks one of them
 }
 
-// identityOf prefers the integers and UUIDs of the primary key or of a column id, then the clock, then the key or the whole row.
-func identityOf(r *rules, primaryKey []string) *identity {
-	if r.InsertedAt != "" {
+// identityOf is the same for a whole family. It prefers the integers and UUIDs of the primary key or of a column id,
+// then the clock, and then any primary key or the whole row. It is nil where inserted_at tells new rows from old.
+func identityOf(r *rules) *identity {
+	head := r.db.Facts.Relations[r.family()]
+	keys := slices.Clone(head.PrimaryKey)
+	if len(keys) == 0 {
+		keys = []string{"id"}
+	}
+	keys = slices.DeleteFunc(keys, func(name string) bool { return hashOfKey(head, name) == "" })
+	switch {
+	case r.InsertedAt != "":
 		return nil
-	}
-	candidates := slices.Clone(primaryKey)
-	if len(candidates) == 0 {
-		candidates = []string{"id"}
-	}
-	if keys := slices.DeleteFunc(candidates, func(name string) bool { return hashOfKey(r.relation, name) == "" }); len(keys) > 0 {
+	case len(keys) > 0:
 		return &identity{columns: keys, keyed: true}
-	}
-	if r.Clock != "" {
+	case r.Clock != "":
 		return &identity{}
+	case len(head.PrimaryKey) > 0:
+		return &identity{columns: head.PrimaryKey}
 	}
-	id := &identity{columns: primaryKey}
-	if len(primaryKey) == 0 {
-		for _, column := range r.relation.Columns {
-			id.columns = append(id.columns, column.Name)
-		}
+	id := &identity{}
+	for _, column := range head.Columns {
+		id.columns = append(id.columns, column.Name)
 	}
 	return id
 }
@@ -56,10 +58,14 @@ func hashOfKey(relation *snapshot.Relation, name string) string {
 	return ""
 }
 
+// admit checks that a member of the family has the columns.
 func (id *identity) admit(relation *snapshot.Relation) {
-	id.broken = id.broken || slices.ContainsFunc(id.columns, func(name string) bool {
+	lacks := func(name string) bool {
 		return relation.Column(name) == nil || id.keyed && hashOfKey(relation, name) == ""
-	})
+	}
+	if id != nil && slices.ContainsFunc(id.columns, lacks) {
+		id.broken = true
+	}
 }
 
 // name is the same in two runs only if their fingerprints can be compared: by the same columns, under the same signing key.
@@ -68,6 +74,11 @@ func (id *identity) name(db *catalog.Database) string {
 		return ""
 	}
 	return pseudonym(db, fmt.Sprintf("identity %q %v", id.columns, id.keyed))
+}
+
+// fingerprint is keyed, since the sum of a few rows' hashes would give their keys away.
+func fingerprint(db *catalog.Database, sum int64) string {
+	return pseudonym(db, fmt.Sprint("rows ", sum))
 }
 
 // lasts reports whether a row of the cohort keeps its identity. In the open one, a clock may yet be set.
@@ -126,7 +137,7 @@ func (c *census) findAmongNew(ctx context.Context, cohorts []snapshot.Cohort) *s
 			return problem
 		}
 		for _, sum := range sums {
-			if cohort := &cohorts[sum.Cohort-1]; c.fingerprint(sum.Print) == cohort.Print {
+			if cohort := &cohorts[sum.Cohort-1]; fingerprint(c.db, sum.Print) == cohort.Print {
 				cohort.Rows = 0
 			}
 		}

@@ -42,7 +42,7 @@ func (s *sweeper) sweep(ctx context.Context, r *rules) *snapshot.Sweep {
 	sweep, problem := &snapshot.Sweep{}, r.resolve(ctx)
 	scan := &scan{}
 	if s.floors != nil {
-		scan.census = s.floors.censusOf(ctx, r, s.statistics)
+		scan.census = s.floors.censusOf(ctx, r)
 	}
 	scan.whole = scan.census != nil || s.db.Job.Exact || statistics.rows < smallTable
 	if problem == nil {
