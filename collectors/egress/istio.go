@@ -85,26 +85,20 @@ func (m *mesh) readSettings(install, config, values node) error {
 		mode = cmp.Or(set, mode)
 	}
 	m.installs = append(m.installs, *mode)
-	m.optIn = m.optIn || !slices.Contains([]string{"", "enabled"}, values.get("global", "proxy", "autoInject").text())
-	names := map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"}
-	for key, name := range names {
-		if value := values.get("global", "proxy", name); value.text() != "" {
-			m.capture[key] = value.text()
-		}
-	}
+	m.readInjection(values)
 	return nil
 }
 
-// readConfigMap reads a mesh configuration that is YAML inside a string.
-func (m *mesh) readConfigMap(text node) error {
-	// Blank lines in front keep the inner lines' numbers those of the file.
-	for config, err := range documents([]byte(strings.Repeat("\n", text.Line)+text.text()), text.file) {
-		if err != nil {
-			return err
+// readInjection reads the Helm values that say which pods get a proxy, and what goes around it.
+func (m *mesh) readInjection(values node) {
+	proxy := values.get("global", "proxy")
+	m.optIn = m.optIn || !slices.Contains([]string{"", "enabled"}, proxy.get("autoInject").text())
+	names := map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"}
+	for key, name := range names {
+		if value := proxy.get(name).text(); value != "" && (key != includeRanges || value != "*") {
+			m.capture[key] = strings.Trim(m.capture[key]+","+value, ",") // one installation's default hides no other's exception
 		}
-		return m.readSettings(text, config, node{})
 	}
-	return m.readSettings(text, node{}, node{})
 }
 
 func (c *cluster) readSidecar(o object) (err error) {

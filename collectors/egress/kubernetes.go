@@ -131,11 +131,7 @@ func (c *cluster) dispatch(o object) error {
 	case "/Namespace":
 		return c.readNamespace(o)
 	case "/ConfigMap":
-		if mesh := o.get("data", "mesh"); mesh.present() && (o.name == "istio" || strings.HasPrefix(o.name, "istio-")) {
-			return c.mesh.readConfigMap(mesh)
-		} else if o.name == "cilium-config" {
-			return c.readCiliumMode(o.get("data", "enable-policy"), o.get("data", "policy-audit-mode"))
-		}
+		return c.readConfigMap(o)
 	case "helm.toolkit.fluxcd.io/HelmRelease", "helm.cattle.io/HelmChart", "kustomize.toolkit.fluxcd.io/Kustomization",
 		"argoproj.io/Application", "argoproj.io/ApplicationSet", "template.openshift.io/Template":
 		return o.place().problem(o.String()+" stands for other manifests, which may allow egress", renderFirst)
@@ -155,6 +151,27 @@ func changesEgress(o object) bool {
 	return slices.ContainsFunc([]string{"NetworkPolicy", "EgressFirewall", "EnvoyFilter"}, func(suffix string) bool {
 		return strings.HasSuffix(o.kind, suffix)
 	})
+}
+
+// readConfigMap reads the settings of Istio and Cilium as their charts render them.
+func (c *cluster) readConfigMap(o object) error {
+	mesh, values := o.get("data", "mesh"), o.get("data", "values")
+	switch {
+	case o.name == "cilium-config":
+		return c.readCiliumMode(o.get("data", "enable-policy"), o.get("data", "policy-audit-mode"))
+	case mesh.present() && (o.name == "istio" || strings.HasPrefix(o.name, "istio-")):
+		config, err := mesh.embedded()
+		if err != nil {
+			return err
+		}
+		return c.mesh.readSettings(mesh, config, node{})
+	case values.present() && strings.HasPrefix(o.name, "istio-sidecar-injector"):
+		settings, err := values.embedded()
+		c.mesh.readInjection(settings)
+		return err
+	}
+	c.name(o.namespace, o.place())
+	return nil
 }
 
 // readValues reads a document that is no object: perhaps the Helm values of Istio or Cilium.

@@ -167,6 +167,9 @@ func TestIstio(t *testing.T) {
 		{"excluded ports", annotated(excludePorts + ": '25'"), escapes},
 		{"included ranges", annotated(includeRanges + ": 10.0.0.0/8"), escapes},
 		{"no included ranges", annotated(includeRanges + ": ''"), escapes},
+		{"ranges in the injector's ConfigMap", mesh + deployment("", "") + "---\napiVersion: v1\nkind: ConfigMap\n" +
+			`metadata: {name: istio-sidecar-injector}` + "\n" + `data: {values: '{"global": {"proxy": {"includeIPRanges": "10.0.0.0/8"}}}'}`,
+			"shop=open shop/Deployment/p=open"},
 		{"no injection", mesh + deployment("labels: {"+injectKey+": 'false'}", ""), escapes},
 		{"a namespace outside the mesh", mesh + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: shop}}", "shop=open"},
 		{"a namespace that Istio ignores", mesh + manifest("v1", "Service", "kube-system", "{}"), "kube-system=open"},

@@ -104,6 +104,10 @@ func FuzzKubernetes(f *testing.F) {
 	fuzzFormat(f, "kubernetes", "all.yaml",
 		networkPolicy("{egress: [{to: [{ipBlock: {cidr: 192.0.2.0/24, except: [192.0.2.0/25]}}], ports: [{port: 1}]}]}")+deployment("", ""),
 		cilium("{endpointSelector: {}, egress: [{toFQDNs: [{matchPattern: '*.x.test'}]}], egressDeny: [{toCIDRSet: [{cidr: '::/0'}]}]}"),
+		manifest("cilium.io/v2", "CiliumClusterwideNetworkPolicy", "",
+			"{endpointSelector: {matchExpressions: [{key: "+namespaceKey+", operator: In, values: [a]}]}, egress: [{}], egressDeny: [{toEntities: [all]}]}"),
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: istio}, data: {mesh: 'rootNamespace: a'}}\n"+
+			manifest("networking.istio.io/v1", "Sidecar", "a", "{workloadSelector: {labels: {a: b}}}")+deployment("labels: {a: b}", ""),
 		"meshConfig: &m {outboundTrafficPolicy: {}}\n<<: *m\n"+manifest("networking.istio.io/v1", "ServiceEntry", "shop", "{hosts: [x.test]}"))
 }
 

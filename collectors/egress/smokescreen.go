@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -31,14 +32,9 @@ func readSmokescreen(r *reading, path string) error {
 		return err
 	}
 	var acl smokescreenACL
-	for document, err := range documents(text, file) {
-		if err != nil {
-			return err
-		}
-		if err := document.decode(&acl); err != nil {
-			return err
-		}
-		break // Smokescreen reads only the first
+	document, err := firstDocument(text, file) // Smokescreen reads no other
+	if err := cmp.Or(err, document.decode(&acl)); err != nil {
+		return err
 	}
 	if acl.Version != "v1" || acl.Services == nil {
 		return place{file: file}.problem("Smokescreen would refuse the file", "An ACL needs `version: v1` and a list of services.")

@@ -32,6 +32,8 @@ acl to_localhost dst 127.0.0.0/8 0.0.0.0/32 ::1/128 ::/128
 acl to_linklocal dst 169.254.0.0/16 fe80::/10
 acl CONNECT method CONNECT`
 
+const maxNesting = 200 // of any-of and all-of
+
 func readSquid(r *reading, path string) error {
 	source, err := loadSquid(r.files, path)
 	if err != nil {
@@ -103,7 +105,7 @@ func (s *squid) either(a, b match) match {
 }
 
 func (s *squid) matchOf(a *acl) match {
-	if s.depth > maxDepth { // as deep as an ACL that holds itself
+	if s.depth > maxNesting { // as deep as an ACL that holds itself
 		s.work = maxWork + 1
 	}
 	if a == nil || s.spent() {

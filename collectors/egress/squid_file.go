@@ -182,8 +182,9 @@ func directives(text, file string) iter.Seq[directive] {
 	}
 }
 
+// wordsOf splits where Squid does, and so not at a no-break space.
 func wordsOf(line string) []string {
-	words := strings.Fields(line)
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) })
 	if i := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "#") }); i >= 0 {
 		return words[:i]
 	}

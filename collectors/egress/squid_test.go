@@ -36,6 +36,7 @@ func TestSquid(t *testing.T) {
 		{"the cache manager", "allow localhost manager; deny all", "proxy=closed"},
 		{"reverse DNS", "acl r dstdomain y.test; allow r", "proxy=closed anywhere y.test"},
 		{"a star matches nothing", "acl s dstdomain -n *.x.test; deny s; allow v", vendor},
+		{"a no-break space spoils a deny", "acl s dstdomain -n .x.test\u00a0; deny s; allow v", "proxy=closed *.x.test? x.test?"},
 		{"an address as a name", "acl a dstdomain -n 192.0.2.1; allow a", "proxy=closed 192.0.2.1/32"},
 		{"ranges", "acl a dst 192.0.2.0-192.0.2.255; acl b dst 192.0.2.0/25; deny b; allow a", "proxy=closed 192.0.2.128/25"},
 		{"the unspecified address is not all", "acl z dst 0.0.0.0; deny z; allow v", vendor},

@@ -9,16 +9,15 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"assay/internal/textfile"
 )
 
-// The limits of one YAML file, with its aliases expanded.
-const (
-	maxAliased = 1_000_000 // values that aliases add
-	maxDepth   = 200
-	maxKeys    = 5_000 // in a mapping that is decoded, which takes quadratic time
-)
+// maxKeys limits a mapping that is decoded, which takes quadratic time.
+const maxKeys = 5_000
 
 const renderFirst = "Render the files first (helm template, kustomize build), and point path at the output."
 
@@ -31,42 +30,41 @@ type node struct {
 // documents yields the documents of a file, and ends with the first error.
 func documents(text []byte, file string) iter.Seq2[node, error] {
 	return func(yield func(node, error) bool) {
-		decoder, aliased := yaml.NewDecoder(bytes.NewReader(text)), 0
+		decoder := yaml.NewDecoder(bytes.NewReader(text))
+		var budget textfile.YAMLBudget
 		for {
-			var document yaml.Node
-			switch err := decoder.Decode(&document); {
-			case errors.Is(err, io.EOF):
-				return
-			case err != nil:
-				yield(node{}, place{file, lineOf(err)}.problem("The file is not valid YAML", "Correct it. If it is a template: "+renderFirst))
-				return
-			case !withinLimits(&document, 0, false, &aliased):
-				cause := fmt.Sprintf("The YAML nests deeper than %d levels, or its aliases add more than %d values", maxDepth, maxAliased)
-				yield(node{}, place{file, document.Line}.problem(cause, "Write it out more plainly."))
-				return
-			case !yield(node{document.Content[0], file}, nil):
+			document, err := nextDocument(decoder, &budget, file)
+			if errors.Is(err, io.EOF) || !yield(document, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-func withinLimits(n *yaml.Node, depth int, inAlias bool, aliased *int) bool {
-	if inAlias {
-		*aliased++
+func nextDocument(decoder *yaml.Decoder, budget *textfile.YAMLBudget, file string) (node, error) {
+	var document yaml.Node
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return node{}, err
+	} else if err != nil {
+		return node{}, place{file, lineOf(err)}.problem("The file is not valid YAML", "Correct it. If it is a template: "+renderFirst)
 	}
-	if depth > maxDepth || *aliased > maxAliased {
-		return false
+	if err := budget.Spend(&document); err != nil {
+		return node{}, place{file, document.Line}.problem("The YAML is refused, since "+err.Error(), "Write it out more plainly.")
 	}
-	if n.Kind == yaml.AliasNode {
-		return withinLimits(n.Alias, depth+1, true, aliased)
+	return node{document.Content[0], file}, nil
+}
+
+// firstDocument is the zero node for a text that has none.
+func firstDocument(text []byte, file string) (node, error) {
+	for document, err := range documents(text, file) {
+		return document, err
 	}
-	for _, child := range n.Content {
-		if !withinLimits(child, depth+1, inAlias, aliased) {
-			return false
-		}
-	}
-	return true
+	return node{file: file}, nil
+}
+
+// embedded parses the YAML or JSON inside a string. Blank lines in front keep the lines' numbers those of the file.
+func (n node) embedded() (node, error) {
+	return firstDocument([]byte(strings.Repeat("\n", n.Line)+n.text()), n.file)
 }
 
 var errorLine = regexp.MustCompile(`line (\d+):`)
