@@ -1,0 +1,90 @@
+package lineage
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// node is a part of a stored query, which PostgreSQL writes as {KIND :field VALUE :field (VALUE VALUE)}.
+// The methods take a nil node for one with no fields.
+type node struct {
+	kind   string // or the text of a plain value
+	fields map[string][]*node
+}
+
+var treeToken = regexp.MustCompile(`(?s)[(){}]|(?:\\.|[^\\(){} \t\n])+`)
+
+// parseTree reads the text of a pg_node_tree, and gives its first node.
+func parseTree(text string) *node {
+	p := parser{treeToken.FindAllString(text, -1)}
+	return at(p.value(), 1)
+}
+
+type parser struct{ tokens []string }
+
+func (p *parser) next() (token string) {
+	if len(p.tokens) > 0 {
+		token, p.tokens = p.tokens[0], p.tokens[1:]
+	}
+	return token
+}
+
+// more is false once it has taken the closing token, or the text has ended.
+func (p *parser) more(closing string) bool {
+	if len(p.tokens) > 0 && p.tokens[0] != closing {
+		return true
+	}
+	p.next()
+	return false
+}
+
+// value reads a node, a plain value, or the members of a list.
+func (p *parser) value() (nodes []*node) {
+	switch token := p.next(); token {
+	case "(":
+		for p.more(")") {
+			nodes = append(nodes, p.value()...)
+		}
+		return nodes
+	case "{":
+		n := &node{kind: p.next(), fields: map[string][]*node{}}
+		for p.more("}") {
+			if name, isField := strings.CutPrefix(p.next(), ":"); isField { // else it is a further byte of a constant
+				n.fields[name] = p.value()
+			}
+		}
+		return []*node{n}
+	default:
+		return []*node{{kind: token}}
+	}
+}
+
+func (n *node) list(field string) []*node {
+	if n == nil {
+		return nil
+	}
+	return n.fields[field]
+}
+
+func (n *node) child(field string) *node { return at(n.list(field), 1) }
+
+func (n *node) text(field string) string {
+	if child := n.child(field); child != nil {
+		return child.kind
+	}
+	return ""
+}
+
+func (n *node) number(field string) int64 {
+	number, _ := strconv.ParseInt(n.text(field), 10, 64) // 0 if it is absent
+	return number
+}
+
+// at counts from 1, as PostgreSQL does, and gives nil past either end.
+func at(nodes []*node, place int64) *node {
+	if place < 1 || place > int64(len(nodes)) {
+		return nil
+	}
+	return nodes[place-1]
+}
