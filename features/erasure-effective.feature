@@ -1,6 +1,7 @@
 Feature: Erased people are gone from every copy
   A subject is due once the deadline after their earliest request has passed, unless a legal hold is in force.
   Every due subject is checked, not a sample. The scope is live rows: backups and dead rows expire by other controls.
+  Outside the database, subjects are sought by key, in names and declared fields; contents are not read.
 
   Scenario: The ledger says who is due
     Then every erasure request names a subject and a time, and has a deadline

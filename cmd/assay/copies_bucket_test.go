@@ -45,7 +45,7 @@ func TestADeletedObjectRemainsAsAnOldVersion(t *testing.T) {
 	b := newBucketTest(t, "users/77700042/a", "users/7770005/held", "users/7770006/a")
 	const name = "users/7770004/x-ray 1+1%.jpg"
 	b.declare("bucket", `subject = { user = "users/{key}/*" }`, `class = "short"`)
-	b.expect("erasure-effective", verdict.Pass, "nothing of the 1 due subject among 3 objects")
+	b.expect("erasure-effective", verdict.Pass, "no key of the 1 due subject among 3 objects")
 	b.expect("erasure-receipted", verdict.Pass, "no data of a subject")
 	b.expect("copies-expire", verdict.Pass, "none of 3 objects is overdue", inDays(9)...)
 

@@ -73,7 +73,7 @@ func TestRedis(t *testing.T) {
 	}
 	r.do(append(fill, "SET user:7770005:held x", "SET page:home x EX 2000000")...)
 	s.declare("redis", append(r.settings(), `classes = { "page:*" = "long" }`)...)
-	s.expect("erasure-effective", verdict.Pass, "among 3002 keys")
+	s.expect("erasure-effective", verdict.Pass, "among 3002 keys, in user:{key}:* (3001 fit); the cached values were not read")
 	s.expect("copies-expire", verdict.Pass, "none of 3001 keys is overdue; 1 kept by a legal hold")
 
 	r.do("SELECT 7", "SET user:7770004:x-ray x", "SET a x EX 900000", "SET b x EX 99999999999", "SELECT 0")

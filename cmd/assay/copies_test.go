@@ -118,7 +118,7 @@ func TestACommand(t *testing.T) {
 	const clean = `"records": 8, "overdue": 0, "subjects": {"user": {"checked": 1, "found": {}}}`
 
 	script(`[ "$1" = '$HOME; x' ] && [ "$STORE_TOKEN" ] && [ -z "$OTHER_TOKEN" ] && echo '{` + clean + `}'`)
-	s.expect("erasure-effective", verdict.Pass, "nothing of the 1 due subject among 8 records")
+	s.expect("erasure-effective", verdict.Pass, "no key of the 1 due subject among 8 records, by its command's answer")
 	question, err := os.ReadFile(s.path("question"))
 	require.NoError(t, err)
 	assert.Contains(t, string(question), `"subjects":{"user":["7770004"]}`)
@@ -128,6 +128,7 @@ func TestACommand(t *testing.T) {
 	s.expect("erasure-receipted", verdict.Fail, "1 subject with such a receipt")
 	s.expect("copies-expire", verdict.Fail, "store/short: 2 records overdue")
 	assert.Regexp(t, `store +3 +key of user`, s.locate("7770004").stdout)
+	assert.Contains(t, s.locate("nobody@example.org").stdout, "Not searched: store: it is searched by key")
 
 	prints(`{`+clean+`, "attested_at": "`+inDays(-5)[1]+`"}`, `attestation = "30d"`)
 	s.expect("erasure-effective", verdict.Pass, "attested, not verified")

@@ -20,11 +20,6 @@ import (
 	"assay/internal/config"
 )
 
-// locator searches every store of one kind for a person. What it cannot search is a sighting with a problem.
-type locator func(context.Context, *collectors.Job, subjects.Person) []subjects.Sighting
-
-func locators() []locator { return []locator{erasure.Locate, locateInCopies} }
-
 func locateCommand() *cobra.Command {
 	var file configFlag
 	var kind, format string
@@ -80,22 +75,22 @@ func checkLocate(cfg *config.Config, given, kind string) error {
 		return errors.New("SUBJECT is empty: give a key or an identifier")
 	case kinds == nil:
 		return fmt.Errorf("%s declares no subject: add a subject block to a postgres block", cfg.File)
-	case kind != "" && !slices.Contains(kinds, kind), kind == "" && len(kinds) > 1 && strings.Trim(given, "0123456789") == "":
+	case kind != "" && !slices.Contains(kinds, kind), kind == "" && len(kinds) > 1 && isNumber(given):
 		return fmt.Errorf("say with --kind which kind of subject is meant: %s", strings.Join(kinds, " or "))
 	}
 	return nil
 }
 
+func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
 // locate takes SUBJECT for an identifier too, unless it is a plain number, which all sorts of text would match.
 func locate(ctx context.Context, job *collectors.Job, given, kind string, identifiers []string) (subjects.Person, []subjects.Sighting) {
 	person := subjects.Person{Identifiers: identifiers}
-	if strings.Trim(given, "0123456789") != "" {
+	if !isNumber(given) {
 		person.Identifiers = append(person.Identifiers, given)
 	}
 	sightings := erasure.Identify(ctx, job, &person, given, kind)
-	for _, search := range locators() {
-		sightings = append(sightings, search(ctx, job, person)...)
-	}
+	sightings = slices.Concat(sightings, erasure.Locate(ctx, job, person), locateInCopies(ctx, job, person))
 	slices.SortStableFunc(sightings, func(a, b subjects.Sighting) int { return cmp.Compare(a.Place, b.Place) })
 	return person, slices.CompactFunc(sightings, func(a, b subjects.Sighting) bool {
 		return a.Place == b.Place && a.Problem != nil && b.Problem != nil && *a.Problem == *b.Problem

@@ -2,7 +2,6 @@ package bucket
 
 import (
 	"bufio"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -24,8 +23,6 @@ import (
 )
 
 // These tests stand in for a server, to give listings that MinIO would not. Those against MinIO are in cmd/assay.
-
-var objects = flag.Int("objects", 1_000_000, "the size of the benchmark's bucket")
 
 const noUploads = `<ListMultipartUploadsResult><IsTruncated>false</IsTruncated></ListMultipartUploadsResult>`
 
@@ -140,7 +137,17 @@ func TestAPatternMustLeadToSubjects(t *testing.T) {
 // BenchmarkBucket reads generated listings over HTTP, with as many rows and due subjects in a real database as there
 // are objects. Its figure is all the memory that the process ever took from the system, the stand-in's too.
 func BenchmarkBucket(b *testing.B) {
-	n, db := *objects, pgtest.New(b)
+	var usual time.Duration
+	b.Run("100000objects", func(b *testing.B) { usual = benchmarkBucket(b, 100_000) })
+	b.Run("1000000objects", func(b *testing.B) {
+		if large := benchmarkBucket(b, 1_000_000); usual > 0 {
+			b.ReportMetric(float64(large)/float64(usual), "x-growth")
+		}
+	})
+}
+
+func benchmarkBucket(b *testing.B, n int) time.Duration {
+	db := pgtest.New(b)
 	db.Setup(b, fmt.Sprintf(`CREATE TABLE users (id bigint PRIMARY KEY);
 		CREATE TABLE erasures AS SELECT 2 * i::bigint AS subject, now() - interval '90d' AS requested_at FROM generate_series(0, %d) i;
 		CREATE TABLE receipts AS SELECT 'users/' || i || '/receipts/%s.pdf' AS name FROM generate_series(1, %d) i`, n-1, strings.Repeat("x", 36), n))
@@ -168,4 +175,5 @@ func BenchmarkBucket(b *testing.B) {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
+	return b.Elapsed() / time.Duration(b.N)
 }

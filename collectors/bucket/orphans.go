@@ -87,7 +87,9 @@ func (c *comparison) finish(ctx context.Context) snapshot.Orphans {
 
 // countRows counts the rows that name an object and for which counts says true.
 func (c *comparison) countRows(ctx context.Context, counts func(name digest, settled bool) bool) (n int64, problem *snapshot.Problem) {
-	statement := session.Statement{Purpose: "read the names of objects", SQL: "SELECT * FROM " + session.Enclose(c.block.Query) + " q"}
+	statement := session.Statement{
+		Purpose: "read the names of objects", SQL: "SELECT * FROM " + session.Enclose(c.block.Query) + " q", OwnRows: true,
+	}
 	problem = subjects.InDatabase(ctx, c.job, c.block.Source, func(db *catalog.Database) *snapshot.Problem {
 		misshapen := false
 		problem := db.Read(ctx, statement, func(rows pgx.Rows) error {

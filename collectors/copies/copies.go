@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"assay/collectors"
-	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/subjects"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -75,22 +74,24 @@ func (s *Survey) planExpiry() {
 
 // planPeople reads the ledger for erasure, and the holds for expiry. A failure of one does not spoil the other.
 func (s *Survey) planPeople(ctx context.Context, name string) {
-	home := s.Job.Config.Homes(s.store.Store, name)[0]
-	subject, p := s.Job.Config.Postgres[home].Subjects[name], newPeople(s.store, home, name)
+	p := newPeople(s.store, s.homeOf(name))
+	subject := s.Job.Config.Postgres[p.home.Source].Subjects[name]
 	if subject.Erasures != "" && s.Job.Plan.Wants(s.store.Key+".erasure") {
 		s.Facts.Erasure[name] = &p.Facts
-		p.Facts.Problem = p.load(ctx, s.Job, func(_ *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
+		p.Facts.Problem = p.load(ctx, s.Job, func(kind *subjects.Kind) *snapshot.Problem {
 			return p.readLedger(ctx, kind, cmp.Or(s.store.Copy, s.store.Name))
 		})
 	}
 	if subject.Holds != "" && len(s.Ceilings) > 0 {
-		s.DoubtAges(p.load(ctx, s.Job, func(db *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
-			return p.readHolds(ctx, db, kind)
-		}))
+		s.DoubtAges(p.load(ctx, s.Job, func(kind *subjects.Kind) *snapshot.Problem { return p.readHolds(ctx, kind) }))
 	}
 	if p.spell != nil {
 		s.People = append(s.People, p)
 	}
+}
+
+func (s *Survey) homeOf(kind string) subjects.Home {
+	return subjects.Home{Source: s.Job.Config.Homes(s.store.Store, kind)[0], Kind: kind}
 }
 
 func (s *Survey) run(ctx context.Context) {
@@ -121,55 +122,4 @@ func (s *Survey) run(ctx context.Context) {
 	for _, ages := range s.Facts.Expiry {
 		s.Note(ages.Problem)
 	}
-}
-
-// Locate searches a store for one person, whatever the ledger says of them.
-func Locate(ctx context.Context, job *collectors.Job, store Store, person subjects.Person) (sightings []subjects.Sighting) {
-	miss := func(problem *snapshot.Problem) {
-		if problem != nil {
-			sightings = append(sightings, subjects.Sighting{Place: store.Name, Problem: problem})
-		}
-	}
-	s := newSurvey(job, store)
-	personal := func(name string) bool { return job.Config.Classes[name] != nil && job.Config.Classes[name].Personal }
-	if store.Subject == nil && store.Kinds == nil && slices.ContainsFunc(store.classes(), personal) {
-		miss(&snapshot.Problem{Cause: "its class is personal, but nothing links it to a subject", Remedy: "Add subject to its block."})
-	}
-	for _, kind := range store.kinds() {
-		miss(s.planPerson(ctx, kind, person))
-	}
-	if len(s.People) == 0 {
-		return sightings
-	}
-	job.Progress("searching %q", store.Name)
-	if s.run(ctx); s.Facts.Items == nil {
-		miss(&s.Facts.Source.Problems[0])
-		return sightings
-	}
-	for _, p := range s.People {
-		by := "key of " + p.Kind
-		if s.Facts.Source.Basis == snapshot.Attested {
-			by += ", attested"
-		}
-		if p.Facts.Left.All > 0 {
-			sightings = append(sightings, subjects.Sighting{Place: store.Name, By: by, Count: p.Facts.Left.All})
-		}
-		miss(cmp.Or(p.Facts.Problem, p.idleLink(s.Items)))
-	}
-	return sightings
-}
-
-func (s *Survey) planPerson(ctx context.Context, kind string, person subjects.Person) *snapshot.Problem {
-	home := s.Job.Config.Homes(s.store.Store, kind)[0]
-	keys, p := person.Keys[subjects.Home{Source: home, Kind: kind}], newPeople(s.store, home, kind)
-	if len(keys) == 0 {
-		return nil
-	}
-	return p.load(ctx, s.Job, func(*catalog.Database, *subjects.Kind) *snapshot.Problem {
-		for _, key := range keys {
-			p.add(key, due)
-		}
-		s.People = append(s.People, p)
-		return nil
-	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assay/collectors/postgres/subjects"
 	"assay/internal/config"
 )
 
@@ -65,7 +66,7 @@ func TestAKeyMatchesWholeAndInAnySpelling(t *testing.T) {
 		{"text", "zoë@x.org", "{key}/*", false, []string{"ZOE\u0308@x.org/a", "zo%C3%AB%40x.org/a"}, []string{"zoë@x.org.uk/a"}},
 		{"text", "aB", "{key}", true, []string{"aB"}, []string{"ab"}},
 	} {
-		p := newPeople(Store{Names: config.Names{Subject: map[string]config.List{"user": {c.pattern}}}}, "main", "user")
+		p := newPeople(Store{Names: config.Names{Subject: map[string]config.List{"user": {c.pattern}}}}, subjects.Home{Kind: "user"})
 		p.spell = spellingOf(c.baseType, c.exact)
 		p.add(c.key, due)
 		for _, name := range slices.Concat(c.theirs, c.others) {

@@ -2,13 +2,8 @@ package copies
 
 import (
 	"context"
-	"fmt"
-
-	"github.com/jackc/pgx/v5"
 
 	"assay/collectors"
-	"assay/collectors/postgres/catalog"
-	"assay/collectors/postgres/session"
 	"assay/collectors/postgres/subjects"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -32,7 +27,7 @@ type People struct {
 	Held   []string
 	Facts  snapshot.CopyRemains
 
-	home      string // the postgres block
+	home      subjects.Home
 	spell     spelling
 	standings map[string]standing
 }
@@ -45,10 +40,10 @@ type Link struct {
 	proof    *proof
 }
 
-func newPeople(store Store, home, kind string) *People {
-	p := &People{Kind: kind, home: home, standings: map[string]standing{}}
+func newPeople(store Store, home subjects.Home) *People {
+	p := &People{Kind: home.Kind, home: home, standings: map[string]standing{}}
 	p.Facts.Left, p.Facts.Matched = &snapshot.Items{}, map[string]int64{}
-	for _, written := range store.Subject[kind] {
+	for _, written := range store.Subject[home.Kind] {
 		field, pattern := "", written
 		if store.Fields {
 			field, pattern = config.SplitField(written)
@@ -108,21 +103,14 @@ func (p *People) meet(key string) Owner {
 func (o Owner) or(other Owner) Owner { return Owner{o.Due || other.Due, o.Held || other.Held} }
 
 // load opens the kind of subject in its database, and lets fill read who matters.
-func (p *People) load(ctx context.Context, job *collectors.Job, fill func(*catalog.Database, *subjects.Kind) *snapshot.Problem) *snapshot.Problem {
-	return subjects.InDatabase(ctx, job, p.home, func(db *catalog.Database) *snapshot.Problem {
-		kind, problem := subjects.Open(ctx, db, db.Config.Subjects[p.Kind])
-		if problem != nil {
-			return problem
-		}
+func (p *People) load(ctx context.Context, job *collectors.Job, fill func(*subjects.Kind) *snapshot.Problem) *snapshot.Problem {
+	return subjects.Visit(ctx, job, p.home, func(kind *subjects.Kind) *snapshot.Problem {
 		p.spell = spellingOf(kind.Column.BaseType, kind.ExactKey)
-		return fill(db, kind)
+		return fill(kind)
 	})
 }
 
 func (p *People) readLedger(ctx context.Context, kind *subjects.Kind, copyName string) *snapshot.Problem {
-	if _, problem := kind.Records(ctx); problem != nil { // which refuses a ledger on another server
-		return problem
-	}
 	ledger, problem := kind.ReadLedger(ctx)
 	if problem != nil {
 		return problem
@@ -144,17 +132,8 @@ func (p *People) readLedger(ctx context.Context, kind *subjects.Kind, copyName s
 	return nil
 }
 
-// A hold with no start may be a draft, and a pass must not rest on it.
-func (p *People) readHolds(ctx context.Context, db *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
-	sql := fmt.Sprintf(`SELECT DISTINCT h.subject::text FROM %s h WHERE h.subject IS NOT NULL
-  AND h.started_at::timestamptz <= %[2]s AND (h.released_at::timestamptz <= %[2]s) IS NOT TRUE`,
-		session.Enclose(kind.Holds), catalog.Timestamp(db.Job.Now))
-	var keys []string
-	statement := session.Statement{Purpose: "read the holds on subject " + p.Kind, SQL: sql, Settings: kind.Settings(nil)}
-	problem := db.Read(ctx, statement, func(rows pgx.Rows) (err error) {
-		keys, err = pgx.CollectRows(rows, pgx.RowTo[string])
-		return err
-	})
+func (p *People) readHolds(ctx context.Context, kind *subjects.Kind) *snapshot.Problem {
+	keys, problem := kind.HeldKeys(ctx)
 	for _, key := range keys {
 		p.add(key, held)
 	}

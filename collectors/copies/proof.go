@@ -2,13 +2,10 @@ package copies
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"assay/collectors"
-	"assay/collectors/postgres/catalog"
-	"assay/collectors/postgres/session"
 	"assay/collectors/postgres/subjects"
 	"assay/internal/snapshot"
 )
@@ -40,38 +37,15 @@ func (p *People) proveLinks(ctx context.Context, job *collectors.Job) *snapshot.
 		if link.proof.known || p.Facts.Matched[link.written] == 0 {
 			continue
 		}
-		problem := p.load(ctx, job, func(db *catalog.Database, kind *subjects.Kind) *snapshot.Problem {
-			return db.Row(ctx, session.Statement{
-				Purpose: "see whether a store's names hold keys of subject " + p.Kind,
-				SQL:     anyKeySQL(kind), Args: []any{link.proof.sample},
-			}, &link.proof.known)
+		problem := subjects.Visit(ctx, job, p.home, func(kind *subjects.Kind) (problem *snapshot.Problem) {
+			link.proof.known, problem = kind.KnowsAny(ctx, link.proof.sample)
+			return problem
 		})
 		if problem != nil {
 			return problem
 		}
 		if !link.proof.known {
 			p.Facts.Matched[link.written] = 0
-		}
-	}
-	return nil
-}
-
-// One match is enough, so the comparison need not know every spelling.
-func anyKeySQL(kind *subjects.Kind) string {
-	key := "t." + session.Ident(kind.Column.Name) + "::text"
-	switch {
-	case kind.Column.BaseType == "uuid":
-		key = "replace(" + key + ", '-', '')"
-	case !kind.ExactKey:
-		key = "lower(" + key + ")"
-	}
-	return fmt.Sprintf("SELECT EXISTS (SELECT FROM %s t WHERE %s IN (SELECT unnest($1::text[])))", catalog.Quoted(kind.Table), key)
-}
-
-func (p *People) idleLink(items int64) *snapshot.Problem {
-	for _, link := range p.Links {
-		if items > 0 && p.Facts.Matched[link.written] == 0 {
-			return &snapshot.Problem{Cause: link.written + " matches nothing in the store", Remedy: "Correct it, or remove it."}
 		}
 	}
 	return nil

@@ -8,6 +8,9 @@ import (
 // MaxCopies is the most copies that a kind of subject can ask receipts from.
 const MaxCopies = 62
 
+// MaxIdentifierWords is the longest run of tokens that the search by value tries.
+const MaxIdentifierWords = 30
+
 // PostgresErasure holds a database's erasure settings.
 type PostgresErasure struct {
 	ContentScan *ContentScan `hcl:"content_scan" json:"content_scan"`
@@ -79,8 +82,8 @@ func checkErasure(cfg *Config, mistakes *Mistakes) {
 }
 
 func checkLedger(s *Subject, mistakes *Mistakes) {
-	if s.IdentifierWords < 0 || s.IdentifierWords > 12 {
-		mistakes.Add(s.At("identifier_words"), "Invalid identifier_words", "Write a number from 1 to 12.")
+	if s.IdentifierWords < 0 || s.IdentifierWords > MaxIdentifierWords {
+		mistakes.Add(s.At("identifier_words"), "Invalid identifier_words", "Write a number from 1 to %d.", MaxIdentifierWords)
 	}
 	if len(s.Copies) > MaxCopies || len(slices.Compact(slices.Sorted(slices.Values(s.Copies)))) < len(s.Copies) {
 		mistakes.Add(s.At("copies"), "Invalid copies", "Name each copy once, and at most %d.", MaxCopies)

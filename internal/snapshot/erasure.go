@@ -28,6 +28,8 @@ type Ledger struct {
 	// HasIdentifiers says whether the ledger has a column for them; Unidentified due subjects have nothing in it.
 	HasIdentifiers bool  `json:"has_identifiers"`
 	Unidentified   int64 `json:"unidentified"`
+	// HashedWords is the most tokens that a hashed identifier can have and be found inside a text, unless all are addresses.
+	HashedWords int `json:"hashed_words,omitempty"`
 }
 
 // Linkage says how a relation is tied to a kind of subject.
@@ -102,8 +104,11 @@ type Content struct {
 	Found   []ContentHit `json:"found"`
 }
 
-// BinaryContent is the detector of bytes that are not text, and so could not be searched in full.
-const BinaryContent = "(binary)"
+// Two detectors find no personal data, but say how far the others can be trusted.
+const (
+	BinaryContent = "(binary)" // bytes that are not text, and so could not be searched in full
+	LongNumber    = "(number)" // in a column of numbers, one that is as long as a card's
+)
 
 // ContentHit counts the rows in which one detector matched one column.
 type ContentHit struct {

@@ -29,7 +29,7 @@ has_subjects if _unlinked(stores[_])
 
 # METADATA
 # title: no bucket, cache, search index or other store holds anything of a subject who is due
-# description: One pass over each store serves all subjects. Old versions, delete markers and unfinished uploads count.
+# description: Looks for their keys in names and declared fields, and not in contents. Old versions, delete markers and unfinished uploads count.
 # custom: {population: stores, applies: has_subjects, needs: [buckets.erasure, redis.erasure, indexes.erasure, commands.erasure]}
 gone(store, _) := [_out_of_scope("it was not searched"), verdict.declared_at(store.declared, answer)] if {
 	_unlinked(store)
@@ -52,10 +52,24 @@ _remains(store, kind) := verdict.fail(
 	_doubt(store, kind)
 } else := verdict.pass("no occurrences: the store is empty") if {
 	store.facts.items == 0
-} else := verdict.pass(sprintf("nothing of the %s among %s", [
+} else := verdict.pass(sprintf("no key of the %s among %s%s", [
 	verdict.counted(store.facts.erasure[kind].ledger.due, "due subject"),
 	verdict.counted(store.facts.items, store.noun),
+	_where(store, kind),
 ]))
+
+# What was looked at, which is all that a pass speaks for.
+_where(store, kind) := sprintf(", in %s%s; %s", [concat(" or ", links), under, _unread_part[store.noun]]) if {
+	links := [sprintf("%s (%d fit)", [link, store.facts.erasure[kind].matched[link]]) | some link in store.declared.subject[kind]]
+	links != []
+	under := concat("", [concat("", [" under ", prefix]) | prefix := store.declared.prefix])
+} else := ", by its command's answer"
+
+_unread_part := {
+	"object": "the objects' contents were not read",
+	"key": "the cached values were not read",
+	"document": "the other fields were not read",
+}
 
 # Why finding nothing proves nothing. Undefined if it does.
 _doubt(store, kind) := verdict.unread(store.facts.erasure[kind].problem) if {
@@ -111,4 +125,4 @@ _claim(store, kind) := verdict.fail(
 	not _copy(store) in {copy | some subject in _subjects(store, kind); some copy in subject.copies}
 } else := _doubt(store, kind) if {
 	_doubt(store, kind)
-} else := verdict.pass("no data of a subject whose receipt says done")
+} else := verdict.pass(concat("", ["no key of a subject whose receipt says done", _where(store, kind)]))

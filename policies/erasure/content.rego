@@ -14,7 +14,7 @@ scanned[subject] := table if {
 
 # METADATA
 # title: no column whose class is not personal holds an address, a card number, an IP address or a declared pattern
-# description: Reads every text, array and JSON value of those columns, inside the server.
+# description: Reads every text, array, JSON value and long number of those columns, inside the server.
 # custom: {population: scanned, applies: has_content_scan, needs: [postgres.erasure.content]}
 contained(table, _) := pg.obstacle(table) if pg.obstacle(table)
 
@@ -22,11 +22,19 @@ else := pg.settled(table, _contained(input.postgres[table.source].erasure.conten
 
 _contained(content) := [verdict.unread(content.problem)] if {
 	content.problem
-} else := [_strayed(hit) | some hit in content.found] if {
-	count(content.found) > 0
-} else := [verdict.pass("it has no such column that can hold text")] if {
+} else := strayed if {
+	strayed := [_strayed(hit) | some hit in content.found; hit.detector != "(number)"; not _by_chance(content, hit)]
+	strayed != []
+} else := [verdict.pass("it has no such column that can hold text or a long number")] if {
 	content.columns == 0
 } else := [verdict.pass(sprintf("nothing found in %s", [verdict.counted(content.columns, "column")]))]
+
+# One long id in ten has a card's check digit, so a column of numbers holds cards only if most of them have it.
+_by_chance(content, hit) if {
+	some numbers in content.found
+	[numbers.column, numbers.detector] == [hit.column, "(number)"]
+	2 * hit.rows <= numbers.rows
+}
 
 _strayed(hit) := verdict.more(_binary([hit.column]), {"check": hit.column}) if hit.detector == "(binary)"
 

@@ -188,12 +188,17 @@ _named(table, kind, traces) := verdict.unread(traces.problem) if {
 	traces.rows > 0
 } else := _binary(traces.binary) if {
 	traces.binary
-} else := verdict.pass(concat("", array.concat([seen], _limits(table, kind.facts.ledger)))) if {
+} else := verdict.pass(_searched_for(table, kind.facts.ledger)) if {
 	traces.rows == 0
-	seen := sprintf("no identifier of the %s", [verdict.counted(kind.facts.ledger.due, "due subject")])
 }
 
-_limits(table, ledger) := array.concat(
-	[sprintf("; the ledger has none for %d of them", [ledger.unidentified]) | ledger.unidentified > 0],
-	[concat(" ", ["; not searched:", concat(", ", table.declared.unsearched)]) | table.declared.unsearched[0]],
-)
+_searched_for(table, ledger) := concat("; ", array.concat(
+	[sprintf("no identifier of the %s", [verdict.counted(ledger.due, "due subject")])],
+	[limit | some limits in _limits(table, ledger); some limit in limits],
+))
+
+_limits(table, ledger) := [
+	[sprintf("the ledger has none for %d of them", [ledger.unidentified]) | ledger.unidentified > 0],
+	[sprintf("a hashed one of over %d words is found only as a whole value", [ledger.hashed_words]) | ledger.hashed_words > 0],
+	[concat(" ", ["not searched:", concat(", ", table.declared.unsearched)]) | table.declared.unsearched[0]],
+]

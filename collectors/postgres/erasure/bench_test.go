@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 	"testing"
@@ -12,16 +13,20 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
 	"assay/internal/pgtest"
 )
 
-// knob reads a size such as ASSAY_BENCH_ROWS.
-func knob(name string, usual int) int {
-	if n, err := strconv.Atoi(os.Getenv("ASSAY_BENCH_" + name)); err == nil {
-		return n
-	}
-	return usual
+// atTwoSizes runs a benchmark, which gives its CPU seconds, at a size and at ten times that. Linear growth is 10.
+func atTwoSizes(b *testing.B, size int, unit string, run func(b *testing.B, size int) float64) {
+	var usual float64
+	b.Run(fmt.Sprint(size, unit), func(b *testing.B) { usual = run(b, size) / float64(b.N) })
+	b.Run(fmt.Sprint(10*size, unit), func(b *testing.B) {
+		if large := run(b, 10*size) / float64(b.N); usual > 0 {
+			b.ReportMetric(large/usual, "x-growth")
+		}
+	})
 }
 
 // shop has events of users 1 and up, and a ledger in which ten subjects are among them.
@@ -34,6 +39,18 @@ func shop(b *testing.B, rows, subjects int) *pgtest.Server {
 		CREATE UNLOGGED TABLE events AS SELECT n::int8 AS id, now() AS created_at, md5((1 + n %% 500000)::text)::uuid AS user_id, text 'order.view' AS action,
 			inet '203.0.113.9' AS ip, jsonb_build_object('email', 'user' || 1 + n %% 500000 || '@example.com') AS details FROM generate_series(0, %d - 1) n`,
 		subjects, rows))
+	require.NoError(b, server.Exec("VACUUM (FREEZE, ANALYZE)"))
+	return server
+}
+
+// helpDesk has that ledger, and messages in prose.
+func helpDesk(b *testing.B, rows, subjects int) *pgtest.Server {
+	server := shop(b, 0, subjects)
+	require.NoError(b, server.Exec(fmt.Sprintf(`CREATE UNLOGGED TABLE messages AS SELECT 'Order ' || n AS title,
+		(ARRAY['Hello, my parcel has not arrived yet.', 'The café gave 10%% off, so why not you?', E'Hi,\nit came broken.'])[1 + n %% 3] ||
+		' Could you please look into order ' || n || ' and let me know?' ||
+		CASE WHEN n %% 20 = 0 THEN ' Write to <user' || 1 + n / 20 || '@example.com>.' ELSE '' END AS body
+		FROM generate_series(0, %d - 1) n`, rows)))
 	require.NoError(b, server.Exec("VACUUM (FREEZE, ANALYZE)"))
 	return server
 }
@@ -56,72 +73,99 @@ func timed(b *testing.B, admin *pgx.Conn, run func()) float64 {
 	return cpu(b, admin) - before
 }
 
-// BenchmarkByKey times the whole topic, with the reading of the ledger, against the two yardsticks.
-func BenchmarkByKey(b *testing.B) {
-	server := shop(b, knob("ROWS", 5_000_000), knob("SUBJECTS", 10_000))
-	db, conn, admin := open(b, server, user(byKey)+events), server.Connect(b, "auditor"), server.Connect(b, "postgres")
-	race := func(b *testing.B, yardstick func()) (ours, theirs float64) {
-		for b.Loop() {
-			ours += timed(b, admin, func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByKey.Subjects) })
-			theirs += timed(b, admin, yardstick)
-		}
-		return ours, theirs
-	}
-	var n int
-	b.Run("no index", func(b *testing.B) {
-		ours, count := race(b, func() {
-			require.Nil(b, db.Row(b.Context(), session.Statement{SQL: "SELECT count(*) FROM public.events"}, &n))
-		})
-		b.ReportMetric(ours/count, "x-count")
-	})
-	require.NoError(b, server.Exec("CREATE INDEX ON events (user_id)"))
-	keys, problem := session.Structs[struct{ Key string }](b.Context(), db.Session, session.Statement{SQL: "SELECT user_id::text FROM public.erasures"})
-	require.Nil(b, problem)
-	b.Run("index", func(b *testing.B) {
-		ours, each := race(b, func() {
-			for _, row := range keys {
-				require.NoError(b, conn.QueryRow(b.Context(), "SELECT count(*) FROM events WHERE user_id = $1", row.Key).Scan(&n))
-			}
-		})
-		b.ReportMetric(each/ours, "x-faster")
-	})
-}
-
-// BenchmarkByValue gives the rate of the scan, and its time with many subjects as a multiple of that with ten.
-func BenchmarkByValue(b *testing.B) {
-	rows := knob("ROWS", 5_000_000) / 25
-	server := shop(b, rows, knob("SUBJECTS", 10_000))
-	admin := server.Connect(b, "postgres")
-	for name, ledger := range map[string]string{"plain": byValue, "hashed": byHash} {
-		b.Run(name, func(b *testing.B) {
-			scan := func(ledger string) float64 {
-				db := open(b, server, user(ledger))
-				return timed(b, admin, func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByValue.Subjects) })
-			}
-			var many, few float64
-			for b.Loop() {
-				many += scan(ledger)
-				few += scan(ledger[:len(ledger)-1] + ` WHERE identifier ~ '^user[1-9]'"`)
-			}
-			b.ReportMetric(float64(rows*b.N)/many, "rows/cpu-s")
-			b.ReportMetric(many/few, "x-ten-subjects")
-		})
-	}
-}
-
-// BenchmarkMillionSubjects gives the peak memory of the process, on Linux. Run it by itself, with GOGC=200 as assay has.
-func BenchmarkMillionSubjects(b *testing.B) {
-	server := shop(b, 10_000, knob("SUBJECTS", 1_000_000))
-	for n := range 5 {
-		require.NoError(b, server.Exec(fmt.Sprintf("CREATE TABLE linked_%d (user_id uuid REFERENCES users, note text)", n)))
-	}
-	db := open(b, server, user(byHash)+events)
+// race gives the CPU seconds of the whole topic, with the reading of the ledger, and those of a yardstick.
+func race(b *testing.B, admin *pgx.Conn, topic, yardstick func()) (ours, theirs float64) {
 	for b.Loop() {
-		require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByValue.Subjects)
+		ours += timed(b, admin, topic)
+		theirs += timed(b, admin, yardstick)
 	}
-	status, err := os.ReadFile("/proc/self/status")
-	require.NoError(b, err)
-	peak, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	require.NoError(b, err)
-	b.ReportMetric(peak/1024, "peak-MB")
+	return ours, theirs
+}
+
+func count(b *testing.B, db *catalog.Database, sql string) (n int64) {
+	require.Nil(b, db.Row(b.Context(), session.Statement{SQL: sql, Settings: map[string]string{"work_mem": "64MB"}}, &n))
+	return n
+}
+
+// BenchmarkByKey holds the search against one count(*) with no index, and against one query for each subject with one.
+func BenchmarkByKey(b *testing.B) {
+	atTwoSizes(b, 500_000, "rows", func(b *testing.B, rows int) float64 {
+		server := shop(b, rows, 10_000)
+		db, conn, admin := open(b, server, user(byKey)+events), server.Connect(b, "auditor"), server.Connect(b, "postgres")
+		search := func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByKey.Subjects) }
+		ours, scan := race(b, admin, search, func() { count(b, db, "SELECT count(*) FROM public.events") })
+		b.ReportMetric(ours/scan, "x-count")
+
+		require.NoError(b, server.Exec("CREATE INDEX ON events (user_id)"))
+		keys, problem := session.Structs[struct{ Key string }](b.Context(), db.Session, session.Statement{SQL: "SELECT user_id::text FROM public.erasures"})
+		require.Nil(b, problem)
+		each := timed(b, admin, func() {
+			for _, row := range keys {
+				require.NoError(b, conn.QueryRow(b.Context(), "SELECT count(*) FROM events WHERE user_id = $1", row.Key).Scan(new(int)))
+			}
+		})
+		b.ReportMetric(each/timed(b, admin, search), "x-faster-indexed")
+		return ours
+	})
+}
+
+// BenchmarkByValue holds the search for 10,000 subjects against the plain SQL for it, which decodes and normalises nothing.
+// Every event has an address, and one message in twenty.
+func BenchmarkByValue(b *testing.B) {
+	const (
+		addresses = `SELECT (regexp_matches(lower(%s), '[a-z0-9._+-]+@[a-z0-9.-]*[a-z]', 'g'))[1] AS found FROM public.%s`
+		phrases   = `SELECT array_to_string(words[i:i + n], ' ') AS found
+			FROM (SELECT regexp_split_to_array(lower(%s), '[^[:alnum:]@._+-]+') AS words FROM public.%s OFFSET 0) cut,
+			generate_subscripts(words, 1) i, generate_series(0, least(11, cardinality(words) - i)) n`
+		plainly = `found IN (SELECT identifier FROM public.erasures)`
+		hashed  = `sha256(convert_to(found, 'UTF8')) IN (SELECT sha256(convert_to(identifier, 'UTF8')) FROM public.erasures)`
+	)
+	texts := map[string]string{"events": "concat_ws(' ', action, ip, details)", "messages": "concat_ws(' ', title, body)"}
+	for _, c := range []struct {
+		name, table       string
+		rows              int
+		ledger, cut, test string
+	}{
+		{"addresses", "events", 50_000, byValue, addresses, plainly},
+		{"addresses", "messages", 50_000, byValue, addresses, plainly},
+		{"hashed-addresses", "events", 50_000, byHashOfAddress, addresses, hashed},
+		{"hashed-addresses", "messages", 50_000, byHashOfAddress, addresses, hashed},
+		{"hashed-anything", "events", 20_000, byHash, phrases, hashed},
+		{"hashed-anything", "messages", 1_000, byHash, phrases, hashed},
+	} {
+		b.Run(c.name+"/"+c.table, func(b *testing.B) {
+			atTwoSizes(b, c.rows, "rows", func(b *testing.B, rows int) float64 {
+				server := map[string]func(*testing.B, int, int) *pgtest.Server{"events": shop, "messages": helpDesk}[c.table](b, rows, 10_000)
+				db := open(b, server, user(c.ledger)+`table "public.events" { subject = { user = [] } }`)
+				plainSQL := "SELECT count(DISTINCT found) FROM (" + fmt.Sprintf(c.cut, texts[c.table], c.table) + ") q WHERE " + c.test
+				ours, theirs := race(b, server.Connect(b, "postgres"),
+					func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public."+c.table].ByValue.Subjects) },
+					func() { require.EqualValues(b, 10, count(b, db, plainSQL)) })
+				b.ReportMetric(float64(rows*b.N)/ours, "rows/cpu-s")
+				b.ReportMetric(ours/theirs, "x-plain-sql")
+				return ours
+			})
+		})
+	}
+}
+
+// BenchmarkManySubjects gives the peak memory of the process, on Linux.
+func BenchmarkManySubjects(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(200)) // as the command does
+	atTwoSizes(b, 100_000, "subjects", func(b *testing.B, subjects int) (seconds float64) {
+		server := shop(b, 10_000, subjects)
+		for n := range 5 {
+			require.NoError(b, server.Exec(fmt.Sprintf("CREATE TABLE linked_%d (user_id uuid REFERENCES users, note text)", n)))
+		}
+		db, admin := open(b, server, user(byHash)+events), server.Connect(b, "postgres")
+		for b.Loop() {
+			seconds += timed(b, admin, func() { require.EqualValues(b, 10, collectUser(b, db).Tables["public.events"].ByValue.Subjects) })
+		}
+		status, err := os.ReadFile("/proc/self/status")
+		require.NoError(b, err)
+		peak, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+		require.NoError(b, err)
+		b.ReportMetric(peak/1024, "peak-MB")
+		return seconds
+	})
 }

@@ -1,7 +1,6 @@
 package erasure
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -61,16 +60,15 @@ func clearing(ctx context.Context, db *catalog.Database, kind *subjects.Kind, re
 		structural = append(structural, key.Columns...)
 	}
 	for _, column := range relation.Columns {
-		own := table.Columns[column.Name]
-		class := db.Job.Config.Classes[cmp.Or(own, table.Class)]
-		personal := class != nil && class.Personal
-		stays := own == "" && (slices.Contains(structural, column.Name) || isSerial(column))
+		personal := isPersonal(db, relation, column)
+		stays := table.Columns[column.Name] == "" && (slices.Contains(structural, column.Name) || isSerial(column))
 		switch {
 		case table.OnErasure == "destroy_key" && slices.Contains(table.Encrypted, column.Name):
 		case personal && !stays, table.PersonalKeys[column.Name] != nil:
 			tests.add(column.Name, holdsSomething(table, column))
-		case personal && !textless.MatchString(column.BaseType):
-			tests.add(column.Name, fmt.Sprintf(`t.%s::text COLLATE "C" ~ %s AND %s`, session.Ident(column.Name), looksLikeAddress, holdsSomething(table, column)))
+		case personal && holdsText(column):
+			isAddress := fmt.Sprintf(`t.%s::text COLLATE "C" ~ %s`, session.Ident(column.Name), looksLikeAddress)
+			tests.add(column.Name, isAddress+" AND "+holdsSomething(table, column))
 		}
 	}
 	return tests, problem

@@ -1,7 +1,6 @@
 package erasure
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,12 +16,19 @@ import (
 
 // detector finds one kind of personal data. Its hint is a quick pattern that every match contains,
 // and its check is SQL that the match, m[1], must meet.
-type detector struct{ name, hint, pattern, check string }
+type detector struct {
+	name, hint, pattern, check string
+	inNumbers                  bool // a column of numbers can hold it too
+}
 
 const (
-	octet = `(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])`
-	luhn  = `(SELECT sum(CASE WHEN i % 2 = 1 THEN d::int ELSE d::int * 2 % 10 + d::int / 5 END) % 10 = 0
-    FROM unnest(string_to_array(reverse(translate(m[1], ' -', '')), NULL)) WITH ORDINALITY digit(d, i))`
+	// The issuers' first four digits, of the cards that have 16, and of those that have 14 or 15.
+	longCard, shortCard = `(?:4[0-9]|5[1-5]|2[2-7]|35|6[0245])[0-9]{2}`, `3[04678][0-9]{2}`
+	// These may part a card's groups only if they part them all, or else any decimal would do.
+	rareGap = `[._\u00a0\u2009\u2011\u2013\u202f]`
+	octet   = `(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])`
+	luhn    = `(SELECT sum(CASE WHEN i % 2 = 1 THEN d::int ELSE d::int * 2 % 10 + d::int / 5 END) % 10 = 0
+    FROM unnest(string_to_array(reverse(regexp_replace(m[1], '[^0-9]', '', 'g')), NULL)) WITH ORDINALITY digit(d, i))`
 )
 
 func builtinDetectors() []detector {
@@ -32,9 +38,11 @@ func builtinDetectors() []detector {
 			check: `m[1] !~* '@[0-9.]+x[.](png|jpe?g|gif|svg|webp)$'`,
 		},
 		{ // an issuer's prefix, in the groups that cards are printed in, and not a part of a uuid or a decimal
-			name: "card", hint: `[0-9]{4}[ -]?[0-9]{6}|[0-9]{4}[ -][0-9]{4}[ -][0-9]{4}`, check: luhn,
-			pattern: `(?<![0-9a-zA-Z]|[0-9][.]|[0-9a-f]{4}-)(?:(?:4[0-9]|5[1-5]|2[2-7]|35|6[0245])[0-9]{2}(?:[ -]?[0-9]{4}){3}` +
-				`|3[04678][0-9]{2}[ -]?[0-9]{6}[ -]?[0-9]{4,5})(?![0-9a-zA-Z]|-[0-9a-f]{4})`,
+			name: "card", hint: `[0-9]{4}[^0-9]?[0-9]{4}[^0-9]?[0-9]{2}`, check: luhn, inNumbers: true,
+			pattern: `(?<![0-9a-zA-Z]|[0-9][.]|[0-9a-f]{4}-)(?:` +
+				longCard + `(?:[ -]?[0-9]{4}){3}|` + shortCard + `[ -]?[0-9]{6}[ -]?[0-9]{4,5}|` +
+				longCard + `(?:` + rareGap + `[0-9]{4}){3}|` + shortCard + rareGap + `[0-9]{6}` + rareGap + `[0-9]{4,5}` +
+				`)(?![0-9a-zA-Z]|-[0-9a-f]{4})`,
 		},
 		{ // but not the loopback address, nor a network or a browser's version, such as 120.0.0.0
 			name: "ip", hint: `[0-9][.][0-9]{1,3}[.][0-9]|[23][0-9a-fA-F]{3}:`, check: `m[1] !~ '^(127|0)[.]|[.]0[.]0$'`,
@@ -68,28 +76,45 @@ func (d detector) sql(allow config.Pattern) string {
 
 // scanContent searches the columns whose class is not personal, in one scan of each relation.
 func scanContent(ctx context.Context, db *catalog.Database) map[string]*snapshot.Content {
-	tests := []string{fmt.Sprintf("CASE WHEN strpos(value, %s) > 0 THEN %s END", session.Literal(binaryMark), session.Literal(snapshot.BinaryContent))}
-	for _, d := range detectors(db.Config.ContentScan) {
-		tests = append(tests, d.sql(db.Config.ContentScan.Allow))
+	scan := db.Config.ContentScan
+	inText := []string{fmt.Sprintf("CASE WHEN strpos(value, %s) > 0 THEN %s END", session.Literal(binaryMark), session.Literal(snapshot.BinaryContent))}
+	var inNumbers []string
+	for _, d := range detectors(scan) {
+		if inText = append(inText, d.sql(scan.Allow)); d.inNumbers {
+			inNumbers = []string{session.Literal(snapshot.LongNumber), d.sql(scan.Allow)}
+		}
 	}
 	all := map[string]*snapshot.Content{}
 	for _, relation := range db.Scannable() {
-		table, key := declared(relation), catalog.KeyOf(relation)
-		columns := slices.DeleteFunc(searchable(relation), func(column snapshot.Column) bool {
-			class := db.Job.Config.Classes[cmp.Or(table.Columns[column.Name], table.Class)]
-			return class != nil && class.Personal
-		})
-		content := &snapshot.Content{Columns: len(columns)}
-		if all[key] = content; len(columns) == 0 {
-			continue
-		}
-		db.Job.Progress("looking for personal data in %s", key)
-		content.Found, content.Problem = session.Structs[snapshot.ContentHit](ctx, db.Session, session.Statement{
-			Purpose: "look for personal data", Subject: key,
-			SQL: fmt.Sprintf(`SELECT place, detector, count(DISTINCT (rel, tid)) FROM (SELECT rel, tid, place, unnest(ARRAY[
-%s]) AS detector FROM (%s) texts) matches WHERE detector IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2`,
-				strings.Join(tests, ",\n"), texts(db, relation, columns, func(string) string { return "true" })),
-		})
+		all[catalog.KeyOf(relation)] = scanRelation(ctx, db, relation, inText, inNumbers)
 	}
 	return all
+}
+
+// scanRelation applies one list of detectors to the columns that can hold text, and the other to those of long numbers.
+func scanRelation(ctx context.Context, db *catalog.Database, relation *snapshot.Relation, inText, inNumbers []string) *snapshot.Content {
+	columns := searchable(relation, func(column snapshot.Column) bool {
+		return !isPersonal(db, relation, column) && (holdsText(column) || holdsLongNumbers(column) && inNumbers != nil)
+	})
+	content := &snapshot.Content{Columns: len(columns)}
+	if len(columns) == 0 {
+		return content
+	}
+	var numbers []string
+	values := stored(db, relation, columns, func(column snapshot.Column) string {
+		if holdsText(column) {
+			return "true"
+		}
+		numbers = append(numbers, session.Literal(column.Name))
+		return "t." + session.Ident(column.Name) + " BETWEEN 10000000000000 AND 9999999999999999"
+	})
+	db.Job.Progress("looking for personal data in %s", catalog.KeyOf(relation))
+	content.Found, content.Problem = session.Structs[snapshot.ContentHit](ctx, db.Session, session.Statement{
+		Purpose: "look for personal data", Subject: catalog.KeyOf(relation),
+		SQL: fmt.Sprintf(`SELECT place, detector, count(DISTINCT (rel, tid)) FROM (
+SELECT rel, tid, place, unnest(CASE WHEN place = ANY (ARRAY[%s]::text[]) THEN ARRAY[%s]::text[] ELSE ARRAY[
+%s] END) AS detector FROM (%s) readings) matches WHERE detector IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2`,
+			strings.Join(numbers, ", "), strings.Join(inNumbers, ", "), strings.Join(inText, ",\n"), readings(values)),
+	})
+	return content
 }

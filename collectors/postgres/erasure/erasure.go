@@ -3,6 +3,7 @@
 package erasure
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -51,18 +52,38 @@ func collectKind(ctx context.Context, db *catalog.Database, subject *config.Subj
 	return facts
 }
 
+// sweep searches every relation for one kind's subjects, the nearest first: one that holds none spares the paths below it.
+func sweep(ctx context.Context, db *catalog.Database, search *subjects.Search) map[string]*snapshot.Remains {
+	relations := nearestFirst(db, search.Kind)
+	tables := map[string]*snapshot.Remains{}
+	byKey := newKeySearch(db, search)
+	for _, relation := range relations {
+		db.Job.Progress("looking for erased subjects in %s", catalog.KeyOf(relation))
+		tables[catalog.KeyOf(relation)] = byKey.remains(ctx, relation)
+	}
+	if search.Ledger.HasIdentifiers {
+		byValue := newValueSearch(ctx, db, search, search.Kind.Copy)
+		for _, relation := range relations {
+			db.Job.Progress("looking for erased identifiers in %s", catalog.KeyOf(relation))
+			tables[catalog.KeyOf(relation)].ByValue = byValue.run(ctx, relation)
+		}
+	}
+	return tables
+}
+
+func nearestFirst(db *catalog.Database, kind *subjects.Kind) []*snapshot.Relation {
+	relations := db.Scannable()
+	slices.SortStableFunc(relations, func(a, b *snapshot.Relation) int { return cmp.Compare(kind.Distance(a), kind.Distance(b)) })
+	return relations
+}
+
 func prepare(ctx context.Context, db *catalog.Database, subject *config.Subject) (*subjects.Search, *snapshot.Problem) {
 	kind, problem := subjects.Open(ctx, db, subject)
 	if problem != nil {
 		return nil, problem
 	}
 	search := &subjects.Search{Kind: kind}
-	if subject.Ledger == "" {
-		search.Ledger, problem = kind.ReadLedger(ctx)
-	} else {
-		search.Ledger, problem = kind.Borrow(ctx)
-	}
-	if problem == nil {
+	if search.Ledger, problem = kind.ReadLedger(ctx); problem == nil {
 		search.Records, problem = kind.Records(ctx)
 	}
 	return search, problem
@@ -83,4 +104,11 @@ func declared(relation *snapshot.Relation) *config.Table {
 		return &config.Table{}
 	}
 	return relation.Declared
+}
+
+// isPersonal goes by a column's own class, or else its table's.
+func isPersonal(db *catalog.Database, relation *snapshot.Relation, column snapshot.Column) bool {
+	table := declared(relation)
+	class := db.Job.Config.Classes[cmp.Or(table.Columns[column.Name], table.Class)]
+	return class != nil && class.Personal
 }

@@ -107,6 +107,41 @@ func TestSweep(t *testing.T) {
 			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c"] } }`, []string{"t=1(a b c)"},
 		},
 		{
+			"keys wrapped in the name of their kind",
+			`CREATE TABLE t (a text, b jsonb, c text[]); CREATE TABLE others (a text);
+			INSERT INTO t (a) VALUES ('user:2'), ('gid://shop/User/2'), ('/users/2/avatar'), ('USER_002'), ('user_id=2'), ('user:1,user:2');
+			INSERT INTO t (b, c) VALUES ('{"by": "user-2"}', '{user:1,user#2}');
+			INSERT INTO others VALUES ('user:22'), ('superuser:2'), ('team:2'), ('user:1:2'), ('user_2abc'), ('system')`,
+			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c"] } }
+			table "public.others" { subject = { user = "a" } }`,
+			[]string{"t=7(a b c)"},
+		},
+		{
+			"a link that spells keys in a way of its own",
+			`CREATE TABLE t AS SELECT 'usr2' AS a; CREATE TABLE kept AS TABLE t; CREATE TABLE jobs AS SELECT 'system' AS a;
+			CREATE TABLE chat AS SELECT 'U02' AS user_id`,
+			user(byKey) + `table "public.t" { subject = { user = "a" } }
+			table "public.jobs" { subject = { user = "a" } }
+			table "public.kept" {
+				subject    = { user = "a" }
+				on_erasure = "keep"
+			}`,
+			[]string{"t=?"},
+		},
+		{
+			"materialised views that cast the key, compute with it or count it",
+			`INSERT INTO users VALUES (2, NULL); CREATE TABLE events AS SELECT jsonb '{"by": 2, "sku": "A1"}' AS doc;
+			CREATE MATERIALIZED VIEW cast_key AS SELECT id::text AS who FROM users;
+			CREATE MATERIALIZED VIEW listed AS SELECT array_agg(id) AS everyone FROM users;
+			CREATE MATERIALIZED VIEW hashed AS SELECT md5(id::text) AS who FROM users;
+			CREATE MATERIALIZED VIEW counted AS SELECT count(id) AS n FROM users;
+			CREATE MATERIALIZED VIEW actors AS SELECT doc->>'by' AS who FROM events;
+			CREATE MATERIALIZED VIEW goods AS SELECT doc->>'sku' AS sku FROM events;
+			DELETE FROM users WHERE id = 2; DELETE FROM events; CREATE MATERIALIZED VIEW fresh AS SELECT 'user:' || id AS who FROM users`,
+			user(byKey) + `table "public.events" { subject = { user = "doc->'by'" } }`,
+			[]string{"cast_key=1(who)", "listed=1(everyone)", "hashed=?", "actors=1(who)"},
+		},
+		{
 			"a valid foreign key that was passed by",
 			`CREATE TABLE orders (id int PRIMARY KEY, buyer int REFERENCES users); CREATE TABLE items (order_id int REFERENCES orders);
 			SET session_replication_role = replica; INSERT INTO items VALUES (7); RESET session_replication_role`,
@@ -282,8 +317,9 @@ func TestSweep(t *testing.T) {
 			`CREATE EXTENSION citext; DROP TABLE users, erasures; CREATE TABLE users (id citext PRIMARY KEY);
 			CREATE TABLE erasures AS SELECT unnest(ARRAY['Émile_1@example.com', 'a"b\c,}', '42']) AS user_id, date '2026-01-01' AS requested_at;
 			CREATE TABLE t (a citext, b text, c int, d citext[]); INSERT INTO t (a) VALUES ('éMILE_1@EXAMPLE.COM'), ('émileX1@example.com'), ('A"B\C,}');
-			INSERT INTO t (b) VALUES (U&' E\0301mile_１@example.com'); INSERT INTO t (c, d) VALUES (42, NULL), (NULL, '{x,42}')`,
-			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c", "t.d"] } }`, []string{"t=5(a b c t.d)"},
+			INSERT INTO t (b) VALUES (U&' E\0301mile_１@example.com'); INSERT INTO t (c, d) VALUES (42, NULL), (NULL, '{x,42}');
+			INSERT INTO t (b) VALUES ('User:42'), ('team:42')`,
+			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c", "t.d"] } }`, []string{"t=6(a b c t.d)"},
 		},
 		{
 			"citext in declared SQL",
@@ -334,7 +370,7 @@ func TestLedger(t *testing.T) {
 		receipts = "TABLE public.receipts -- all of them"
 		copies   = ["main", "search"]`)))
 
-	assert.Equal(t, &snapshot.Ledger{Subjects: 8, Due: 4, Held: 1, Invalid: 6, HasIdentifiers: true, Unidentified: 4}, kind.Ledger)
+	assert.Equal(t, &snapshot.Ledger{Subjects: 8, Due: 4, Held: 1, Invalid: 6, HasIdentifiers: true, Unidentified: 4, HashedWords: 12}, kind.Ledger)
 	assert.Equal(t, &snapshot.Traces{Rows: 4, Subjects: 4, Receipted: 3, Columns: []string{"id"}}, kind.Tables["public.users"].ByKey)
 	assert.Equal(t, &snapshot.Receipts{
 		Missing: map[string]int64{"main": 2, "search": 4}, Measured: 9, P99Hours: 151 * 24, WorstHours: 151 * 24,
@@ -359,6 +395,7 @@ func TestContent(t *testing.T) {
 		"logo@2x.png": "", "@ada": "", "help@shop.example": "", "help@shop.example, ada@example.org": "email",
 		"4242424242424242": "card", "card 5555 5555 5555 4444.": "card", "3782-822463-10005": "card", `{"n":4111111111111111}`: "card",
 		"card-4111111111111111-expired": "card", "paid.4111111111111111": "card", "ada@пример.рф": "email",
+		"4242.4242.4242.4242": "card", "is 3782.822463.10005.": "card", "4242\u00a04242\u00a04242\u00a04242": "card", "4242.424242424242": "",
 		"4242424242424241": "", "14242424242424242": "", "0.4242424242424242": "", "1767225600000008": "", "a0eebc99-4242-4242-4242-424242424242": "",
 		"from 203.0.113.9:443": "ip", "[2001:db8::1]": "ip", "2001:db8:0:0:0:0:2:1": "ip",
 		"127.0.0.1": "", "Chrome/120.0.0.0": "", "1.2.3.4.5": "", "300.1.1.1": "", "2026:01:01 10:00:00": "",
@@ -366,7 +403,9 @@ func TestContent(t *testing.T) {
 	}
 	server := pgtest.New(t)
 	script, names := oneColumnEach(values)
-	server.Setup(t, script+"ALTER TABLE t ADD email text DEFAULT 'ada@example.org', ADD image bytea DEFAULT '\\xff'")
+	server.Setup(t, script+"ALTER TABLE t ADD email text DEFAULT 'ada@example.org', ADD image bytea DEFAULT '\\xff',"+
+		"ADD pan int8 DEFAULT 4242424242424242, ADD amex numeric DEFAULT 378282246310005.0, ADD sheet float8 DEFAULT 5555555555554444,"+
+		"ADD serial int8 DEFAULT 4242424242424241, ADD huge numeric DEFAULT 1e30, ADD nan float8 DEFAULT 'NaN'")
 	content := Collect(t.Context(), open(t, server, `
 		table "public.t" { columns = { email = "personal" } }
 		content_scan {
@@ -378,8 +417,12 @@ func TestContent(t *testing.T) {
 	for _, hit := range content.Found {
 		got[hit.Column] += hit.Detector
 	}
-	assert.Empty(t, got["email"])
-	assert.Equal(t, "(binary)", got["image"])
+	for column, want := range map[string]string{
+		"email": "", "image": "(binary)", "pan": "(number)card", "amex": "(number)card", "sheet": "(number)card",
+		"serial": "(number)", "huge": "", "nan": "",
+	} {
+		assert.Equal(t, want, got[column], column)
+	}
 	for value, want := range values {
 		assert.Equal(t, want, got[names[value]], value)
 	}

@@ -39,7 +39,7 @@ func Locate(ctx context.Context, job *collectors.Job, person subjects.Person) []
 		found := &sightings{source: db.Config.Name}
 		for _, name := range slices.Sorted(maps.Keys(db.Config.Subjects)) {
 			home, _ := job.Config.LedgerOf(db.Config.Name, name)
-			if keys := person.Keys[subjects.Home{Source: home.Name, Kind: name}]; keys != nil {
+			if keys := person.Keys[subjects.Home{Source: home.Name, Kind: name}]; len(keys) > 0 {
 				found.byKey(ctx, db, name, keys)
 			}
 		}

@@ -15,33 +15,41 @@ import (
 var textless = regexp.MustCompile(`^(bool|int[248]|float[48]|numeric|money|date|time(stamp)?(tz)?|interval|uuid|oid|xid8?|pg_lsn|(var)?bit|` +
 	`point|line|lseg|box|path|polygon|circle|geometry|geography|vector|halfvec|(int[48]|num|ts|tstz|date)(multi)?range)$`)
 
-// searchable lists a relation's columns that can hold text, but for those declared as unsearched.
-func searchable(relation *snapshot.Relation) []snapshot.Column {
+func holdsText(column snapshot.Column) bool { return !textless.MatchString(column.BaseType) }
+
+// searchable lists the wanted columns of a relation, but for those declared as unsearched.
+func searchable(relation *snapshot.Relation, wanted func(snapshot.Column) bool) []snapshot.Column {
 	if relation.Unpopulated {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(relation.Columns), func(column snapshot.Column) bool {
-		return textless.MatchString(column.BaseType) || slices.Contains(declared(relation).Unsearched, column.Name)
+		return !wanted(column) || slices.Contains(declared(relation).Unsearched, column.Name)
 	})
 }
 
-// texts is one scan that gives (rel, tid, place, value) for each of the columns, in the rows that meet its condition.
-// A value with escapes comes twice, as it stands and decoded. So JSON needs no walk, and is found in a text column,
-// or inside other JSON, as well.
-func texts(db *catalog.Database, relation *snapshot.Relation, columns []snapshot.Column, where func(column string) string) string {
+// stored is one scan that gives (rel, tid, place, value) for each of the columns, in the rows that meet its condition.
+func stored(db *catalog.Database, relation *snapshot.Relation, columns []snapshot.Column, where func(snapshot.Column) string) string {
 	var names, values []string
 	for _, column := range columns {
 		names = append(names, session.Literal(column.Name))
 		text := asText(column, slices.Contains(declared(relation).Encrypted, column.Name))
-		values = append(values, fmt.Sprintf(`CASE WHEN %s THEN (%s) COLLATE "C" END`, where(column.Name), text))
+		values = append(values, fmt.Sprintf(`CASE WHEN %s THEN (%s) COLLATE "C" END`, where(column), text))
 	}
-	return fmt.Sprintf(`SELECT rel, tid, place, unnest(CASE WHEN value ~ '[\\%%\n\r\t]|  ' THEN ARRAY[value, %s] ELSE ARRAY[value] END) AS value
-FROM (SELECT t.tableoid AS rel, t.ctid AS tid, unnest(ARRAY[%s]) AS place, unnest(ARRAY[%s]) AS value FROM %s) stored
-WHERE value <> ''`, decoded("value"), strings.Join(names, ", "), strings.Join(values, ", "), db.From(relation))
+	return fmt.Sprintf("SELECT t.tableoid AS rel, t.ctid AS tid, unnest(ARRAY[%s]) AS place, unnest(ARRAY[%s]) AS value FROM %s",
+		strings.Join(names, ", "), strings.Join(values, ", "), db.From(relation))
+}
+
+// readings gives the values of such a query again, and those with escapes a second time, decoded. So JSON needs no walk,
+// and is found in a text column, or inside other JSON, as well.
+func readings(values string) string {
+	return fmt.Sprintf(`SELECT rel, tid, place,
+  unnest(CASE WHEN value ~ '[\\\n\r\t]|%%[0-9a-fA-F]{2}|  ' THEN ARRAY[value, %s] ELSE ARRAY[value] END) AS value
+FROM (%s) stored WHERE value <> ''`, decoded("value"), values)
 }
 
 // binaryMark ends the text of bytes that are not UTF-8, of which only the ASCII can be searched.
-const binaryMark = "\x01binary"
+// It has an @, so that a search for addresses meets it too.
+const binaryMark = "\x01@binary"
 
 // The bytes of well-formed UTF-8 without NUL, in hex.
 const utf8Hex = `^(0[1-9a-f]|[1-7].|(c[2-9a-f]|d.|e0[ab].|e[1-9abcef][89ab].|ed[89].|(f0[9ab]|f[1-3][89ab]|f48).[89ab].)[89ab].)*$`
@@ -55,8 +63,16 @@ func asText(column snapshot.Column, encrypted bool) string {
 		return bytesAsText(value, encrypted)
 	case !column.Array && slices.Contains([]string{"text", "varchar", "bpchar", "citext", "json", "jsonb"}, column.BaseType):
 		return value + "::text"
+	case !column.Array && column.BaseType == "inet": // a cast would add /32
+		return "concat(" + value + ")"
+	case holdsLongNumbers(column):
+		return value + "::int8::text"
 	}
 	return "to_json(" + value + ")::text"
+}
+
+func holdsLongNumbers(column snapshot.Column) bool {
+	return !column.Array && slices.Contains([]string{"int8", "numeric", "float8"}, column.BaseType)
 }
 
 func bytesAsText(bytes string, encrypted bool) string {

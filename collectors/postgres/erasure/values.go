@@ -37,15 +37,19 @@ func newValueSearch(ctx context.Context, db *catalog.Database, search *subjects.
 }
 
 func (s *valueSearch) run(ctx context.Context, relation *snapshot.Relation) *snapshot.Traces {
-	columns := searchable(relation)
+	columns := searchable(relation, func(column snapshot.Column) bool {
+		return holdsText(column) && (column.BaseType != "inet" || !s.search.Ledger.Shape.OnlyAddresses())
+	})
 	if s.problem != nil || len(columns) == 0 || s.owners == nil {
 		return &snapshot.Traces{Problem: s.problem}
 	}
-	searched := func(column string) string { return s.search.Records.Searched(relation, column) }
-	sql := fmt.Sprintf(`SELECT n, rel, tid, ARRAY[place] AS places FROM (%s) candidates
-JOIN generate_series(1, $2::int) n ON substr($1::bytea, (n - 1) * %d + 1, %[2]d) = %s WHERE %s`,
-		s.candidates(texts(s.db, relation, columns, searched)), subjects.DigestSize,
-		subjects.Digest("candidate"), s.promising("candidate"))
+	searched := func(column snapshot.Column) string { return s.search.Records.Searched(relation, column.Name) }
+	sifted := s.sift(stored(s.db, relation, columns, searched))
+	// Were the planner to see the number of digests, it might think them too many to hash, and go through them for each part.
+	sql := fmt.Sprintf(`WITH sought AS NOT MATERIALIZED (
+  SELECT n, substr($1::bytea, (n - 1) * %[1]d + 1, %[1]d) AS digest FROM generate_series(1, (SELECT $2::int)) n)
+SELECT n, rel, tid, ARRAY[place] AS places FROM (%s) candidates JOIN sought ON digest = %s`,
+		subjects.DigestSize, s.candidates(readings(sifted)), subjects.Digest("candidate"))
 	traces, _ := s.count(ctx, relation, session.Statement{
 		Purpose: "look for erased subjects by value", SQL: sql, Args: []any{s.digests, len(s.owners)},
 		Settings: map[string]string{"enable_nestloop": "off"},
@@ -54,32 +58,30 @@ JOIN generate_series(1, $2::int) n ON substr($1::bytea, (n - 1) * %d + 1, %[2]d)
 }
 
 // candidates cuts each value into what an identifier could be: the whole, each quoted part, and each run of tokens.
-// The arrays in one select list are read in step, which keeps the cost linear in the length of a text.
-func (s *valueSearch) candidates(texts string) string {
+// A step is a token with the gap before it. The arrays in one select list are read side by side, each shifted by one more,
+// which keeps the cost linear in the length of a text.
+func (s *valueSearch) candidates(values string) string {
 	shape := s.search.Ledger.Shape
-	parts := []string{`unnest(string_to_array(text, '"')) AS piece`, "unnest(words) AS w1"}
-	candidates, run, gaps := []string{subjects.Trim("piece"), "w1"}, "w1", "NULL"
+	arrays := []string{`unnest(string_to_array(text, '"')) AS piece`, "split_part(unnest(string_to_array(marked, 'E')), 'S', 2) AS word"}
+	candidates, run := []string{subjects.Trim("piece"), "word"}, "word"
 	for n := 2; n <= shape.Longest(); n++ {
-		gaps = subjects.Gaps("text")
-		parts = append(parts, fmt.Sprintf("unnest(gaps[%[1]d:]) AS g%[1]d, unnest(words[%[1]d:]) AS w%[1]d", n))
-		if run += fmt.Sprintf(" || g%[1]d || w%[1]d", n); shape.Spans(n) {
-			candidates = append(candidates, run, "CASE WHEN starts_with(g2, ')') THEN '(' || "+run+" END") // as in (555) 010-0199
+		arrays = append(arrays, fmt.Sprintf("unnest(steps[%[1]d:]) AS s%[1]d", n))
+		if run += fmt.Sprintf(" || s%d", n); shape.Spans(n) {
+			candidates = append(candidates, run, "CASE WHEN starts_with(s2, ')') THEN '(' || "+run+" END") // as in (555) 010-0199
 		}
 	}
-	return fmt.Sprintf(`SELECT rel, tid, place, unnest(array_remove(ARRAY[%s], NULL)) AS candidate FROM (
-SELECT rel, tid, place, %s FROM (
-SELECT rel, tid, place, text, %s AS words, %s AS gaps FROM (
-SELECT rel, tid, place, unnest(%s) AS text FROM (
-%s) texts) spellings WHERE %s OFFSET 0) cut) tokens`,
-		strings.Join(candidates, ", "), strings.Join(parts, ", "), subjects.Words("text"), gaps, s.spellings("value"), texts, s.promising("text"))
-}
-
-// promising is false of a text that cannot hold an identifier, and is far cheaper than cutting and hashing it.
-func (s *valueSearch) promising(text string) string {
-	if !s.search.Ledger.Shape.OnlyAddresses() {
-		return "true"
+	possible := "candidate <> ''"
+	if shape.OnlyAddresses() {
+		possible = "strpos(candidate, '@') > 0"
 	}
-	return fmt.Sprintf("(strpos(%[1]s, '@') > 0 OR strpos(%[1]s, %s) > 0)", text, session.Literal(binaryMark))
+	return fmt.Sprintf(`SELECT * FROM (
+SELECT rel, tid, place, unnest(array_remove(ARRAY[%s], NULL)) AS candidate FROM (
+SELECT rel, tid, place, %s FROM (
+SELECT *, array_remove(string_to_array(replace(marked, 'S', ''), 'E'), '') AS steps FROM (
+SELECT *, %s AS marked FROM (
+SELECT rel, tid, place, unnest(%s) AS text FROM (
+%s) readings) spellings OFFSET 0) marks OFFSET 0) cut OFFSET 0) tokens) runs WHERE %s`,
+		strings.Join(candidates, ", "), strings.Join(arrays, ", "), subjects.Marked("text"), s.spellings("value"), values, possible)
 }
 
 // spellings is the array of a text's lower-case forms. A ledger's hash may be of a form that was not normalised,

@@ -16,23 +16,31 @@ import (
 	"assay/internal/pgtest"
 )
 
-// oneColumnEach makes a table t with one row, so that a search says by its columns which texts matched.
+// oneColumnEach makes a table t with a row and a column for each text, so that a search says by its columns which matched.
 func oneColumnEach[T any](texts map[string]T) (script string, names map[string]string) {
 	names = map[string]string{}
-	var columns []string
+	var columns, inserts []string
 	for text := range texts {
 		names[text] = fmt.Sprint("c", len(names))
-		columns = append(columns, session.Literal(text)+"::text AS "+names[text])
+		columns = append(columns, names[text]+" text")
+		inserts = append(inserts, fmt.Sprintf("INSERT INTO t (%s) VALUES (%s);", names[text], session.Literal(text)))
 	}
-	return "CREATE TABLE t AS SELECT " + strings.Join(columns, ", ") + ";", names
+	return "CREATE TABLE t (" + strings.Join(columns, ", ") + ");" + strings.Join(inserts, ""), names
 }
 
 const byHash = `erasures = "SELECT user_id AS subject, requested_at, sha256(convert_to(identifier, 'UTF8')) AS identifier_sha256 FROM public.erasures"`
 
+const byHashOfAddress = byHash + "\nidentifier_kind = \"email\""
+
+// assertFound searches with the identifiers as they stand, and with their hashes. The ledger always has gone@example.com.
 func assertFound(t *testing.T, server *pgtest.Server, identifiers string, texts map[string]bool) {
 	script, names := oneColumnEach(texts)
 	server.Setup(t, ledgerTables+script+"INSERT INTO erasures SELECT 2, '2026-01-01', unnest('{"+identifiers+"}'::text[])")
-	for _, ledger := range []string{byValue, byHash} {
+	ledgers := []string{byValue, byHash}
+	if identifiers == "" {
+		ledgers = append(ledgers, byHashOfAddress)
+	}
+	for _, ledger := range ledgers {
 		traces := collectUser(t, open(t, server, user(ledger))).Tables["public.t"].ByValue
 		require.Nil(t, traces.Problem)
 		for text, want := range texts {
@@ -48,6 +56,7 @@ func TestSearchByValue(t *testing.T) {
 		texts := map[string]bool{}
 		for _, text := range []string{
 			"gone@example.com", " GONE@Example.COM\n", "To gone@example.com.", "<gone@example.com>,", "'gone@example.com'", "gone@example.com's",
+			"a@b.example gone@example.com", "a@b.example or gone%2540example.com", `a@b.example \u0067one@example.com`, "gone﹫example.com",
 			"mailto:gone@example.com?x=1", "a=1&u=gone%40example.com&b", "/u/gone@example.com/", "see...gone@example.com--ok", "a@b.c;gone@example.com",
 			"gone@example.com_deleted", "ｇｏｎｅ＠ｅｘａｍｐｌｅ．ｃｏｍ", "連絡先はgone@example.comです", "“gone@example.com”", "x\u00a0gone@example.com",
 			`{"gone@example.com": 1}`, `"Hi\ngone@example.com"`, `"{\"a\":\"\\u0067one\\u0040example.com\"}"`, `"\u0000\ud800 gone@example.com"`,
@@ -66,12 +75,27 @@ func TestSearchByValue(t *testing.T) {
 		}
 		assertFound(t, server, `émile@example.fr,o''brien+x@example.ie,ada lovelace,+49 170 1234567,山田,ガク,𠮷田,bob_7,οδος,"",`+
 			`+33 1 23 45 67 89,佐々木小次郎,(555) 010-0199`, texts)
+
+		for text := range texts {
+			texts[text] = texts[text] && strings.Contains(strings.ToLower(text), "example.com") || strings.Contains(text, "ｇｏｎｅ")
+		}
+		assertFound(t, server, "", texts)
+	})
+
+	t.Run("long identifiers, and odd ones", func(t *testing.T) {
+		assertFound(t, server, `"flat 2, 14 upper high street, st albans, al1 3xy","robert \"bob\" smith",a..b=c@example.jp`, map[string]bool{
+			"Send it to Flat 2, 14 Upper High Street, St Albans, AL1 3XY today": true, "Flat 2, 14 Upper High Street": false,
+			`{"name": "Robert \"Bob\" Smith"}`: true, `ask Robert "Bob" Smith`: true, `["Robert", "Bob", "Smith"]`: false,
+			"to=a..b=c@example.jp;": true, "b=c@example.jp": false,
+		})
+		server.Setup(t, ledgerTables+`INSERT INTO erasures VALUES (2, '2026-01-01', '@gone'); CREATE TABLE t AS SELECT 'thanks, @gone!' AS a`)
+		assert.Equal(t, []string{"t~1(a)"}, remaining(collectUser(t, open(t, server, user(byValue)))))
 	})
 
 	t.Run("addresses alone", func(t *testing.T) {
 		script, names := oneColumnEach(map[string]bool{"ｇｏｎｅ＠ｅｘａｍｐｌｅ．ｃｏｍ": true, `gone\u0040example.com`: true})
-		server.Setup(t, ledgerTables+script+`ALTER TABLE t ADD image bytea DEFAULT '\xff'`)
-		traces := collectUser(t, open(t, server, user(byHash+"\nidentifier_kind = \"email\""))).Tables["public.t"].ByValue
+		server.Setup(t, ledgerTables+script+`ALTER TABLE t ADD image bytea; INSERT INTO t (image) VALUES ('\xff')`)
+		traces := collectUser(t, open(t, server, user(byHashOfAddress))).Tables["public.t"].ByValue
 		assert.Len(t, traces.Columns, len(names))
 		assert.Equal(t, []string{"image"}, traces.Binary)
 	})

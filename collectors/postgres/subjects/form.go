@@ -1,13 +1,11 @@
 package subjects
 
 import (
-	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
-	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
-	"assay/internal/snapshot"
 )
 
 // form is the type in which keys are compared. Its value is that type's name.
@@ -55,14 +53,23 @@ func (f form) parse(text string) string {
 	return text
 }
 
-// split is the array of the parts of a text that lists keys, as [1, "2"] does. A uuid is one whatever stands before
-// it, as in user:UUID, but a number there may count something else.
-func (f form) split(text string) string {
+// split is the array of the parts of a text that lists or wraps keys, as [1, "2"] and user:2 do. A uuid is a key
+// whatever stands before it. A number may count something else, so it has to follow the name of the kind or its table.
+func (k *Kind) split(text string) string {
 	marks := `[]{}"';|`
-	if f == asUUID {
+	if k.form == asUUID {
 		marks += ":/_= "
+	} else {
+		wrapped := `(?:^|[^a-z])` + k.noun() + `(?:_?id)?[:/=#_ -]{0,2}([0-9]+)(?![0-9a-z])`
+		text = fmt.Sprintf(`regexp_replace(%s, %s, ',\1,', 'gi')`, text, session.Literal(wrapped))
 	}
-	return fmt.Sprintf("string_to_array(translate((%s)::text COLLATE \"C\", %s, '%s'), ',')", text, session.Literal(marks), strings.Repeat(",", len(marks)))
+	return fmt.Sprintf("string_to_array(translate(%s, %s, '%s'), ',')", text, session.Literal(marks), strings.Repeat(",", len(marks)))
+}
+
+// noun is a pattern for what applications call a subject: the name of the kind or of its table, singular or plural.
+func (k *Kind) noun() string {
+	singular := func(name string) string { return regexp.QuoteMeta(strings.TrimSuffix(strings.ToLower(name), "s")) }
+	return "(?:" + singular(k.Name) + "|" + singular(k.Table.Name) + ")s?"
 }
 
 // common is the form in which a link's values meet the keys. A typed link keeps its type, and so its index.
@@ -73,11 +80,12 @@ func (k *Kind) common(link Link) form {
 	return link.form
 }
 
-// convert turns a value of one form into another.
+// convert turns a value of one form into another. Text that is folded also loses a lead such as user: or /users/.
 func (k *Kind) convert(value string, from, to form) string {
 	switch {
 	case to == asText && k.folding != nil:
-		return k.folding.Fold("btrim(" + value + "::text)")
+		folded := k.folding.Fold("btrim(" + value + "::text)")
+		return fmt.Sprintf("regexp_replace(%s, %s, '')", folded, session.Literal("^/?"+k.noun()+"[:/]"))
 	case to == asText:
 		return value + "::text"
 	case from == to:
@@ -86,52 +94,14 @@ func (k *Kind) convert(value string, from, to form) string {
 	return to.parse(value)
 }
 
-// Folding writes the SQL that brings text to one letter case and Unicode form, whatever the database's locale.
-type Folding struct {
-	Collation string // one that knows the case of every letter
-	Unicode   bool   // the database's encoding is UTF8, which normalize() needs
-}
-
-const foldingSQL = `SELECT coalesce((SELECT collname::text FROM pg_collation, unnest(ARRAY[
-    'und-x-icu', 'pg_unicode_fast', 'pg_c_utf8', 'C.utf8', 'C.UTF-8', 'en_US.utf8', 'en_US.UTF-8', 'en_US']) WITH ORDINALITY known(name, rank)
-  WHERE collname = name AND collnamespace = 'pg_catalog'::regnamespace AND getdatabaseencoding() <> 'SQL_ASCII'
-    AND collencoding IN (-1, pg_char_to_encoding(getdatabaseencoding())) ORDER BY rank LIMIT 1), ''), getdatabaseencoding() = 'UTF8'`
-
-// FoldingOf finds out how a database can fold text.
-func FoldingOf(ctx context.Context, db *catalog.Database) (Folding, *snapshot.Problem) {
-	var f Folding
-	problem := db.Row(ctx, session.Statement{Purpose: "find a Unicode collation", SQL: foldingSQL}, &f.Collation, &f.Unicode)
-	if problem == nil && f.Collation == "" {
-		problem = &snapshot.Problem{
-			Cause:  "the database has no collation that knows the letter case of Unicode text",
-			Remedy: "Use the UTF8 encoding, and import the collations with pg_import_system_collations('pg_catalog').",
-		}
+// Comparable brings a row's value and a key, each with the catalog's name of its type, to one type in any spelling.
+func Comparable(value, valueType, key, keyType string) (string, string) {
+	valueForm, keyForm := formOf(valueType), formOf(keyType)
+	switch {
+	case valueType == "citext":
+		return "lower(" + value + "::text)", "lower(" + key + "::text)"
+	case valueForm == asText:
+		return keyForm.parse(value), keyForm.parse(key)
 	}
-	return f, problem
-}
-
-// IsASCII is true of text that needs no Unicode tables, which is most text.
-func (f Folding) IsASCII(text string) string {
-	if f.Unicode {
-		return fmt.Sprintf("octet_length(%[1]s) = length(%[1]s)", text)
-	}
-	return fmt.Sprintf("octet_length(convert_to(%[1]s, 'UTF8')) = length(%[1]s)", text)
-}
-
-// Lower is the text in lower case.
-func (f Folding) Lower(text string) string {
-	return fmt.Sprintf(`lower(%s COLLATE %s) COLLATE "C"`, text, session.Ident(f.Collation))
-}
-
-// Normal is the text in a Unicode normal form.
-func (f Folding) Normal(text, normalForm string) string {
-	if !f.Unicode {
-		return text
-	}
-	return fmt.Sprintf("normalize(%s, %s)", text, normalForm)
-}
-
-// Fold is the text in lower case and NFKC.
-func (f Folding) Fold(text string) string {
-	return fmt.Sprintf(`CASE WHEN %s THEN lower(%s COLLATE "C") ELSE %s END`, f.IsASCII(text), text, f.Lower(f.Normal(text, "NFKC")))
+	return value, valueForm.parse(key)
 }

@@ -34,16 +34,12 @@ func (k *Kind) held(ctx context.Context, relation *snapshot.Relation, instant st
 		common := k.common(link)
 		keys := fmt.Sprintf("(SELECT %s FROM %s h WHERE %s)", k.convert("h.subject", asText, common), session.Enclose(k.Holds), active(instant))
 		if link.array {
-			ways = append(ways, fmt.Sprintf("EXISTS (SELECT FROM unnest(%s) e(key) WHERE (%s IN %s) IS TRUE)",
-				link.value, k.convert("e.key", link.form, common), keys))
+			ways = append(ways, fmt.Sprintf("EXISTS (SELECT FROM (%s) named(key) WHERE (named.key IN %s) IS TRUE)", k.keys(link), keys))
 		} else {
 			ways = append(ways, k.convert(link.value, link.form, common)+" IN "+keys)
 		}
 	}
-	for _, hop := range k.Hops(relation) {
-		if k.distance[hop.Parent] >= k.distance[relation] {
-			continue
-		}
+	for _, hop := range k.nearerHops(relation) {
 		inner, problem := k.held(ctx, hop.Parent, instant)
 		if problem != nil {
 			return "", problem
@@ -58,6 +54,18 @@ func (k *Kind) held(ctx context.Context, relation *snapshot.Relation, instant st
 func active(instant string) string {
 	return fmt.Sprintf("(h.started_at IS NULL OR h.started_at::timestamptz <= %[1]s) "+
 		"AND (h.released_at IS NULL OR h.released_at::timestamptz > %[1]s)", instant)
+}
+
+// begun is true of a hold h that is in force and has a start. One with none may be a draft, and a pass must not rest on it.
+func begun(instant string) string { return "h.started_at IS NOT NULL AND " + active(instant) }
+
+// HeldKeys lists the subjects whose hold has begun and not ended.
+func (k *Kind) HeldKeys(ctx context.Context) ([]string, *snapshot.Problem) {
+	return k.texts(ctx, session.Statement{
+		Purpose: "read the holds on subject " + k.Name, Settings: k.Settings(nil),
+		SQL: fmt.Sprintf("SELECT DISTINCT h.subject::text FROM %s h WHERE h.subject IS NOT NULL AND %s",
+			session.Enclose(k.Holds), begun(catalog.Timestamp(k.db.Job.Now))),
+	})
 }
 
 // checkHolds runs the query by itself. Inside another, a column that its table lacks would be taken from t.

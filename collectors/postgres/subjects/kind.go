@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/collectors"
 	"assay/collectors/postgres/catalog"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -22,16 +23,20 @@ type Kind struct {
 	Table  *snapshot.Relation // the one that has the key
 	Column *snapshot.Column
 
-	db       *catalog.Database
-	form     form
-	folding  *Folding
-	keys     map[*snapshot.Relation][]snapshot.ForeignKey
-	copied   map[*snapshot.Relation][]string // the columns into which a materialised view copies a key
-	distance map[*snapshot.Relation]int      // in foreign keys, to a relation that holds the key
-	links    map[*snapshot.Relation][]Link
-	holdsOK  bool
-	path     string // the search path that its declared SQL needs, if not the default
+	db          *catalog.Database
+	form        form
+	folding     *Folding
+	foreignKeys map[*snapshot.Relation][]snapshot.ForeignKey
+	views       map[*snapshot.Relation]viewColumns
+	distance    map[*snapshot.Relation]int // in foreign keys, to a relation that holds the key
+	links       map[*snapshot.Relation][]Link
+	records     *Records
+	holdsOK     bool
+	path        string // the search path that its declared SQL needs, if not the default
 }
+
+// Home is a kind of subject in the database that issues its keys.
+type Home struct{ Source, Kind string }
 
 // Open resolves a kind's key against the catalog, and follows the foreign keys that lead to it.
 func Open(ctx context.Context, db *catalog.Database, subject *config.Subject) (*Kind, *snapshot.Problem) {
@@ -63,6 +68,33 @@ func Open(ctx context.Context, db *catalog.Database, subject *config.Subject) (*
 	k.measureDistances()
 	k.path = k.searchPath()
 	return k, nil
+}
+
+// InDatabase reads from a postgres block over a connection of its own. A standby that lags is refused.
+func InDatabase(
+	ctx context.Context, job *collectors.Job, source string, read func(*catalog.Database) *snapshot.Problem,
+) *snapshot.Problem {
+	db, problem := catalog.Open(ctx, job, job.Config.Postgres[source], &snapshot.PostgresMemory{})
+	if problem == nil {
+		defer db.Close()
+		if doubts := db.Facts.Source.Problems; len(doubts) > 0 {
+			problem = &doubts[0]
+		} else if problem = read(db); problem == nil {
+			return nil
+		}
+	}
+	return &snapshot.Problem{Cause: fmt.Sprintf("in postgres %q, %s", source, problem.Cause), Remedy: problem.Remedy}
+}
+
+// Visit opens a kind of subject in a postgres block, over a connection of its own.
+func Visit(ctx context.Context, job *collectors.Job, home Home, read func(*Kind) *snapshot.Problem) *snapshot.Problem {
+	return InDatabase(ctx, job, home.Source, func(db *catalog.Database) *snapshot.Problem {
+		k, problem := Open(ctx, db, db.Config.Subjects[home.Kind])
+		if problem != nil {
+			return problem
+		}
+		return read(k)
+	})
 }
 
 func (k *Kind) searchPath() string {

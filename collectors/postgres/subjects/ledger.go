@@ -9,8 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"assay/collectors"
-	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
 	"assay/internal/snapshot"
 )
@@ -58,47 +56,12 @@ func (l *Ledger) Receipted(request Request, copyName string) bool {
 	return i >= 0 && request.done&(1<<i) != 0
 }
 
-// Fetch reads the ledger of a kind of subject in a postgres block, over a connection of its own.
-func Fetch(ctx context.Context, job *collectors.Job, source, kind string) (*Ledger, *snapshot.Problem) {
-	home, subject := job.Config.LedgerOf(source, kind)
-	if subject == nil || subject.Erasures == "" {
-		return nil, &snapshot.Problem{
-			Cause: fmt.Sprintf("postgres %q has no erasure ledger for subject %q", source, kind), Remedy: "Add erasures to that subject.",
-		}
-	}
-	var ledger *Ledger
-	problem := InDatabase(ctx, job, home.Name, func(db *catalog.Database) *snapshot.Problem {
-		k, problem := Open(ctx, db, subject)
-		if problem == nil {
-			_, problem = k.Records(ctx) // which refuses a ledger on another server
-		}
-		if problem == nil {
-			ledger, problem = k.ReadLedger(ctx)
-		}
+// borrow reads the ledger from the database that has it. Keys that are text here take on its type.
+func (k *Kind) borrow(ctx context.Context) (ledger *Ledger, problem *snapshot.Problem) {
+	problem = Visit(ctx, k.db.Job, Home{k.Ledger, k.Name}, func(home *Kind) (problem *snapshot.Problem) {
+		ledger, problem = home.ReadLedger(ctx)
 		return problem
 	})
-	return ledger, problem
-}
-
-// InDatabase reads from a postgres block over a connection of its own. A standby that lags is refused.
-func InDatabase(
-	ctx context.Context, job *collectors.Job, source string, read func(*catalog.Database) *snapshot.Problem,
-) *snapshot.Problem {
-	db, problem := catalog.Open(ctx, job, job.Config.Postgres[source], &snapshot.PostgresMemory{})
-	if problem == nil {
-		defer db.Close()
-		if doubts := db.Facts.Source.Problems; len(doubts) > 0 {
-			problem = &doubts[0]
-		} else if problem = read(db); problem == nil {
-			return nil
-		}
-	}
-	return &snapshot.Problem{Cause: fmt.Sprintf("in postgres %q, %s", source, problem.Cause), Remedy: problem.Remedy}
-}
-
-// Borrow reads the ledger of a kind whose erasures are in another database. Keys that are text here take on its type.
-func (k *Kind) Borrow(ctx context.Context) (*Ledger, *snapshot.Problem) {
-	ledger, problem := Fetch(ctx, k.db.Job, k.db.Config.Name, k.Name)
 	if problem != nil {
 		return nil, problem
 	}
@@ -127,8 +90,11 @@ type ledgerRow struct {
 	completed        []pgtype.Int8 // by copy
 }
 
-// ReadLedger reads the requests of a kind whose erasures are in this database.
+// ReadLedger reads the kind's requests, from this database or the one that its ledger setting names.
 func (k *Kind) ReadLedger(ctx context.Context) (*Ledger, *snapshot.Problem) {
+	if k.Ledger != "" {
+		return k.borrow(ctx)
+	}
 	if k.Deadline.IsZero() {
 		return nil, &snapshot.Problem{Cause: "subject " + k.Name + " has no deadline", Remedy: `Add deadline = "30d" to its block.`}
 	}
@@ -144,6 +110,9 @@ func (k *Kind) ReadLedger(ctx context.Context) (*Ledger, *snapshot.Problem) {
 	}, func(rows pgx.Rows) error {
 		ledger, times = &Ledger{copies: k.Copies, form: k.form}, newConvergence(k.Subject, k.db.Job.Now)
 		ledger.HasIdentifiers = query.plain || query.hashed
+		if shape := hashedShape(k.Subject); query.hashed && !shape.OnlyAddresses() {
+			ledger.HashedWords = shape.Longest()
+		}
 		var r ledgerRow
 		into := []any{&r.key, &r.first, &r.requested, &r.invalid, &r.digests, &r.shapes, &r.held, &r.released, &r.done, &r.completed}
 		_, err := pgx.ForEachRow(rows, into, func() error {
@@ -168,13 +137,13 @@ func (l *Ledger) add(r *ledgerRow, cutoff int64) (due bool) {
 	late := r.requested.Valid && r.requested.Int64 < cutoff
 	due = late && !r.held
 	l.Subjects++
-	switch {
-	case due && len(r.digests) == 0:
-		l.Unidentified++
-		fallthrough
-	case due:
+	if due {
 		l.Due++
-	case late:
+	}
+	if due && len(r.digests) == 0 {
+		l.Unidentified++
+	}
+	if late && r.held {
 		l.Held++
 	}
 	l.addIdentifiers(r.digests, r.shapes)

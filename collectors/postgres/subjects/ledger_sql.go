@@ -52,6 +52,9 @@ func (k *Kind) ledgerQuery(ctx context.Context) (*ledgerQuery, *snapshot.Problem
 	if problem == nil && k.Receipts != "" {
 		_, problem = k.describe(ctx, "receipts", k.Receipts, "subject", "copy", "status", "completed_at")
 	}
+	if problem == nil {
+		_, problem = k.Records(ctx) // for its refusal of a foreign table
+	}
 	return q, problem
 }
 
@@ -67,10 +70,7 @@ func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...stri
 		Purpose: "list the columns of " + setting, SQL: "SELECT * FROM " + session.Enclose(sql) + " q LIMIT 0", Settings: k.Settings(nil),
 	}, func(rows pgx.Rows) error {
 		for i, field := range rows.FieldDescriptions() {
-			columns[field.Name] = output{place: i}
-			if known, ok := rows.Conn().TypeMap().TypeForOID(field.DataTypeOID); ok {
-				columns[field.Name] = output{i, known.Name}
-			}
+			columns[field.Name] = output{i, catalog.TypeName(rows, field.DataTypeOID)}
 		}
 		return nil
 	})
@@ -92,35 +92,41 @@ func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...stri
 
 func micros(instant string) string { return "(date_part('epoch', " + instant + ") * 1e6)::int8" }
 
-// A hold with no start may be a draft, so it defers nothing.
+// sql gives the fields of a ledgerRow.
 func (q *ledgerQuery) sql() string {
 	now := catalog.Timestamp(q.db.Job.Now)
-	held, released, done, completed, joins, group := "false", "NULL::int8", "0::int8", "NULL::int8[]", "", ""
-	match := q.convert("s.key", q.form, q.form)
-	if q.Holds != "" {
-		held, released = "h.held IS TRUE", "h.released"
-		joins = fmt.Sprintf(`
-LEFT JOIN (SELECT %s AS key, bool_or(h.started_at IS NOT NULL AND %s) AS held, %s AS released FROM %s h GROUP BY 1) h ON h.key = %s`,
-			q.convert("h.subject", asText, q.form), active(now),
-			micros("max(h.released_at::timestamptz) FILTER (WHERE h.released_at::timestamptz BETWEEN 'epoch' AND "+now+")"),
-			session.Enclose(q.Holds), match)
+	holdColumns, holdJoin := q.holds(now)
+	receiptColumns, receiptJoin := q.receipts(now)
+	return fmt.Sprintf("SELECT s.key::text, %s, %s, s.invalid, s.digests, s.shapes, %s, %s\nFROM (%s) s%s%s",
+		micros("s.first"), micros("s.requested"), holdColumns, receiptColumns, q.subjects(now), holdJoin, receiptJoin)
+}
+
+// holds gives whether a subject s is held, and when their last hold ended.
+func (q *ledgerQuery) holds(now string) (columns, join string) {
+	if q.Holds == "" {
+		return "false, NULL::int8", ""
 	}
-	if q.Receipts != "" {
-		var names, times []string
-		for i, name := range q.Copies {
-			names = append(names, session.Literal(name))
-			times = append(times, micros(fmt.Sprintf(
-				"min(r.at) FILTER (WHERE r.copy = %d AND r.at BETWEEN date_trunc('day', s.requested) AND %s)", i, now)))
-		}
-		done, completed = "coalesce(bit_or(1::int8 << r.copy), 0)", "ARRAY["+strings.Join(times, ", ")+"]::int8[]"
-		joins += fmt.Sprintf(`
+	released := "max(h.released_at::timestamptz) FILTER (WHERE h.released_at::timestamptz BETWEEN 'epoch' AND " + now + ")"
+	return "h.held IS TRUE, h.released", fmt.Sprintf(`
+LEFT JOIN (SELECT %s AS key, bool_or(%s) AS held, %s AS released FROM %s h GROUP BY 1) h ON h.key = %s`,
+		q.convert("h.subject", asText, q.form), begun(now), micros(released), session.Enclose(q.Holds), q.convert("s.key", q.form, q.form))
+}
+
+// receipts gives a bit for each copy that says done of a subject s, and each copy's earliest time that can be true.
+func (q *ledgerQuery) receipts(now string) (columns, join string) {
+	if q.Receipts == "" {
+		return "0::int8, NULL::int8[]", ""
+	}
+	var names, times []string
+	for i, name := range q.Copies {
+		earliest := fmt.Sprintf("min(r.at) FILTER (WHERE r.copy = %d AND r.at BETWEEN date_trunc('day', s.requested) AND %s)", i, now)
+		names, times = append(names, session.Literal(name)), append(times, micros(earliest))
+	}
+	return "coalesce(bit_or(1::int8 << r.copy), 0), ARRAY[" + strings.Join(times, ", ") + "]::int8[]", fmt.Sprintf(`
 LEFT JOIN (SELECT %s AS key, array_position(ARRAY[%s]::text[], r.copy::text) - 1 AS copy, r.completed_at::timestamptz AS at
-  FROM %s r WHERE lower(r.status::text) = 'done') r ON r.key = %s`,
-			q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Receipts), match)
-		group = "\nGROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
-	}
-	return fmt.Sprintf("SELECT s.key::text, %s, %s, s.invalid, s.digests, s.shapes, %s, %s, %s, %s\nFROM (%s) s%s%s",
-		micros("s.first"), micros("s.requested"), held, released, done, completed, q.subjects(now), joins, group)
+  FROM %s r WHERE lower(r.status::text) = 'done') r ON r.key = %s
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8`,
+		q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Receipts), q.convert("s.key", q.form, q.form))
 }
 
 // subjects groups the requests. One that lies ahead of both clocks would never fall due, and is invalid.

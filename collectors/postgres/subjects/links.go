@@ -3,9 +3,7 @@ package subjects
 import (
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"assay/collectors/postgres/catalog"
@@ -19,137 +17,7 @@ type Link struct {
 	value   string // over t
 	array   bool
 	form    form
-}
-
-// Hop is a foreign key to a relation whose rows belong to subjects.
-type Hop struct {
-	snapshot.ForeignKey
-	Parent *snapshot.Relation
-}
-
-// gatherForeignKeys gives each relation those of its family too: a child does not inherit a constraint, a detached
-// partition may have lost it, and a partitioned table may have it only on the partitions.
-func (k *Kind) gatherForeignKeys() {
-	k.keys = map[*snapshot.Relation][]snapshot.ForeignKey{}
-	add := func(to *snapshot.Relation, keys []snapshot.ForeignKey) {
-		for _, key := range keys {
-			lacking := slices.ContainsFunc(key.Columns, func(name string) bool { return to.Column(name) == nil })
-			known := slices.ContainsFunc(k.keys[to], func(other snapshot.ForeignKey) bool {
-				return other.Target == key.Target && slices.Equal(other.Columns, key.Columns)
-			})
-			if !lacking && !known && k.db.Facts.Relations[key.Target] != nil {
-				k.keys[to] = append(k.keys[to], key)
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(k.db.Facts.Relations)) {
-		relation := k.db.Facts.Relations[name]
-		for _, ancestor := range k.ancestry(relation) {
-			add(relation, ancestor.ForeignKeys)
-			if relation.Partition && ancestor.Kind == "partitioned" {
-				add(ancestor, relation.ForeignKeys)
-			}
-		}
-	}
-}
-
-func (k *Kind) measureDistances() {
-	k.distance = map[*snapshot.Relation]int{}
-	children := map[*snapshot.Relation][]*snapshot.Relation{}
-	var queue []*snapshot.Relation
-	for _, relation := range k.db.Facts.Relations {
-		if len(k.written(relation)) > 0 && !relation.Unpopulated {
-			k.distance[relation] = 0
-			queue = append(queue, relation)
-		}
-		for _, hop := range k.candidateHops(relation) {
-			children[hop.Parent] = append(children[hop.Parent], relation)
-		}
-	}
-	for i := 0; i < len(queue); i++ {
-		for _, child := range children[queue[i]] {
-			if !k.Linked(child) {
-				k.distance[child] = k.distance[queue[i]] + 1
-				queue = append(queue, child)
-			}
-		}
-	}
-}
-
-// Linked reports whether a relation's rows can belong to subjects of this kind.
-func (k *Kind) Linked(relation *snapshot.Relation) bool {
-	_, linked := k.distance[relation]
-	return linked
-}
-
-// Distance is the fewest foreign keys between a linked relation and one that holds the key.
-func (k *Kind) Distance(relation *snapshot.Relation) int { return k.distance[relation] }
-
-// Declared is a relation's subject setting for this kind, and whether there is one. An empty one says "nobody's".
-func (k *Kind) Declared(relation *snapshot.Relation) ([]string, bool) {
-	if relation.Declared == nil {
-		return nil, false
-	}
-	written, declared := relation.Declared.Subject[k.Name]
-	return written, declared
-}
-
-// written lists the columns and SQL that hold the key: the key itself, what is declared, and foreign keys to it.
-// In the key's own table such a foreign key (invited_by) points at another person, and does not make the row theirs.
-func (k *Kind) written(relation *snapshot.Relation) []string {
-	declared, isDeclared := k.Declared(relation)
-	all := slices.Concat(declared, k.copied[relation])
-	switch {
-	case k.HasKey(relation):
-		all = append(all, k.Column.Name)
-	case !isDeclared || len(declared) > 0:
-		for _, key := range k.keys[relation] {
-			if i := k.keyColumn(key); i >= 0 {
-				all = append(all, key.Columns[i])
-			}
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-// keyColumn is the place of the subject's key among a foreign key's columns, or -1.
-func (k *Kind) keyColumn(key snapshot.ForeignKey) int {
-	if !k.HasKey(k.db.Facts.Relations[key.Target]) {
-		return -1
-	}
-	return slices.Index(key.TargetColumns, k.Column.Name)
-}
-
-// A relation that says whose its rows are does not take on the subjects of the rows that it refers to.
-func (k *Kind) candidateHops(relation *snapshot.Relation) (hops []Hop) {
-	if _, declared := k.Declared(relation); declared || k.HasKey(relation) {
-		return nil
-	}
-	for _, key := range k.keys[relation] {
-		if k.keyColumn(key) < 0 {
-			hops = append(hops, Hop{key, k.db.Facts.Relations[key.Target]})
-		}
-	}
-	return hops
-}
-
-// Hops lists the foreign keys through which a relation's rows belong to the subjects of other rows.
-func (k *Kind) Hops(relation *snapshot.Relation) []Hop {
-	return slices.DeleteFunc(k.candidateHops(relation), func(hop Hop) bool { return !k.Linked(hop.Parent) })
-}
-
-// Ends gives the two sides of a hop as lists of SQL, for the aliases of the referring and the referred row.
-func (h Hop) Ends(child, parent string) (from, to string) {
-	var froms, tos []string
-	for i, target := range h.TargetColumns {
-		from, to = child+"."+session.Ident(h.Columns[i]), parent+"."+session.Ident(target)
-		if h.Parent.Column(target).BaseType == "citext" { // its own = is not on the search path
-			from, to = "lower("+from+"::text)", "lower("+to+"::text)"
-		}
-		froms, tos = append(froms, from), append(tos, to)
-	}
-	return strings.Join(froms, ", "), strings.Join(tos, ", ")
+	text    string // what the keys are read from, if they are numbers or uuids that must stand in text
 }
 
 // Links lists the ways in which a relation holds the key itself.
@@ -159,7 +27,7 @@ func (k *Kind) Links(ctx context.Context, relation *snapshot.Relation) ([]Link, 
 	}
 	var links []Link
 	for _, written := range k.written(relation) {
-		link, problem := k.Link(ctx, relation, written)
+		link, problem := k.link(ctx, relation, written)
 		if problem != nil {
 			return nil, problem
 		}
@@ -175,10 +43,10 @@ var returnsSet = regexp.MustCompile(`(?i)^\W*(pg_catalog\.)?(unnest|jsonb?_(arra
 const jsonTexts = `ARRAY(SELECT unnest(CASE WHEN jsonb_typeof(part) = 'object' THEN ARRAY(SELECT jsonb_object_keys(part))
   ELSE ARRAY[part #>> '{}'] END) FROM jsonb_path_query(to_jsonb(%s), 'strict $.**') part)`
 
-// Link resolves one column or piece of SQL.
-func (k *Kind) Link(ctx context.Context, relation *snapshot.Relation, written string) (Link, *snapshot.Problem) {
-	sql := written
-	if relation.Column(written) == nil && returnsSet.MatchString(written) {
+// link resolves one column or piece of SQL.
+func (k *Kind) link(ctx context.Context, relation *snapshot.Relation, written string) (Link, *snapshot.Problem) {
+	sql, isSQL := written, relation.Column(written) == nil
+	if isSQL && returnsSet.MatchString(written) {
 		sql = "ARRAY(SELECT " + session.Enclose(written) + ")"
 	}
 	typeName, problem := k.db.TypeOf(ctx, relation, "subject", sql)
@@ -187,15 +55,54 @@ func (k *Kind) Link(ctx context.Context, relation *snapshot.Relation, written st
 	}
 	base, array := strings.CutPrefix(typeName, "_")
 	link := Link{Written: written, value: catalog.Expression(relation, sql), array: array, form: formOf(base)}
-	// A type that the driver does not know may be an array, and to_jsonb finds that out.
-	if base == "json" || base == "jsonb" || relation.Column(written) == nil && strings.Contains(base, " ") {
-		link.value, link.array = fmt.Sprintf(jsonTexts, link.value), true
-	}
 	if link.form.excludes(k.form) || base == "bool" || strings.HasPrefix(base, "timestamp") {
 		return Link{}, &snapshot.Problem{
 			Cause:  fmt.Sprintf("%s has the type %s, which cannot hold the key %s", written, typeName, k.Key),
 			Remedy: `Let subject give the key itself, as in "CASE WHEN owner_type = 'User' THEN owner_id END".`,
 		}
 	}
+	// A type that the driver does not know may be an array, and to_jsonb finds that out.
+	if base == "json" || base == "jsonb" || isSQL && strings.Contains(base, " ") {
+		link.value, link.array = fmt.Sprintf(jsonTexts, link.value), true
+	}
+	if link.form == asText && k.form != asText {
+		if link.array {
+			link.value = "array_to_string(" + link.value + ", ',')"
+		}
+		link.text = "(" + link.value + `)::text COLLATE "C"`
+		link.value, link.array = k.split(link.text), true
+	}
 	return link, nil
+}
+
+// keys is a subquery over t for the keys that a link gives, in the form in which they are compared.
+func (k *Kind) keys(link Link) string {
+	return fmt.Sprintf("SELECT %s FROM unnest(%s) e(key)", k.convert("e.key", link.form, k.common(link)), link.value)
+}
+
+// CheckSpelling refuses a link whose text has digits, but never a key. It wraps or hashes them in a way of its own,
+// as usr2 does, and would never lead to anybody. One key ends the search, so a sound link costs little.
+func (k *Kind) CheckSpelling(ctx context.Context, relation *snapshot.Relation, links []Link) *snapshot.Problem {
+	for _, link := range links {
+		if link.text == "" {
+			continue
+		}
+		var keyless bool
+		problem := k.db.Row(ctx, session.Statement{
+			Purpose: "see whether a link holds keys", Subject: catalog.KeyOf(relation), Settings: k.Settings(nil),
+			SQL: fmt.Sprintf(`SELECT EXISTS (SELECT FROM %[1]s WHERE %[2]s ~ '[0-9]')
+  AND NOT EXISTS (SELECT FROM %[1]s, LATERAL (%[3]s) named(assay_key) WHERE assay_key IS NOT NULL)`,
+				k.db.From(relation), link.text, k.keys(link)),
+		}, &keyless)
+		if problem != nil {
+			return problem
+		}
+		if keyless {
+			return &snapshot.Problem{
+				Cause:  fmt.Sprintf("%s has values, but none of them can be read as the key %s", link.Written, k.Key),
+				Remedy: `Let subject give the key itself, as in "substring(actor FROM '^usr([0-9]+)$')", or [] if the rows are nobody's.`,
+			}
+		}
+	}
+	return nil
 }

@@ -24,10 +24,9 @@ type Search struct {
 // Owned is a query with a row for each subject n, counted from 1 in $1, and each row (rel, tid) of theirs.
 // Its column places is the given SQL over t, a text array, or if that is "" the link by which the row was found.
 // The query is "" if no path is left.
-func (s *Search) Owned(ctx context.Context, relation *snapshot.Relation, places string) (string, *snapshot.Problem) {
-	links, problem := s.Kind.Links(ctx, relation)
-	if problem != nil {
-		return "", problem
+func (s *Search) Owned(ctx context.Context, relation *snapshot.Relation, links []Link, places string) (string, *snapshot.Problem) {
+	if len(s.hops(relation)) == 0 {
+		return s.Direct(relation, links, places), nil
 	}
 	involved := []*snapshot.Relation{relation}
 	for i := 0; i < len(involved); i++ {
@@ -36,9 +35,6 @@ func (s *Search) Owned(ctx context.Context, relation *snapshot.Relation, places 
 				involved = append(involved, hop.Parent)
 			}
 		}
-	}
-	if len(s.hops(relation)) == 0 {
-		return s.Direct(relation, links, places), nil
 	}
 	return s.throughHops(ctx, involved, places)
 }
@@ -59,9 +55,6 @@ func (s *Search) joins(relation *snapshot.Relation, from string, links []Link, p
 		value, common := link.value, s.Kind.common(link)
 		if link.array {
 			value = "unnest(" + value + ")"
-		}
-		if link.form == asText && common != asText {
-			value = "unnest(" + common.split(value) + ")"
 		}
 		key := s.Kind.convert("due.key", asText, common)
 		if s.Ledger.form == common && common != asText {
@@ -99,15 +92,12 @@ JOIN %s p ON o.relation = %d AND p.tableoid = o.rel AND p.ctid = o.tid JOIN %s O
 	if seeds == nil {
 		return "", nil
 	}
-	if places == "" {
-		places = "o.places"
-	}
 	return fmt.Sprintf(`WITH RECURSIVE owned(relation, n, rel, tid, places) AS (
 %s
 UNION (WITH found AS (SELECT * FROM owned)
 %s))
 SELECT o.n, o.rel, o.tid, %s AS places FROM owned o JOIN %s ON o.relation = 0 AND t.tableoid = o.rel AND t.ctid = o.tid`,
-		strings.Join(seeds, "\nUNION ALL\n"), strings.Join(steps, "\nUNION ALL\n"), places, s.Kind.db.From(involved[0])), nil
+		strings.Join(seeds, "\nUNION ALL\n"), strings.Join(steps, "\nUNION ALL\n"), cmp.Or(places, "o.places"), s.Kind.db.From(involved[0])), nil
 }
 
 // placesOr is the places if there are some, and else an array of the one name.

@@ -18,22 +18,20 @@ func (k *Kind) Pairs(ctx context.Context, relation *snapshot.Relation, keys, fro
 		return "", problem
 	}
 	var ways []string
-	way := func(owners, on string) {
+	way := func(from, owners, on string) {
 		ways = append(ways, fmt.Sprintf("SELECT owner.assay_key, %s FROM %s JOIN %s ON %s", columns, from, owners, on))
 	}
 	for _, link := range links {
 		common := k.common(link)
-		wanted := k.convert("owner.assay_key", asText, common)
-		on := k.convert(link.value, link.form, common) + " = " + wanted
+		owners, wanted := "(SELECT key FROM "+keys+") owner(assay_key)", k.convert("owner.assay_key", asText, common)
 		if link.array {
-			on = fmt.Sprintf("%s IN (SELECT %s FROM unnest(%s) e(key))", wanted, k.convert("e.key", link.form, common), link.value)
+			named := fmt.Sprintf("%s CROSS JOIN LATERAL (SELECT DISTINCT * FROM (%s) e) named(assay_named)", from, k.keys(link))
+			way(named, owners, "assay_named = "+wanted)
+		} else {
+			way(from, owners, k.convert(link.value, link.form, common)+" = "+wanted)
 		}
-		way("(SELECT key FROM "+keys+") owner(assay_key)", on)
 	}
-	for _, hop := range k.Hops(relation) {
-		if k.distance[hop.Parent] >= k.distance[relation] {
-			continue
-		}
+	for _, hop := range k.nearerHops(relation) {
 		var targets []string
 		for _, name := range hop.TargetColumns {
 			targets = append(targets, "t."+session.Ident(name))
@@ -43,19 +41,7 @@ func (k *Kind) Pairs(ctx context.Context, relation *snapshot.Relation, keys, fro
 			return "", problem
 		}
 		child, parent := hop.Ends("t", "owner")
-		way("("+parents+") owner", "("+child+") = ("+parent+")")
+		way(from, "("+parents+") owner", "("+child+") = ("+parent+")")
 	}
 	return strings.Join(ways, " UNION ALL "), nil
-}
-
-// Comparable brings a row's value and a key, each with the catalog's name of its type, to one type in any spelling.
-func Comparable(value, valueType, key, keyType string) (string, string) {
-	valueForm, keyForm := formOf(valueType), formOf(keyType)
-	switch {
-	case valueType == "citext":
-		return "lower(" + value + "::text)", "lower(" + key + "::text)"
-	case valueForm == asText:
-		return keyForm.parse(value), keyForm.parse(key)
-	}
-	return value, valueForm.parse(key)
 }

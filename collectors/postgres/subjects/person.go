@@ -3,8 +3,11 @@ package subjects
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
 
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
@@ -17,8 +20,10 @@ type Person struct {
 	Identifiers []string
 }
 
-// Home is a kind of subject in the database that issues its keys.
-type Home struct{ Source, Kind string }
+// HasKey reports whether any kind of subject knows the person.
+func (p Person) HasKey() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Keys)), func(keys []string) bool { return len(keys) > 0 })
+}
 
 // Sighting is a place in a store that holds a person, or that could not be searched.
 type Sighting struct {
@@ -46,14 +51,26 @@ func (k *Kind) KeysOf(ctx context.Context, keys, identifiers []string) ([]string
 UNION SELECT t.%[2]s::text FROM %[3]s t WHERE cardinality($2::text[]) > 0 AND t.%[2]s IS NOT NULL
   AND ARRAY[%[4]s] && ARRAY(SELECT %[5]s FROM unnest($2::text[]) given)`,
 		k.form.parse("given"), session.Ident(k.Column.Name), catalog.Quoted(k.Table), strings.Join(texts, ", "), folding.Fold(Trim("given")))
-	rows, problem := session.Structs[struct{ Key string }](ctx, k.db.Session, session.Statement{
-		Purpose: "find a person's keys", SQL: sql, Args: []any{keys, identifiers},
+	return k.texts(ctx, session.Statement{Purpose: "find a person's keys", SQL: sql, Args: []any{keys, identifiers}})
+}
+
+// KnowsAny reports whether one of the keys, in any spelling, is in the key's table.
+func (k *Kind) KnowsAny(ctx context.Context, keys []string) (known bool, problem *snapshot.Problem) {
+	problem = k.db.Row(ctx, session.Statement{
+		Purpose: "see whether a store's names hold keys of subject " + k.Name, Args: []any{keys},
+		SQL: fmt.Sprintf("SELECT EXISTS (SELECT FROM %s t WHERE %s IN (SELECT %s FROM unnest($1::text[]) given(key)))",
+			catalog.Quoted(k.Table), k.convert("t."+session.Ident(k.Column.Name), k.form, k.form), k.convert("given.key", asText, k.form)),
+	}, &known)
+	return known, problem
+}
+
+// texts runs a statement that gives one column of text.
+func (k *Kind) texts(ctx context.Context, st session.Statement) (texts []string, problem *snapshot.Problem) {
+	problem = k.db.Read(ctx, st, func(rows pgx.Rows) (err error) {
+		texts, err = pgx.CollectRows(rows, pgx.RowTo[string])
+		return err
 	})
-	var found []string
-	for _, row := range rows {
-		found = append(found, row.Key)
-	}
-	return found, problem
+	return texts, problem
 }
 
 // ByKeys is a ledger in which the given keys are due, for a search for one person.

@@ -38,10 +38,7 @@ func (r Records) Others(relation *snapshot.Relation) string {
 // Searched is the condition on t under which a column must not hold an identifier. A record may name its subject
 // where its query reads that, but not in a note beside it.
 func (r Records) Searched(relation *snapshot.Relation, column string) string {
-	if r.rows[relation] == nil {
-		return everyRow
-	}
-	if slices.ContainsFunc(r.naming[relation], regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(column)+`(\W|$)`).MatchString) {
+	if mentions(r.naming[relation], column) {
 		return r.Others(relation)
 	}
 	return everyRow
@@ -53,7 +50,11 @@ type recordQuery struct{ setting, sql, time string }
 // Records asks the planner what the declared queries read. A record is a row that gives such a query its time and
 // passes its filter: so a table that is merely joined is none, nor the rest of an event log that holds the requests.
 // The key's table has none, nor has one that declares its subject, or that erasure must change it.
+// A query that reads another server's table is refused.
 func (k *Kind) Records(ctx context.Context) (Records, *snapshot.Problem) {
+	if k.records != nil {
+		return *k.records, nil
+	}
 	records := Records{rows: map[*snapshot.Relation][]string{}, naming: map[*snapshot.Relation][]string{}}
 	for _, query := range []recordQuery{
 		{"erasures", k.Erasures, "requested_at"}, {"holds", k.Holds, "started_at"}, {"receipts", k.Receipts, "completed_at"},
@@ -72,6 +73,7 @@ func (k *Kind) Records(ctx context.Context) (Records, *snapshot.Problem) {
 			return records, problem
 		}
 	}
+	k.records = &records
 	return records, nil
 }
 

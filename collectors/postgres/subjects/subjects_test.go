@@ -31,25 +31,21 @@ func open(t *testing.T, server *pgtest.Server, blocks string) (*catalog.Database
 	return db, kind
 }
 
-func TestFetch(t *testing.T) {
+func TestReadLedger(t *testing.T) {
 	server := pgtest.New(t)
 	server.Setup(t, `CREATE TABLE users (id int PRIMARY KEY); CREATE TABLE erasures (subject text, requested_at date);
 		INSERT INTO erasures VALUES ('007', '2026-01-01'), ('8', '2026-05-31'), (NULL, '2026-01-01')`)
-	db, _ := open(t, server, `subject "user" {
+	_, kind := open(t, server, `subject "user" {
 		key      = "public.users.id"
 		erasures = "TABLE public.erasures"
 		deadline = "30d"
 	}`)
-	ledger, problem := subjects.Fetch(t.Context(), db.Job, "main", "user")
+	ledger, problem := kind.ReadLedger(t.Context())
 	require.Nil(t, problem)
 	due := slices.DeleteFunc(ledger.Requests, func(r subjects.Request) bool { return !r.Due })
 	require.Len(t, due, 1)
 	assert.Equal(t, "7", due[0].Key)
 	assert.EqualValues(t, 1, ledger.Invalid)
-
-	_, problem = subjects.Fetch(t.Context(), db.Job, "main", "staff")
-	require.NotNil(t, problem)
-	assert.Contains(t, problem.Cause, "no erasure ledger")
 }
 
 func TestHeld(t *testing.T) {
@@ -72,7 +68,8 @@ func TestHeld(t *testing.T) {
 		INSERT INTO notes VALUES (1, true), (2, false), (NULL, false);
 		INSERT INTO reviews VALUES (2, 1, false), (1, 2, true);
 		INSERT INTO shares VALUES ('{3,1}', NULL, NULL, true), ('{2,NULL}', '{"to": [3]}', 'system', false),
-			(NULL, '{"to": ["x", 1]}', NULL, true), (NULL, NULL, ' 0001', true), (NULL, NULL, '99999999999999999999', false)`)
+			(NULL, '{"to": ["x", 1]}', NULL, true), (NULL, NULL, ' 0001', true),
+			(NULL, NULL, 'user:1', true), (NULL, NULL, '[3, 1, 1]', true), (NULL, NULL, 'team:1', false), (NULL, NULL, '99999999999999999999', false)`)
 	db, kind := open(t, server, `
 		subject "user" {
 			key   = "public.users.id"
@@ -88,6 +85,12 @@ func TestHeld(t *testing.T) {
 		}
 		var right bool
 		sql := "SELECT every(t.held IS NOT DISTINCT FROM " + held + ") FROM " + db.From(relation)
+		require.Nil(t, db.Row(t.Context(), session.Statement{SQL: sql}, &right), sql)
+		assert.True(t, right, relation.Name)
+
+		pairs, problem := kind.Pairs(t.Context(), relation, "(SELECT '1' AS key) keys", db.From(relation), "t.held, t.ctid AS tid")
+		require.Nil(t, problem)
+		sql = "SELECT every(held) AND count(DISTINCT tid) = (SELECT count(*) FROM " + db.From(relation) + " WHERE held) FROM (" + pairs + ") p"
 		require.Nil(t, db.Row(t.Context(), session.Statement{SQL: sql}, &right), sql)
 		assert.True(t, right, relation.Name)
 	}

@@ -11,25 +11,23 @@ import (
 
 // An identifier is known by a digest: the start of the SHA-256 of its lower-case form, since that is all that a
 // ledger may have. So a text is cut into tokens, and each token, and each run of a few, is hashed in turn.
-const (
-	DigestSize = 12
-	// MaxWords is the longest run. A longer identifier is known by its start.
-	MaxWords     = 12
-	defaultWords = 6
-)
+const DigestSize = 12
+
+// defaultWords is enough for a name, a telephone number or a street address. Each further one costs a hash for every token.
+const defaultWords = 12
 
 // Shape says what a set of identifiers can look like, which spares the search the other candidates.
 // Bit n is set if one may be n tokens long, and bit 0 if one may be something else than an e-mail address.
-type Shape uint16
+type Shape uint32
 
-// OnlyAddresses reports whether every identifier has an @.
+// OnlyAddresses reports whether every identifier has an @, and neither a space nor a double quote.
 func (s Shape) OnlyAddresses() bool { return s&1 == 0 }
 
 // Spans reports whether an identifier may be n tokens long.
 func (s Shape) Spans(n int) bool { return s&(1<<n) != 0 }
 
 // Longest is the most tokens in an identifier.
-func (s Shape) Longest() int { return bits.Len16(uint16(s)) - 1 }
+func (s Shape) Longest() int { return bits.Len32(uint32(s)) - 1 }
 
 // hashedShape is all that is known of identifiers that come as hashes: what is declared.
 func hashedShape(subject *config.Subject) Shape {
@@ -50,14 +48,12 @@ const (
 		`|[\u3041-\u309f]+|[\u3099\u309a\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f]+|[\u3005\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]`
 )
 
-// Words is the array of a text's tokens.
-func Words(text string) string {
-	return fmt.Sprintf("ARRAY(SELECT (regexp_matches(%s, %s, 'g'))[1])", text, session.Literal(token))
-}
+// PlainToken is a pattern for the commonest texts that are one token: those of ASCII alone.
+const PlainToken = `^[_0-9a-zA-Z]+(?:[.+-][_0-9a-zA-Z]+)*(?:@[0-9a-zA-Z]+(?:[.-][0-9a-zA-Z]+)*)?$`
 
-// Gaps is the array of what stands before, between and after a text's tokens.
-func Gaps(text string) string {
-	return fmt.Sprintf("regexp_split_to_array(%s, %s)", text, session.Literal(token))
+// Marked is a text in lower case with an S before each token and an E after it. It has no other capitals.
+func Marked(text string) string {
+	return fmt.Sprintf(`regexp_replace(%s, %s, 'S\&E', 'g')`, text, session.Literal(token))
 }
 
 // Trim removes the white space around a text.
@@ -69,15 +65,16 @@ func Digest(text string) string {
 }
 
 // plainDigests is a subquery about an identifier, or an array of them: the digests of each as a whole and from its
-// first token to its last, and the bits of their Shape.
+// first token to its last, and the bits of their Shape. One that is too long is known by its start.
 func plainDigests(identifiers string, folding Folding) string {
-	span := fmt.Sprintf(`(SELECT string_agg(CASE WHEN i > 1 THEN gap ELSE '' END || word, '' ORDER BY i)
-      FROM unnest(words, %s) WITH ORDINALITY u(word, gap, i) WHERE word IS NOT NULL)`, Gaps("text"))
 	return fmt.Sprintf(`(SELECT string_agg(%s || coalesce(%s, ''), '') AS digests,
-  bit_or(1 << cardinality(words) | (strpos(text, '@') = 0)::int) AS shapes
-  FROM (SELECT text, %s AS span, words FROM (SELECT text, (%s)[1:%d] AS words
-    FROM (SELECT %s AS text FROM unnest(ARRAY[%s]) given(value) OFFSET 0) folded WHERE text <> '' OFFSET 0) cut OFFSET 0) spanned)`,
-		Digest("text"), Digest("nullif(span, text)"), span, Words("text"), MaxWords, folding.Fold(Trim("value::text")), identifiers)
+  bit_or(1 << words | (strpos(span, '@') = 0 OR strpos(text, ' ') + strpos(text, '"') > 0)::int) AS shapes
+FROM (SELECT text, words, replace(substr(array_to_string(steps[1:words], ''), strpos(steps[1], 'S')), 'S', '') AS span
+FROM (SELECT text, steps, least(cardinality(steps) - 1, %d) AS words
+FROM (SELECT text, string_to_array(%s, 'E') AS steps
+FROM (SELECT %s AS text FROM unnest(ARRAY[%s]) given(value) OFFSET 0) folded WHERE text <> '' OFFSET 0) cut OFFSET 0) counted
+OFFSET 0) spanned)`,
+		Digest("text"), Digest("nullif(span, text)"), config.MaxIdentifierWords, Marked("text"), folding.Fold(Trim("value::text")), identifiers)
 }
 
 // hashedDigests is a subquery about a hash in hex or bytea, or an array of them: the digests, and whether one is malformed.

@@ -1,0 +1,125 @@
+package erasure
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/subjects"
+	"assay/internal/snapshot"
+)
+
+// keySearch finds the rows that are linked to the sought subjects.
+type keySearch struct {
+	tally
+	keys string // an array literal, made once for all tables
+}
+
+func newKeySearch(db *catalog.Database, search *subjects.Search) *keySearch {
+	search.Vacant = map[*snapshot.Relation]bool{}
+	requests := search.Ledger.Requests
+	s := &keySearch{tally: tally{db: db, search: search, copyName: search.Kind.Copy}}
+	size := 2
+	for i := range sought(len(requests), func(i int) subjects.Request { return requests[i] }) {
+		s.owners, size = append(s.owners, int32(i)), size+len(requests[i].Key)+3
+	}
+	var keys strings.Builder
+	keys.Grow(size)
+	keys.WriteByte('{')
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	for n, i := range s.owners {
+		if n > 0 {
+			keys.WriteByte(',')
+		}
+		keys.WriteByte('"')
+		key := escape.Replace(requests[i].Key)
+		keys.WriteString(key)
+		if key == requests[i].Key { // share the bytes, so that a million keys are not held twice
+			requests[i].Key = keys.String()[keys.Len()-len(key):]
+		}
+		keys.WriteByte('"')
+	}
+	keys.WriteByte('}')
+	s.keys = keys.String()
+	return s
+}
+
+// remains is what a relation holds under the subjects' keys, beyond what its on_erasure allows.
+func (s *keySearch) remains(ctx context.Context, relation *snapshot.Relation) *snapshot.Remains {
+	if s.search.Records.Whole(relation) {
+		return &snapshot.Remains{Linkage: snapshot.Record}
+	}
+	tests, problem := clearing(ctx, s.db, s.search.Kind, relation)
+	if problem != nil {
+		return &snapshot.Remains{Linkage: snapshot.Linked, ByKey: &snapshot.Traces{Problem: problem}}
+	}
+	remains := &snapshot.Remains{Cleared: tests.columns}
+	remains.Linkage, remains.ByKey = s.run(ctx, relation, tests.uncleared())
+	if remains.Linkage == snapshot.Linked && remains.ByKey.Problem == nil && s.search.Ledger.Due > 0 {
+		remains.Orphans, remains.ByKey.Problem = s.countOrphans(ctx, relation)
+	}
+	return remains
+}
+
+// run counts the subjects' rows or, given SQL for the names of their uncleared columns, those that have one.
+func (s *keySearch) run(ctx context.Context, relation *snapshot.Relation, uncleared string) (snapshot.Linkage, *snapshot.Traces) {
+	kind := s.search.Kind
+	if suspects := kind.Suspects(ctx, relation); suspects != nil {
+		traces, _ := s.find(ctx, relation, suspects, s.search.Direct(relation, suspects, ""))
+		return snapshot.Suspected, traces
+	}
+	if !kind.Linked(relation) && !relation.Unpopulated {
+		return snapshot.Unlinked, nil
+	}
+	var links []subjects.Link
+	var owned string
+	var problem *snapshot.Problem
+	if !relation.Unpopulated {
+		if links, problem = kind.Links(ctx, relation); problem == nil {
+			owned, problem = s.search.Owned(ctx, relation, links, uncleared)
+		}
+	}
+	if problem != nil {
+		return snapshot.Linked, &snapshot.Traces{Problem: problem}
+	}
+	traces, found := s.find(ctx, relation, links, owned)
+	s.search.Vacant[relation] = !found && traces.Problem == nil && uncleared == "" && s.db.OwnRows(relation) == ""
+	return snapshot.Linked, traces
+}
+
+// find runs a query for the rows that the links lead to. Finding nobody counts only if the links can find anybody.
+func (s *keySearch) find(
+	ctx context.Context, relation *snapshot.Relation, links []subjects.Link, owned string,
+) (traces *snapshot.Traces, found bool) {
+	st := session.Statement{Purpose: "look for erased subjects by key", SQL: owned, Args: []any{s.keys}}
+	if owned == "" { // no row can be theirs; all the same, what cannot be read does not pass
+		st.SQL, st.Args = "SELECT 0 AS n, 0 AS rel, 0 AS tid, ARRAY[''] AS places FROM "+s.db.From(relation)+" WHERE false", nil
+	}
+	traces, found = s.count(ctx, relation, st)
+	if !found && traces.Problem == nil && s.owners != nil && declared(relation).OnErasure != "keep" {
+		traces.Problem = s.search.Kind.CheckSpelling(ctx, relation, links)
+	}
+	return traces, found
+}
+
+// countOrphans counts the rows that a foreign key would have linked, had the row that it refers to not been deleted.
+// A valid constraint does not rule them out: a replica's session and a disabled trigger pass it by.
+func (s *keySearch) countOrphans(ctx context.Context, relation *snapshot.Relation) (int64, *snapshot.Problem) {
+	var total int64
+	for _, hop := range s.search.Kind.Hops(relation) {
+		var n int64
+		child, parent := hop.Ends("t", "p")
+		problem := s.db.Row(ctx, session.Statement{
+			Purpose: "count the rows that refer to nothing", Subject: catalog.KeyOf(relation),
+			SQL: fmt.Sprintf("SELECT count(*) FROM %s WHERE (%s) IS NOT NULL AND NOT EXISTS (SELECT FROM %s p WHERE (%[2]s) = (%[4]s))",
+				s.db.From(relation), child, catalog.Table(hop.Parent), parent),
+		}, &n)
+		if problem != nil {
+			return 0, problem
+		}
+		total += n
+	}
+	return total, nil
+}
