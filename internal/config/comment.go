@@ -68,7 +68,9 @@ type annotation struct {
 }
 
 var (
-	annotationStart = regexp.MustCompile(`(?:^|[\s(\[.,;:[:^ascii:]])@([A-Za-z][A-Za-z_-]*)[:=]?`)
+	// Not after what an address ends with, nor at the start of a string or pattern in SQL.
+	annotationStart = regexp.MustCompile(`(?:^|[^\w'%@+])@([A-Za-z][A-Za-z_-]*)[:=]?`)
+	afterPause      = regexp.MustCompile(`^[\s(\[.,;:[:^ascii:]]?@`)
 	endsSentence    = regexp.MustCompile(`^[\pL\pN_]+([.;]\s|\s*\n\s*\p{Lu}\p{Ll})`)
 	keyAndValue     = regexp.MustCompile(`(?s)^([^\s=]*)\s*=?\s*(.*)$`)
 )
@@ -76,19 +78,19 @@ var (
 // annotations leaves alone those of other tools, such as @deprecated, but not a near miss of one of assay's.
 func annotations(comment Comment, settings map[string]field) []annotation {
 	var all []annotation
-	starts := annotationStart.FindAllStringSubmatchIndex(comment.Text, -1)
-	for i, at := range starts {
-		end := len(comment.Text)
-		if i+1 < len(starts) {
-			end = starts[i+1][0]
-		}
+	end := len(comment.Text)
+	for _, at := range slices.Backward(annotationStart.FindAllStringSubmatchIndex(comment.Text, -1)) {
 		a := annotation{written: comment.Text[at[2]:at[3]], value: strings.TrimSpace(comment.Text[at[1]:end])}
 		name := strings.ReplaceAll(strings.ToLower(a.written), "-", "_")
 		if a.setting = nearest(name, settings); a.setting != "" {
 			a.misspelt = a.setting != name
 			all = append(all, a.about(comment.Column, settings[a.setting]))
 		}
+		if a.setting != "" || afterPause.MatchString(comment.Text[at[0]:]) { // the @ of .*@example does not end a pattern
+			end = at[0]
+		}
 	}
+	slices.Reverse(all)
 	return all
 }
 
@@ -96,8 +98,11 @@ func nearest(name string, settings map[string]field) string {
 	if _, known := settings[name]; known {
 		return name
 	}
+	letters := func(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
 	for _, setting := range slices.Sorted(maps.Keys(settings)) {
-		if len(setting) > 4 && name[0] == setting[0] && levenshtein.Distance(name, setting, nil) == 1 {
+		slips := levenshtein.Distance(name, setting, nil)
+		swapped := slips == 2 && slices.Equal(letters(name), letters(setting))
+		if len(setting) > 4 && name[0] == setting[0] && (slips == 1 || swapped) {
 			return setting
 		}
 	}
@@ -156,7 +161,7 @@ func (c *Config) parseAnnotation(a annotation, f field) (reflect.Value, bool) {
 	}
 	oneWord := f.tag.Get("ref")+f.tag.Get("oneof") != "" || f.value.Type() == reflect.TypeFor[Zone]()
 	if words := strings.Fields(a.value); len(words) > 0 && (oneWord || a.setting != "out_of_scope" && endsSentence.MatchString(a.value)) {
-		a.value = strings.Trim(words[0], `.,;()[]"'`) // what follows is prose
+		a.value = strings.Trim(words[0], ".,;()[]{}*\"'`") // what follows is prose
 	}
 	value := cty.StringVal(a.value)
 	switch {
@@ -187,41 +192,4 @@ func agrees(have, given reflect.Value) bool {
 		}
 	}
 	return true
-}
-
-// merged is own, with what it lacks taken from fallback. It changes neither.
-func merged(own, fallback reflect.Value) reflect.Value {
-	if own.IsZero() {
-		return fallback
-	}
-	if own.Kind() != reflect.Map {
-		return own
-	}
-	both := reflect.MakeMap(own.Type())
-	for _, from := range []reflect.Value{fallback, own} {
-		for key, value := range from.Seq2() {
-			both.SetMapIndex(key, value)
-		}
-	}
-	return both
-}
-
-// Under gives the settings of a partition or child: its own, and its parent's where it has none.
-// It is the parent itself if t, which may be nil, changes nothing.
-func (t *Table) Under(parent *Table) *Table {
-	if t == nil {
-		return parent
-	}
-	both, differs := *t, false
-	inherited := fieldsOf(parent)
-	for name, f := range fieldsOf(&both) {
-		if name != "out_of_scope" || t.Class == "" { // a class of its own brings it back into scope
-			f.value.Set(merged(f.value, inherited[name].value))
-		}
-		differs = differs || !reflect.DeepEqual(f.value.Interface(), inherited[name].value.Interface())
-	}
-	if !differs {
-		return parent
-	}
-	return &both
 }

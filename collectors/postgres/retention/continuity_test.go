@@ -125,6 +125,13 @@ func TestFloors(t *testing.T) {
 		assert.EqualValues(t, 1, lost(t, a.collect(june.Add(2 * aDay)).Floors["public.e"]))
 	})
 
+	t.Run("a row inserted later on the day of a count does not pass for an older one", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE e AS SELECT date '2026-03-01' AS at, date '2026-03-01' AS made`, classes, table+`inserted_at = "made" ; }`)
+		a.collect(june.Add(time.Hour))
+		a.exec(`TRUNCATE e; INSERT INTO e VALUES ('2026-06-01', '2026-06-01')`)
+		assert.EqualValues(t, 1, lost(t, a.collect(june.Add(aDay)).Floors["public.e"]))
+	})
+
 	t.Run("taking the declaration away for a run hides no loss", func(t *testing.T) {
 		const declare = `COMMENT ON TABLE e IS '@class c @clock at'`
 		a := newAudit(t, server, `CREATE TABLE e AS SELECT date '2026-03-01' AS at; `+declare, classes, "")

@@ -52,6 +52,10 @@ func newRules(db *catalog.Database, relation *snapshot.Relation) *rules {
 		declared = db.Facts.Relations[relation.Resembles].Declared
 	}
 	r := &rules{Table: cmp.Or(declared, &config.Table{}), db: db, relation: relation}
+	if made := relation.Column(r.InsertedAt); made != nil && made.BaseType == "date" { // only by the next day is the row surely there
+		r.Table = new(*r.Table)
+		r.InsertedAt = "t." + session.Ident(made.Name) + " + 1"
+	}
 	classes := db.Job.Config.Classes
 	r.class = cmp.Or(classes[r.Class], &config.Class{})
 	r.raiseFloor(r.class)
