@@ -8,18 +8,20 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"assay/fixtures"
 	"assay/internal/pgtest"
 )
 
-// timeProcess runs a command several times, as a user would, and reports the median and the peak of memory.
-func timeProcess(b *testing.B, times int, command func() *exec.Cmd) {
+// cost is the median of several runs of a process, and the peak of their memory.
+type cost struct{ wall, cpu, peakMB float64 }
+
+func timeProcess(b *testing.B, times int, command func() *exec.Cmd) cost {
 	var walls, cpus []float64
 	var peak int64
 	for range times {
@@ -32,32 +34,67 @@ func timeProcess(b *testing.B, times int, command func() *exec.Cmd) {
 	}
 	slices.Sort(walls)
 	slices.Sort(cpus)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(walls[times/2], "wall-s")
-	b.ReportMetric(cpus[times/2], "cpu-s")
-	b.ReportMetric(float64(peak)/1024, "peak-MB")
+	return cost{walls[times/2], cpus[times/2], float64(peak) / 1024}
 }
 
-// BenchmarkCommands times each command on the shop, with the binary that `make build` leaves.
-func BenchmarkCommands(b *testing.B) {
+func (c cost) report(b *testing.B, prefix string) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(c.wall, prefix+"wall-s")
+	b.ReportMetric(c.cpu, prefix+"cpu-s")
+	b.ReportMetric(c.peakMB, prefix+"peak-MB")
+}
+
+// timeCommand runs a command line in the workspace, with the binary that `make build` leaves.
+func (w *workspace) timeCommand(b *testing.B, times int, line string, server *pgtest.Server) cost {
 	binary, err := filepath.Abs(repository + "bin/assay")
 	require.NoError(b, err)
 	require.FileExists(b, binary, "run `make build` first")
-	w := newWorkspace(b, nil)
-	system, err := fixtures.Install("shop", w.dir, pgtest.New(b))
-	require.NoError(b, err)
-	first := filepath.Join(w.out, "shop-00000001.zip")
-	for _, args := range [][]string{
-		{"run", "--out", w.out, "--key", w.key}, {"check"}, {"judge", first}, {"judge", first, "--only", "retention-ceiling"},
-		{"replay", first}, {"verify", first, "--key", w.pub}, {"lint"}, {"test"}, {"steps"}, {"explain", "retention-ceiling"},
-		{"doctor"}, {"inventory"}, {"forecast"}, {"expiry-sql"}, {"version"},
+	return timeProcess(b, times, func() *exec.Cmd {
+		words := map[string]string{
+			"OUT": w.out, "KEY": w.key, "PUB": w.pub, "FIRST": w.bundles()[0], "LAST": slices.Max(w.bundles()), "DSN": server.DSN("auditor"),
+			"TODAY": time.Now().UTC().Format(time.DateOnly), "NEW": b.TempDir(), "HERE": w.dir,
+		}
+		args := strings.Fields(line)
+		for i := range args {
+			args[i] = os.Expand(args[i], func(name string) string { return words[name] })
+		}
+		cmd := exec.Command(binary, args...)
+		if cmd.Dir = w.dir; args[0] == "init" {
+			cmd.Dir = words["NEW"]
+		}
+		return cmd
+	})
+}
+
+// BenchmarkShop times the commands whose input is the shop's configuration and pack.
+func BenchmarkShop(b *testing.B) {
+	server := pgtest.New(b)
+	w, _ := installFixture(b, "shop", server)
+	for _, line := range []string{
+		"run --out $OUT --key $KEY", "check", "judge $LAST", "judge $LAST --only retention-ceiling", "lint", "test", "steps", "grants", "schema", "version",
 	} {
-		b.Run(args[0], func(b *testing.B) {
-			timeProcess(b, 7, func() *exec.Cmd {
-				cmd := exec.Command(binary, args...)
-				cmd.Dir, cmd.Env = w.dir, append(os.Environ(), "ASSAY_DEMO_DSN="+system.DSN())
-				return cmd
-			})
+		b.Run(strings.Fields(line)[0], func(b *testing.B) { w.timeCommand(b, 9, line, server).report(b, "") })
+	}
+}
+
+// BenchmarkCommands times each command on a generated system, and on one ten times as large. Growth is the ratio
+// of their times, which is at most 10 for a command that grows no faster than its input.
+func BenchmarkCommands(b *testing.B) {
+	tables, err := strconv.Atoi(cmp.Or(os.Getenv("ASSAY_BENCH_TABLES"), "100"))
+	require.NoError(b, err)
+	usualServer, largeServer := pgtest.New(b), pgtest.New(b)
+	usual, large := generateSystem(b, usualServer, tables), generateSystem(b, largeServer, 10*tables)
+	for _, line := range []string{
+		"run --out $OUT --key $KEY", "check", "collect $NEW/shard --shard 1/1 --out $OUT --key $KEY", "judge $LAST", "replay $LAST",
+		"verify $OUT --key $PUB", "diff $FIRST $LAST", "period $OUT --key $PUB --signing-key $KEY --from $TODAY --to $TODAY --out $NEW",
+		"explain retention-ceiling --out $OUT", "init --dsn $DSN --terraform $HERE/infra", "doctor", "inventory", "forecast", "expiry-sql",
+		"locate user7@example.com", "lint",
+	} {
+		b.Run(strings.Fields(line)[0], func(b *testing.B) {
+			small, big := usual.timeCommand(b, 3, line, usualServer), large.timeCommand(b, 3, line, largeServer)
+			small.report(b, "1x-")
+			big.report(b, "10x-")
+			b.ReportMetric(big.wall/small.wall, "growth")
 		})
 	}
 }
@@ -69,7 +106,7 @@ func BenchmarkFleet(b *testing.B) {
 	for _, databases := range []int{size / 10, size} {
 		b.Run(fmt.Sprint(databases), func(b *testing.B) {
 			w := newFleet(b, pgtest.New(b), databases, 50)
-			timeProcess(b, 1, func() *exec.Cmd { return w.process("run") })
+			timeProcess(b, 1, func() *exec.Cmd { return w.process("run") }).report(b, "")
 			require.Equal(b, verdictsOf(w.results()), verdictsOf(w.results("--shards", w.collectShards(4))))
 		})
 	}
