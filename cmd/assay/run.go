@@ -2,15 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/spf13/cobra"
 
-	"assay/controls/judge"
 	"assay/controls/pack"
-	"assay/evidence/bundle"
-	"assay/evidence/report"
 	"assay/internal/snapshot"
 )
 
@@ -65,12 +61,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	}
 	a.ui.working("signing")
 	run := describeRun(results, snap)
-	run.Signer, run.Sequence = attester.key.Public.Fingerprint(), attester.tip.Next()
-	files, err := evidenceFiles(a.judge.Pack, input, run)
-	if err != nil {
-		return err
-	}
-	location, unsaved := attester.attest(ctx, results, files)
+	location, unsaved := attester.leaveBundle(ctx, run, input.JSON, a.judge.Pack)
 	a.ui.stop()
 	if err := errors.Join(f.output.write(cmd, run), unsaved); err != nil {
 		return err
@@ -95,20 +86,4 @@ func (f *runFlags) observe(ctx context.Context, a *audit, attester *attester) (*
 	snap.History = attester.history
 	snap.History.Unclaimed = memory.Unclaimed(a.cfg)
 	return snap, f.shards.join(a, attester.key.Public, snap, memory)
-}
-
-// evidenceFiles is everything that goes into a bundle, but for the memory and the signature.
-func evidenceFiles(p *pack.Pack, input *judge.Input, run report.Run) (map[string][]byte, error) {
-	files, err := report.Files(run)
-	if err != nil {
-		return nil, err
-	}
-	if files[bundle.ResultsFile], err = json.Marshal(run.Results); err != nil {
-		return nil, err
-	}
-	files[bundle.SnapshotFile], files[defaultConfig] = input.JSON, input.Snapshot.Config.Redacted
-	for name, text := range pack.Flatten(p.Folders) {
-		files[bundle.PackFolder+name] = text
-	}
-	return files, nil
 }

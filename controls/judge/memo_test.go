@@ -2,6 +2,7 @@ package judge
 
 import (
 	"testing"
+	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/stretchr/testify/assert"
@@ -16,7 +17,7 @@ func callOf(args ...int) ast.Ref {
 	return key
 }
 
-func TestTheMemoKeepsRulesAndWhatIsAskedFor(t *testing.T) {
+func TestTheMemoKeepsRulesAndWhatIsCostlyOrAskedFor(t *testing.T) {
 	m, rule, yes := newMemo(), ast.MustParseRef("data.p.rule"), ast.BooleanTerm(true)
 	known := func(key ast.Ref) bool { value, _ := m.Get(key); return value != nil }
 	for _, key := range []ast.Ref{rule, callOf(1, 2), callOf(3, 4)} {
@@ -29,6 +30,10 @@ func TestTheMemoKeepsRulesAndWhatIsAskedFor(t *testing.T) {
 	m.Pop()
 	assert.False(t, known(callOf(5, 6)))
 
+	require.False(t, known(callOf(7, 8)))
+	time.Sleep(2 * costly)
+	m.Put(callOf(7, 8), yes)
+
 	hot, other := callOf(1, 2), callOf(0)
 	for i := range 3 * callsPerGeneration {
 		other[1] = ast.IntNumberTerm(i)
@@ -36,5 +41,6 @@ func TestTheMemoKeepsRulesAndWhatIsAskedFor(t *testing.T) {
 		require.True(t, known(hot))
 	}
 	assert.True(t, known(rule))
+	assert.True(t, known(callOf(7, 8)), "it was costly")
 	assert.False(t, known(callOf(3, 4)))
 }

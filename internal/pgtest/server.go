@@ -95,6 +95,10 @@ func (s *Server) ExecIn(database string, scripts ...string) error {
 
 // Reset leaves an empty Database and two roles: app, with no privileges, and auditor, who can read everything.
 func (s *Server) Reset() error {
+	const rules = "local all all trust\nlocal replication all trust\n" // a test may have changed them
+	if err := os.WriteFile(filepath.Join(s.Dir, "data", "pg_hba.conf"), []byte(rules), 0o600); err != nil {
+		return err
+	}
 	return s.ExecIn("postgres", "DROP DATABASE IF EXISTS "+Database+" WITH (FORCE)", `
 		DO $$ DECLARE roles text := (SELECT string_agg(quote_ident(rolname), ',') FROM pg_roles WHERE oid >= 16384);
 		BEGIN
