@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"assay/evidence/bundle"
-	"assay/internal/verdict"
 )
 
 // Direction says whether a change makes the test easier to pass.
@@ -69,21 +68,6 @@ func ahead[T any](all []T, urgent func(T) bool) []T {
 // altersVerdicts is false for a change that cannot turn a failed finding into a passed one.
 func (c Change) altersVerdicts() bool {
 	return c.Direction != Tightened && c.Kind != Waiver && c.Kind != Disabled && c.Kind != Signer
-}
-
-// controlChanges lists the controls that began or ceased to be tested.
-func controlChanges(before, after *bundle.Run) []Change {
-	tested := func(status verdict.Status) bool { return status != "" && status != verdict.NotApplicable }
-	var changes []Change
-	for _, id := range keysOf(before.Controls, after.Controls) {
-		switch was, is := tested(before.Controls[id]), tested(after.Controls[id]); {
-		case was && !is:
-			changes = append(changes, Change{Kind: Scope, What: "control " + id, Before: "tested", After: "not tested", Direction: Loosened})
-		case is && !was:
-			changes = append(changes, Change{Kind: Scope, What: "control " + id, Before: "not tested", After: "tested", Direction: Tightened})
-		}
-	}
-	return changes
 }
 
 // packChanges lists the files of the packs that differ. What a change of logic does is for a person to say.

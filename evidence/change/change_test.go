@@ -165,6 +165,16 @@ func TestAnUnknownIsNotDecidedByAnOutage(t *testing.T) {
 	}
 }
 
+func TestAnOutageIsNoChangeOfScope(t *testing.T) {
+	with := func(status verdict.Status) et.Run {
+		return editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Status = status })
+	}
+	idle, down := with(verdict.NotApplicable), with(verdict.Unknown)
+	assert.Empty(t, follow(t, idle, down, idle).Changes)
+	assert.Equal(t, change.Loosened, directions(follow(t, et.Run{}, down, idle))["control "+et.Ceiling])
+	assert.Equal(t, change.Tightened, directions(follow(t, idle, down, et.Run{}))["control "+et.Ceiling])
+}
+
 func TestRenewalsFollowTheSubjectAndNotTheName(t *testing.T) {
 	declaring := func(name, expires string) et.Run {
 		return et.Run{HCL: strings.Replace(waiver(expires), `"w"`, strconv.Quote(name), 1), Edit: func(s *snapshot.Snapshot, r *verdict.Results) {

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -17,14 +18,15 @@ type History struct {
 	Deviations []*Deviation `json:"deviations"`
 	Waivers    []*WaiverUse `json:"waivers"`
 
-	run     *bundle.Run // the last one, with its signer, setup and pack
-	signer  string
-	setup   *bundle.Setup
-	pack    bundle.Digests
-	sources map[string]string // as last seen, however long ago
-	open    []*Deviation
-	waivers []*WaiverUse             // those that the last run declared
-	longest map[[2]string]*WaiverUse // by control and subject, the one that lasts longest so far
+	run      *bundle.Run // the last one, with its signer, setup and pack
+	signer   string
+	setup    *bundle.Setup
+	pack     bundle.Digests
+	sources  map[string]string         // as last seen, however long ago
+	controls map[string]verdict.Status // as last decided
+	open     []*Deviation
+	waivers  []*WaiverUse             // those that the last run declared
+	longest  map[[2]string]*WaiverUse // by control and subject, the one that lasts longest so far
 }
 
 // WaiverUse is a waiver for as long as its terms stood unchanged.
@@ -80,13 +82,33 @@ func (h *History) addChanges(run *bundle.Run, signer string, open func() (*bundl
 			return err
 		}
 	}
+	h.addControls(run.Controls)
 	if h.run != nil {
-		h.Changes = append(h.Changes, controlChanges(h.run, run)...)
 		h.note(Signer, "signing key", h.signer, signer)
 		h.note(Tool, "assay version", h.run.Tool, run.Tool)
 	}
 	h.addSources(run.Sources)
 	return nil
+}
+
+// addControls notes the controls that began or ceased to be tested. One that is unknown has done neither:
+// while a source is down, even a control that has nothing to test in it is unknown.
+func (h *History) addControls(statuses map[string]verdict.Status) {
+	before := h.controls
+	h.controls = maps.Clone(statuses)
+	if h.run == nil {
+		return
+	}
+	for _, id := range keysOf(before, statuses) {
+		was, is := cmp.Or(before[id], verdict.NotApplicable), cmp.Or(statuses[id], verdict.NotApplicable)
+		if is == verdict.Unknown {
+			h.controls[id] = was
+		} else if wasTested, isTested := was != verdict.NotApplicable, is != verdict.NotApplicable; wasTested != isTested {
+			words := map[bool]string{true: "tested", false: "not tested"}
+			h.Changes = append(h.Changes, Change{Kind: Scope, What: "control " + id, Before: words[wasTested], After: words[isTested],
+				Direction: byPresence(wasTested, isTested, Tightened)})
+		}
+	}
 }
 
 func (h *History) addSources(identities map[string]string) {

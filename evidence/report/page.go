@@ -85,13 +85,13 @@ func (r arranged) html() ([]byte, error) {
 }
 
 func (r arranged) page() *page {
-	waivers := r.waiversTable()
 	p := &page{
 		System: r.Results.System, Now: moment(r.Results.Now), Audit: r.config().System().SystemAudit,
 		Caveats: r.caveats(), Counts: r.counts(), Identity: r.identity(), Frameworks: r.frameworks(),
 		Retention: retentionGauges(r.views[retentionView]), Erasure: erasureGauges(r.views[erasureView]),
 		Placement: placementFlow(r.views[placementView]), Egress: egressFlow(r.recipients),
-		Waivers: waivers.Excerpt(maxWaivers, waivers.Columns...), Sources: r.sources(), Limits: limits(), Verification: verification(),
+		Waivers: r.waiversTable().Excerpt(maxWaivers, "Waiver", "State", "Control", "Subject", "Reason", "Approver", "Last day", "Covers"),
+		Sources: r.sources(), Limits: limits(), Verification: verification(),
 	}
 	p.Headline, p.Status = r.headline()
 	shown := r.shownQueries()

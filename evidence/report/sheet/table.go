@@ -41,8 +41,10 @@ func (t *Table) Add(cells ...Cell) {
 func (t *Table) AddContents(others []*Table) {
 	t.Add()
 	for _, other := range others {
-		extent := Text(fmt.Sprint("Rows: ", other.total))
-		if other.total > maxRows {
+		extent := Text(fmt.Sprint(other.total, " rows"))
+		if other.total == 1 {
+			extent = Text("1 row")
+		} else if other.total > maxRows {
 			extent = Worded(verdict.Unknown, other.cutNote())
 		}
 		t.Add(Link(other.Name, other.Name), extent)
