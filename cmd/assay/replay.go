@@ -43,7 +43,8 @@ func replayCommand() *cobra.Command {
 				printProblems(cmd.OutOrStdout(), strings.Split(err.Error(), "\n"))
 				return exitFailed
 			}
-			cmd.Printf("%s replays: the same results for %d controls. The run's status was %s.\n", args[0], len(recorded.Controls), recorded.Status)
+			cmd.Printf("%s replays: the same results for %d controls. The run's status was %s.\n",
+				args[0], len(recorded.Controls), recorded.Status)
 			if len(ring) == 0 {
 				cmd.Println("Its digests match. Pass --key to check who signed it.")
 			}

@@ -17,7 +17,6 @@ type Chain struct {
 type chainBreak struct {
 	sequence int // the last bundle that it concerns
 	text     string
-	absent   bool // bundles are missing, as opposed to damaged
 }
 
 // Link sorts verified entries into chains by what they sign, whatever the files are called.
@@ -61,10 +60,8 @@ func (c *Chain) link() {
 		switch sequence := entry.Run.Sequence; {
 		case sequence == last:
 			c.breakAt(sequence, "%s and %s are both bundle %d", c.Entries[i-1].Name, entry.Name, sequence)
-		case sequence == last+2:
-			c.gapAt(sequence-1, "the chain lacks bundle %d", sequence-1)
-		case sequence > last+2:
-			c.gapAt(sequence-1, "the chain lacks bundles %d to %d", last+1, sequence-1)
+		case sequence > last+1:
+			c.breakAt(sequence-1, "%s", lacking(last+1, sequence-1))
 		case i > 0 && entry.Run.Previous != c.Entries[i-1].Digest:
 			c.breakAt(last, "%s is not the bundle that %s was linked to", c.Entries[i-1].Name, entry.Name)
 		case entry.stampedAfter.differsIn(digests, sequence):
@@ -76,11 +73,14 @@ func (c *Chain) link() {
 }
 
 func (c *Chain) breakAt(sequence int, format string, args ...any) {
-	c.breaks = append(c.breaks, chainBreak{sequence: sequence, text: fmt.Sprintf(format, args...)})
+	c.breaks = append(c.breaks, chainBreak{sequence, fmt.Sprintf(format, args...)})
 }
 
-func (c *Chain) gapAt(sequence int, format string, args ...any) {
-	c.breaks = append(c.breaks, chainBreak{sequence: sequence, text: fmt.Sprintf(format, args...), absent: true})
+func lacking(first, last int) string {
+	if first == last {
+		return fmt.Sprintf("the chain lacks bundle %d", first)
+	}
+	return fmt.Sprintf("the chain lacks bundles %d to %d", first, last)
 }
 
 // Problems lists what is wrong with the bundles from the given number on.
@@ -96,14 +96,8 @@ func (c *Chain) Problems(since int) []string {
 
 // ProblemsAfterArchiving lists all that is wrong, but for the absence of the chain's beginning up to the given number.
 func (c *Chain) ProblemsAfterArchiving(before int) []string {
-	var problems []string
 	first := c.Entries[0].Run.Sequence
-	for _, b := range c.breaks {
-		if archived := b.absent && b.sequence < first && first <= before; !archived {
-			problems = append(problems, b.text)
-		}
-	}
-	return problems
+	return slices.DeleteFunc(c.Problems(0), func(problem string) bool { return first <= before && problem == lacking(1, first-1) })
 }
 
 // Head is the last bundle. Whoever notes its digest can later tell whether the chain was cut back or rewritten.

@@ -86,7 +86,8 @@ func (v *Verifier) verifyStamp(entry *Entry, b *bundle.Bundle, signed time.Time)
 		return err
 	}
 	if entry.Stamped.Sub(signed).Abs() > ClockSkew {
-		return fmt.Errorf("it claims to be from %s, but was time-stamped at %s", signed.Format(time.RFC3339), entry.Stamped.Format(time.RFC3339))
+		return fmt.Errorf("it claims to be from %s, but was time-stamped at %s",
+			signed.Format(time.RFC3339), entry.Stamped.Format(time.RFC3339))
 	}
 	if err := b.Decode(PlaceFile, &entry.stampedAfter); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -91,7 +91,8 @@ func (r *Report) coverageTable() *sheet.Table {
 }
 
 func (r *Report) calendarTable() *sheet.Table {
-	t := &sheet.Table{Name: "Calendar", Columns: []string{"Control", "From (UTC)", "Through (UTC)", "Result"}, Empty: "No run was due yet."}
+	t := &sheet.Table{Name: "Calendar", Columns: []string{"Control", "From (UTC)", "Through (UTC)", "Result"},
+		Empty: "No run was due yet."}
 	for _, c := range r.coverages() {
 		for _, s := range c.Calendar {
 			t.Add(sheet.Text(c.ID), sheet.Time(s.From), sheet.Time(s.To.Add(-time.Second)), sheet.Worded(s.Status, word(s.Status)))

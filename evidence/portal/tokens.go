@@ -121,7 +121,8 @@ func (t Tokens) read(name string) (*Grant, error) {
 func (t Tokens) find(token string, now time.Time) *Grant {
 	name, _, _ := strings.Cut(token, ":")
 	grant, err := t.read(name)
-	if err != nil || subtle.ConstantTimeCompare([]byte(grant.Digest), []byte(bundle.Digest([]byte(token)))) != 1 || !now.Before(grant.Expires) {
+	digest := bundle.Digest([]byte(token))
+	if err != nil || subtle.ConstantTimeCompare([]byte(grant.Digest), []byte(digest)) != 1 || !now.Before(grant.Expires) {
 		return nil
 	}
 	return grant

@@ -45,7 +45,8 @@ func (r Run) compare() (c comparison, err error) {
 	}
 	setup, err := r.setup()
 	if err == nil {
-		c.gone = change.Departures(change.Findings{Results: r.Baseline, Setup: r.BaselineSetup}, change.Findings{Results: r.Results, Setup: setup})
+		baseline := change.Findings{Results: r.Baseline, Setup: r.BaselineSetup}
+		c.gone = change.Departures(baseline, change.Findings{Results: r.Results, Setup: setup})
 	}
 	return c, err
 }

@@ -22,8 +22,17 @@ type criterion struct {
 	Justification string // for that
 	Applicability string
 	Controls      []*verdict.Control // those that support it and apply
+	Idle          []string           // the ids of those that would, but had nothing to test
 	Worst         verdict.Status
 	grounds       grounds
+}
+
+func (c *criterion) add(control *verdict.Control, restsOn grounds) {
+	if control.Status == verdict.NotApplicable {
+		c.Idle = append(c.Idle, control.ID)
+		return
+	}
+	c.Controls, c.Worst, c.grounds = append(c.Controls, control), verdict.Worst(c.Worst, control.Status), c.grounds|restsOn
 }
 
 // Result is the worst status in words.
@@ -35,9 +44,8 @@ func (r Run) frameworks() []framework {
 	for control := range controls(r.Results) {
 		restsOn[control] = groundsOfSteps(control.Steps...)
 		for _, mapping := range control.Mappings {
-			if key := [2]string{mapping.Framework, mapping.Criterion}; control.Status != verdict.NotApplicable {
-				supporters[key] = append(supporters[key], control)
-			}
+			key := [2]string{mapping.Framework, mapping.Criterion}
+			supporters[key] = append(supporters[key], control)
 		}
 	}
 	scopes := r.config().System().Scopes
@@ -50,9 +58,9 @@ func (r Run) frameworks() []framework {
 			f.Scope = "Out of scope"
 		}
 		for _, c := range listed.Criteria {
-			row := criterion{Criterion: c, Controls: supporters[[2]string{listed.ID, c.ID}], Worst: verdict.NotApplicable}
-			for _, control := range row.Controls {
-				row.Worst, row.grounds = verdict.Worst(row.Worst, control.Status), row.grounds|restsOn[control]
+			row := criterion{Criterion: c, Worst: verdict.NotApplicable}
+			for _, control := range supporters[[2]string{listed.ID, c.ID}] {
+				row.add(control, restsOn[control])
 			}
 			if len(scopes) > 0 {
 				row.place(scopes[listed.ID])

@@ -67,7 +67,8 @@ func erasureGauges(rows []entry) capped[*gauge] {
 		} {
 			hours, measured := e.Figures[level.hours]
 			if limit := e.Figures[level.limit]; measured && limit > 0 {
-				g := &gauge{Subject: e.Subject, Note: level.name, Status: e.Effective(), Reading: span(hours/24) + " · " + bound("limit", limit/24)}
+				g := &gauge{Subject: e.Subject, Note: level.name, Status: e.Effective()}
+				g.Reading = span(hours/24) + " · " + bound("limit", limit/24)
 				g.scale(hours, 0, limit)
 				gauges, timing[e.Rule] = append(gauges, g), true
 			}

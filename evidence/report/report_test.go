@@ -64,7 +64,7 @@ func TestCriteriaAndScope(t *testing.T) {
 		"CC7.2":  {"In scope": "yes", "Worst result": "Unknown"},
 		"CC6.3":  {"Worst result": "Waived"},
 		"CC6.4":  {"In scope": "no", "Why excluded": "No premises", "Worst result": "No automated evidence"},
-		"P4.2":   {"In scope": "yes", "Worst result": "No automated evidence", "Supporting controls": ""}, // its control does not apply
+		"P4.2":   {"In scope": "yes", "Worst result": "No automated evidence", "Supporting controls": "", "Controls with nothing to test": "holds-reviewed"},
 		"PI1.1":  {"In scope": "no"},
 		"A.8.1":  {"In scope": "yes", "Applicability": "planned"},
 		"A.8.10": {"Applicability": "implemented"},

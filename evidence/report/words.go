@@ -2,33 +2,23 @@ package report
 
 import (
 	"math"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 )
 
 // grouped writes a number for prose: 12,345 or 0.25. It keeps at most two decimals.
-func grouped(n float64) string {
-	whole, fraction, _ := strings.Cut(strconv.FormatFloat(math.Round(n*100)/100, 'f', -1, 64), ".")
-	for i := len(whole) - 3; i > 0 && whole[i-1] != '-'; i -= 3 {
-		whole = whole[:i] + "," + whole[i:]
-	}
-	return joined(".", whole, fraction)
-}
+func grouped(n float64) string { return humanize.Commaf(math.Round(n*100) / 100) }
 
 // counted is "1 row" or "2 rows".
 func counted[T int | int64 | float64](n T, noun string) string {
-	number := grouped(float64(n))
-	switch {
-	case number == "1":
-	case strings.HasSuffix(noun, "ry"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
+	if n != 1 {
 		noun += "s"
 	}
-	return number + " " + noun
+	return grouped(float64(n)) + " " + noun
 }
 
 // span writes a number of days in the unit that suits it.

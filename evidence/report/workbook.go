@@ -58,8 +58,8 @@ func (r Run) coverTable(others []*sheet.Table) *sheet.Table {
 
 func (r Run) criteriaTable() *sheet.Table {
 	t := &sheet.Table{Name: "Criteria", Review: true, Columns: []string{
-		"Criterion", "Framework", "Summary", "In scope", "Supporting controls", "Worst result", "Your control ids",
-		"Applicability", "Why excluded",
+		"Criterion", "Framework", "Summary", "In scope", "Supporting controls", "Worst result", "Controls with nothing to test",
+		"Your control ids", "Applicability", "Why excluded",
 	}}
 	for _, f := range r.frameworks() {
 		for _, c := range f.Criteria {
@@ -72,7 +72,7 @@ func (r Run) criteriaTable() *sheet.Table {
 				supporters = sheet.Link(ids[0], controlsSheet)
 			}
 			t.Add(sheet.Text(c.ID), sheet.Text(f.Title), sheet.Text(c.Title), sheet.Text(cmp.Or(c.InScope, "not stated")),
-				supporters, sheet.Worded(c.Worst, c.Result()), sheet.Text(joined("\n", own...)),
+				supporters, sheet.Worded(c.Worst, c.Result()), sheet.Text(strings.Join(c.Idle, ", ")), sheet.Text(joined("\n", own...)),
 				sheet.Text(c.Applicability), sheet.Text(c.Justification))
 		}
 	}

@@ -70,7 +70,9 @@ func (t Terms) Join(files map[string][]byte, snap *snapshot.Snapshot, memory *sn
 			cause = "and " + all[1].file + " both hold this source"
 		}
 		if cause != "" {
-			snap.FailSource(kind, name, snapshot.Problem{Cause: "the shard " + first.file + " " + cause, Remedy: "Empty the folder of shards, and collect each source once."})
+			snap.FailSource(kind, name, snapshot.Problem{
+				Cause: "the shard " + first.file + " " + cause, Remedy: "Empty the folder of shards, and collect each source once.",
+			})
 			continue
 		}
 		snap.TakeSource(kind, name, first.shard.Snapshot)
