@@ -27,13 +27,17 @@ type reading struct {
 	job       *collectors.Job
 	source    *config.Directory
 	facts     *snapshot.Directory
-	addresses bool // some account is named by an e-mail address
-	plain     bool // and some is not
+	known     map[string][]*snapshot.Account // by each of their names, folded
+	addresses bool                           // some account is named by an e-mail address
+	plain     bool                           // and some is not
 }
 
 // Collect reads the export, and the list of leavers if there is one.
 func Collect(_ context.Context, job *collectors.Job, source *config.Directory) *snapshot.Directory {
-	r := &reading{job: job, source: source, facts: &snapshot.Directory{Source: snapshot.Begin(snapshot.Attested)}}
+	r := &reading{
+		job: job, source: source, known: map[string][]*snapshot.Account{},
+		facts: &snapshot.Directory{Source: snapshot.Begin(snapshot.Attested)},
+	}
 	defer r.facts.Source.End()
 	r.facts.Source.Identity = source.Path
 	if problem := r.readAccounts(); problem != nil {
@@ -118,10 +122,13 @@ func (r *reading) readAccounts() *snapshot.Problem {
 
 // add merges a record into its account, since an export may have a row for each membership.
 func (r *reading) add(record record, found columns) *snapshot.Problem {
-	name := found.value(record, "account")
-	r.addresses, r.plain = r.addresses || strings.Contains(name, "@"), r.plain || !strings.Contains(name, "@")
-	account := cmp.Or(r.facts.Accounts[r.pseudonym(name)], &snapshot.Account{Line: record.line})
-	r.facts.Accounts[r.pseudonym(name)] = account
+	pseudonym := r.pseudonym(found.value(record, "account"))
+	account := cmp.Or(r.facts.Accounts[pseudonym], &snapshot.Account{Line: record.line})
+	r.facts.Accounts[pseudonym] = account
+	for _, name := range found.names(record) {
+		r.addresses, r.plain = r.addresses || strings.Contains(name, "@"), r.plain || !strings.Contains(name, "@")
+		r.known[fold(name)] = append(r.known[fold(name)], account)
+	}
 	account.Active = account.Active || found.active(record)
 	for _, group := range slices.Sorted(maps.Keys(r.source.Groups)) {
 		wholeFile := found["groups"] == "" && len(r.source.Groups) == 1 // it is the export of that group
@@ -132,7 +139,8 @@ func (r *reading) add(record record, found columns) *snapshot.Problem {
 	lastLogin, badLogin := found.date(record, "last_login")
 	created, badCreated := found.date(record, "created")
 	left, badLeft := found.date(record, "left")
-	account.LastLogin, account.Created, account.Left = max(account.LastLogin, lastLogin), cmp.Or(account.Created, created), cmp.Or(account.Left, left)
+	account.LastLogin = max(account.LastLogin, lastLogin)
+	account.Created, account.Left = cmp.Or(account.Created, created), cmp.Or(account.Left, left)
 	return cmp.Or(badLogin, badCreated, badLeft)
 }
 
@@ -153,7 +161,7 @@ func (r *reading) readLeavers() *snapshot.Problem {
 		if problem != nil {
 			return problem
 		}
-		if account := r.facts.Accounts[r.pseudonym(name)]; account != nil {
+		for _, account := range r.known[fold(name)] {
 			left = cmp.Or(left, longAgo)
 			account.Left = min(cmp.Or(account.Left, left), left)
 		}

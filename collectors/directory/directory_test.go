@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,10 +69,42 @@ func TestFlagsAreReadByTheirColumnsName(t *testing.T) {
 	}{
 		{"accountenabled", "False", false}, {"accountenabled", "True", true}, {"inactive", "no", true},
 		{"archived", "false", true}, {"archived", "true", false}, {"locked", "false", true}, {"terminated", "0", true},
+		{"status", "0", true},
 	} {
 		row := record{fields: map[string][]string{c.column: {c.value}}}
 		assert.Equal(t, c.active, columns{"status": c.column}.active(row), c)
 	}
+}
+
+func TestLeaverIsKnownByAnyName(t *testing.T) {
+	facts := read(t, `[
+		{"userPrincipalName": "a1@corp.example.com", "mail": "ada@example.com"},
+		{"userPrincipalName": "b2@corp.example.com", "login": 12345678}]`, "user,left\nAda@example.com,2026-01-02\n12345678,2026-01-03\n")
+	left := map[int]string{}
+	for _, account := range facts.Accounts {
+		left[account.Line] = account.Left
+	}
+	assert.Equal(t, map[int]string{2: "2026-01-02", 3: "2026-01-03"}, left)
+}
+
+// Any text gives records on lines that exist, or else a problem.
+func FuzzExport(f *testing.F) {
+	f.Add("sep=;\nEmail;Groups;Status;Last Login\n\na@b;\"x, y\";true;2026/05/01 09:00\n")
+	f.Add(`{"total": 1, "meta": {"next": null}, "users": [{"profile": {"login": "a"}, "groups": [{"name": "x"}], "left": "never"}]}`)
+	f.Add("[\n{\"user\": 1, \"active\": false},\n[], null]")
+	f.Fuzz(func(t *testing.T, text string) {
+		export, problem := parse([]byte(text))
+		if problem != nil {
+			return
+		}
+		found, _ := export.find(nil)
+		for _, row := range export.records {
+			require.True(t, 1 <= row.line && row.line <= 1+strings.Count(text, "\n"))
+			found.active(row)
+			found.inGroup(row, "x")
+			_, _ = found.date(row, "last_login")
+		}
+	})
 }
 
 func TestUnusableExports(t *testing.T) {
@@ -88,6 +121,9 @@ func TestUnusableExports(t *testing.T) {
 		{"email,last_login\nada@example.com,1/2/2026\n", sound, "not a date", 2},
 		{"[\n{\"email\": \"ada@example.com\"},\n", sound, "not valid", 3},
 		{`{"users": [{"email": "ada@example.com"}], "nextPageToken": "x"}`, sound, "one page", 1},
+		{`{"members": [{"email": "ada@example.com"}], "response_metadata": {"next_cursor": "x"}}`, sound, "one page", 1},
+		{`{"total": 2, "users": [{"email": "ada@example.com"}]}`, sound, "one page", 1},
+		{`{"users": 1, "users": []}`, sound, "no column for account", 0},
 		{sound, "user\nada\n", "by e-mail address", 2},
 		{sound, "", "no column for account", 0},
 	} {

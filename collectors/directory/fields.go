@@ -3,6 +3,7 @@ package directory
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -16,28 +17,28 @@ import (
 // columns says, by field, which column of an export holds it.
 type columns map[string]string
 
-// usualNames gives the simplified names under which each field is looked for, the best first.
-func usualNames() map[string][]string {
-	return map[string][]string{
-		"account": {"account", "userprincipalname", "primaryemail", "profile.login", "email", "emailaddress", "memberemail", "login", "username", "user"},
-		"groups":  {"groups.name", "groups.display", "groups.displayname", "groups.profile.name", "groups", "group", "groupname", "memberof"},
-		"status":  {"status", "active", "enabled", "accountenabled", "suspended", "disabled", "blocked"},
-		"last_login": {
-			"lastlogin", "lastlogintime", "lastloginat", "lastsignin", "signinactivity.lastsuccessfulsignindatetime",
-			"signinactivity.lastsignindatetime", "lastsignindatetime",
-		},
-		"created": {"created", "createdat", "creationtime", "createddatetime", "meta.created"},
-		"left":    {"left", "lefton", "leftat", "terminationdate", "employeeleavedatetime"},
-	}
+// usualNames gives the simplified names under which a field is looked for, the best first.
+func usualNames(field string) []string {
+	return strings.Fields(map[string]string{
+		"account": "account userprincipalname primaryemail profile.login email emailaddress memberemail login username user",
+		"groups":  "groups.name groups.display groups.displayname groups.profile.name groups group groupname memberof",
+		"status":  "status active enabled accountenabled suspended disabled blocked",
+		"last_login": `lastlogin lastlogintime lastloginat lastsignin signinactivity.lastsuccessfulsignindatetime
+			signinactivity.lastsignindatetime lastsignindatetime`,
+		"created": "created createdat creationtime createddatetime meta.created",
+		"left":    "left lefton leftat terminationdate employeeleavedatetime",
+	}[field])
 }
 
 // find locates the fields. One that is declared must be there, and so must the account.
 func (t *table) find(declared *config.DirectoryFields) (columns, *snapshot.Problem) {
 	d := *cmp.Or(declared, &config.DirectoryFields{})
-	chosen := map[string]string{"account": d.Account, "groups": d.Groups, "status": d.Status, "last_login": d.LastLogin, "created": d.Created, "left": d.Left}
+	chosen := map[string]string{
+		"account": d.Account, "groups": d.Groups, "status": d.Status, "last_login": d.LastLogin, "created": d.Created, "left": d.Left,
+	}
 	found := columns{}
-	for _, field := range []string{"account", "groups", "status", "last_login", "created", "left"} {
-		names := usualNames()[field]
+	for _, field := range slices.Sorted(maps.Keys(chosen)) {
+		names := usualNames(field)
 		if chosen[field] != "" {
 			names = []string{simplify(chosen[field])}
 		}
@@ -62,6 +63,15 @@ func (c columns) all(r record, field string) []string {
 
 func (c columns) value(r record, field string) string { return cmp.Or(c.all(r, field)...) }
 
+// names gives all by which a list of leavers might know an account.
+func (c columns) names(r record) []string {
+	names := []string{c.value(r, "account")}
+	for _, column := range append(usualNames("account"), "mail", "profile.email", "emails.value", "emails.address", "aliases") {
+		names = append(names, r.fields[column]...)
+	}
+	return names
+}
+
 func fold(name string) string { return strings.ToLower(norm.NFKC.String(strings.TrimSpace(name))) }
 
 // active is true unless the status is known to mean that the account cannot be used.
@@ -74,8 +84,8 @@ func (c columns) active(r record) bool {
 	switch status {
 	case "true", "yes", "1":
 		return !named(unusable...)
-	case "false", "no", "0": // under any other name, such as locked, it may as well mean that all is well
-		return named(unusable...) || !named("active", "enabled") && column != "status"
+	case "false", "no", "0": // under any other name, such as locked, it may as well mean that all is well; and so may a status of 0
+		return named(unusable...) || !named("active", "enabled") && (column != "status" || status == "0")
 	}
 	return !slices.Contains(unusable, status)
 }
