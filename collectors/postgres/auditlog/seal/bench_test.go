@@ -16,7 +16,7 @@ import (
 	"assay/internal/snapshot"
 )
 
-var benchRows = flag.Int("seal-rows", 5_000_000, "the rows in BenchmarkSeal's log, at 10,000 a day")
+var benchRows = flag.Int("seal-rows", 5_000_000, "the rows in the larger of BenchmarkSeal's logs, at 10,000 a day")
 
 const eachRowSQL = `SELECT count(digest) FROM (SELECT sha256(string_agg(sha256(record_send(ROW(id, at, actor, action, ip, details))), '' ORDER BY id))
 FROM public.log GROUP BY at::date) days(digest)`
@@ -25,30 +25,42 @@ FROM public.log GROUP BY at::date) days(digest)`
 // server's process, which Linux reports, so that other load on the machine does not count.
 func BenchmarkSeal(b *testing.B) {
 	server := pgtest.New(b)
-	server.Setup(b, fmt.Sprintf(`CREATE UNLOGGED TABLE log AS SELECT g::int8 AS id,
+	smaller := map[string]float64{}
+	for _, rows := range []int{*benchRows / 10, *benchRows} {
+		server.Setup(b, fmt.Sprintf(`CREATE UNLOGGED TABLE log AS SELECT g::int8 AS id,
   date_trunc('day', now()) - interval '2 days' - (%[1]d - g) * interval '8.64 s' AS at, md5(g::text)::uuid AS actor, 'login' || g %% 7 AS action,
   '10.0.0.0'::inet + g %% 60000 AS ip, jsonb_build_object('request', g, 'agent', 'firefox') AS details FROM generate_series(1, %[1]d) g;
-ALTER ROLE auditor SUPERUSER; ALTER ROLE auditor SET max_parallel_workers_per_gather = 0`, *benchRows))
-	for _, layout := range [][2]string{{"no index", "SELECT"}, {"index on the clock", "CREATE INDEX ON log (at)"}} {
-		require.NoError(b, server.ExecIn(pgtest.Database, layout[1], "VACUUM (FREEZE, ANALYZE) log"))
-		b.Run(layout[0], func(b *testing.B) {
-			db := openLog(b, server)
-			var sealing, eachRow float64
-			for b.Loop() {
-				start := serverFigure(b, db, cpuSQL)
-				db.Memory.Logs = snapshot.LogMemory{}
-				require.Nil(b, Check(b.Context(), db, []string{"public.log"})["public.log"].Problem)
-				sealed := serverFigure(b, db, cpuSQL)
-				if eachRow == 0 {
-					b.ReportMetric(serverFigure(b, db, privateSQL), "server-MB")
+ALTER ROLE auditor SUPERUSER; ALTER ROLE auditor SET max_parallel_workers_per_gather = 0`, rows))
+		for _, layout := range []struct{ name, sql string }{{"no index", "SELECT"}, {"index", "CREATE INDEX ON log (at)"}} {
+			require.NoError(b, server.ExecIn(pgtest.Database, layout.sql, "VACUUM (FREEZE, ANALYZE) log"))
+			b.Run(fmt.Sprintf("%s/%d rows", layout.name, rows), func(b *testing.B) {
+				seconds := timeSealing(b, openLog(b, server))
+				b.ReportMetric(float64(rows)/seconds, "rows/cpu-s")
+				if rows < *benchRows {
+					smaller[layout.name] = seconds
+				} else if smaller[layout.name] > 0 {
+					b.ReportMetric(seconds/smaller[layout.name], "x-growth")
 				}
-				serverFigure(b, db, eachRowSQL)
-				sealing, eachRow = sealing+sealed-start, eachRow+serverFigure(b, db, cpuSQL)-sealed
-			}
-			b.ReportMetric(eachRow/sealing, "x-faster")
-			b.ReportMetric(float64(*benchRows*b.N)/sealing, "rows/cpu-s")
-		})
+			})
+		}
 	}
+}
+
+func timeSealing(b *testing.B, db *catalog.Database) (seconds float64) {
+	var sealing, eachRow float64
+	for b.Loop() {
+		start := serverFigure(b, db, cpuSQL)
+		db.Memory.Logs = snapshot.LogMemory{}
+		require.Nil(b, Check(b.Context(), db, []string{"public.log"})["public.log"].Problem)
+		sealed := serverFigure(b, db, cpuSQL)
+		if eachRow == 0 {
+			b.ReportMetric(serverFigure(b, db, privateSQL), "server-MB")
+		}
+		serverFigure(b, db, eachRowSQL)
+		sealing, eachRow = sealing+sealed-start, eachRow+serverFigure(b, db, cpuSQL)-sealed
+	}
+	b.ReportMetric(eachRow/sealing, "x-faster")
+	return sealing / float64(b.N)
 }
 
 const (

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"assay/collectors/postgres/catalog"
@@ -12,17 +11,9 @@ import (
 	"assay/internal/snapshot"
 )
 
-// Rows are hashed inside the server, an hour at a time: sorted by all their columns, then encoded column by column.
-// One hash for many rows is what makes it fast; the two limits keep the server's memory flat. All of this is part
-// of the seals' format.
-const (
-	maxTextBytes = 256    // a longer value is replaced by its own hash
-	maxHourRows  = 65_536 // in a fuller hour each row is hashed, and the hashes are dealt into piles
-)
-
 const (
 	hoursPerStatement = 720
-	rowsPerScan       = 1_000_000
+	rowsPerScan       = 4_000_000
 	maxScans          = 16
 )
 
@@ -42,7 +33,9 @@ type hasher struct {
 	relation *snapshot.Relation
 	clock    *catalog.Clock
 	columns  []snapshot.SealedColumn
-	indexed  bool // an hour can be found without a scan
+	exact    bool // an hour is exactly a range of a column
+	indexed  bool // and can be found without a scan
+	surveyed []hour
 }
 
 const indexSQL = `SELECT EXISTS (SELECT FROM pg_index i JOIN pg_attribute a ON attrelid = indrelid AND attnum = indkey[0]
@@ -56,8 +49,8 @@ func newHasher(ctx context.Context, db *catalog.Database, relation *snapshot.Rel
 	clock, problem := db.Clock(ctx, &sealed)
 	h := &hasher{db: db, relation: relation, clock: clock, columns: series.Columns}
 	column := relation.Column(series.Clock)
-	// Only for these types is an hour exactly a range of the column.
-	if problem == nil && column != nil && (column.BaseType == "timestamptz" || column.BaseType == "timestamp" && series.ClockZone == "") {
+	h.exact = column != nil && (column.BaseType == "timestamptz" || column.BaseType == "timestamp" && series.ClockZone == "")
+	if problem == nil && h.exact {
 		problem = db.Row(ctx, h.statement("look for an index on the clock", indexSQL, catalog.Quoted(relation), column.Name), &h.indexed)
 	}
 	return h, problem
@@ -76,31 +69,16 @@ func (h *hasher) from() string { return catalog.Quoted(h.relation) + " t" }
 
 func hourOf(instant string) string { return "floor(date_part('epoch', " + instant + ") / 3600)::int8" }
 
+// bin is the start of a row's hour. It is computed for every row, and date_bin takes half as long as hourOf.
+func (h *hasher) bin() string {
+	if h.db.Facts.Server.Version < 140000 {
+		return "to_timestamp(" + hourOf(h.clock.Instant()) + " * 3600)"
+	}
+	return "date_bin('1 hour', " + h.clock.Instant() + ", '0001-01-01 00:00+00')"
+}
+
 func (h *hasher) start(hour string) string {
 	return h.clock.ValueOf("to_timestamp((" + hour + ") * 3600)")
-}
-
-// list writes something for each column, with its ALIAS and its VALUE filled in.
-func (h *hasher) list(separator, format, textFormat string) string {
-	var all []string
-	for i, column := range h.columns {
-		chosen := map[bool]string{true: textFormat, false: format}[column.Type == "text"]
-		all = append(all, strings.NewReplacer("ALIAS", fmt.Sprint("c", i), "VALUE", "t."+session.Ident(column.Name)+"::"+column.Type).Replace(chosen))
-	}
-	return strings.Join(all, separator)
-}
-
-func (h *hasher) values() string { return h.list(", ", "VALUE AS ALIAS", `VALUE COLLATE "C" AS ALIAS`) }
-
-func (h *hasher) aliases() string { return h.list(", ", "ALIAS", "ALIAS") }
-
-// Texts are joined by character 1. NULL becomes character 2, and a text that is long or could be mistaken for either
-// becomes character 2 and its hash.
-var textsSQL = fmt.Sprintf(`sha256(textsend(string_agg(CASE WHEN octet_length(ALIAS) <= %[1]d AND ALIAS >= chr(3) AND strpos(ALIAS, chr(1)) = 0 THEN ALIAS
-  WHEN ALIAS = '' THEN '' ELSE chr(2) || coalesce(encode(sha256(textsend(ALIAS)), 'hex'), '') END, chr(1))))`, maxTextBytes)
-
-func (h *hasher) digest() string {
-	return "count(*), sha256(" + h.list(" || ", "sha256(array_send(array_agg(ALIAS)))", textsSQL) + ")"
 }
 
 // A clock outside these years falls in no day.
@@ -109,8 +87,8 @@ const datable = "BETWEEN '0001-01-01 00:00+00' AND '9999-12-31 00:00+00'"
 // survey lists the hours that have rows, in order, and counts the rows that have no hour.
 // With an index it only steps from each hour to the next, and leaves their counts at zero.
 func (h *hasher) survey(ctx context.Context) (hours []tally, clockless int64, problem *snapshot.Problem) {
-	sql := fmt.Sprintf(`SELECT CASE WHEN %s %s THEN %s END, count(*) FROM %s GROUP BY 1 ORDER BY 1`,
-		h.clock.Instant(), datable, hourOf(h.clock.Instant()), h.from())
+	sql := fmt.Sprintf(`SELECT %s, n FROM (SELECT CASE WHEN %s %s THEN %s END, count(*) FROM %s GROUP BY 1) bins(h, n) ORDER BY 1`,
+		hourOf("h"), h.clock.Instant(), datable, h.bin(), h.from())
 	if h.indexed {
 		first := fmt.Sprintf("SELECT %s FROM %s WHERE %s %s", hourOf(h.clock.InstantOf("min("+h.clock.SQL+")")), h.from(), h.clock.SQL, datable)
 		sql = fmt.Sprintf(`WITH RECURSIVE step(h) AS ((%[1]s) UNION ALL SELECT (%[1]s AND %[2]s >= %[3]s) FROM step WHERE h IS NOT NULL)
@@ -126,6 +104,7 @@ SELECT h, CASE WHEN h IS NULL THEN (SELECT count(*) FROM %[4]s WHERE %[2]s IS NU
 			clockless = row.Rows
 		} else {
 			hours = append(hours, tally{Hour: *row.Hour, Rows: row.Rows})
+			h.surveyed = append(h.surveyed, *row.Hour)
 		}
 	}
 	return hours, clockless, problem
@@ -172,14 +151,15 @@ func (h *hasher) scans(hours []tally) (batches [][]tally) {
 	return batches
 }
 
-func (h *hasher) each(ctx context.Context, batches [][]tally, sql func(hours []hour) string) ([]tally, *snapshot.Problem) {
+func (h *hasher) each(ctx context.Context, batches [][]tally, query func([]hour) (string, []any)) ([]tally, *snapshot.Problem) {
 	var all []tally
 	for _, batch := range batches {
 		var hours []hour
 		for _, t := range batch {
 			hours = append(hours, t.Hour)
 		}
-		tallies, problem := session.Structs[tally](ctx, h.db.Session, h.statement("hash a log's hours", sql(hours), hours))
+		sql, args := query(hours)
+		tallies, problem := session.Structs[tally](ctx, h.db.Session, h.statement("hash a log's hours", sql, args...))
 		if problem != nil {
 			return nil, problem
 		}
@@ -188,29 +168,18 @@ func (h *hasher) each(ctx context.Context, batches [][]tally, sql func(hours []h
 	return all, nil
 }
 
-func (h *hasher) probeSQL([]hour) string {
-	return fmt.Sprintf(`SELECT wanted.h, x.* FROM unnest($1::int8[]) wanted(h), LATERAL (SELECT %[1]s FROM (
-  SELECT %[2]s FROM %[3]s WHERE %[4]s >= %[5]s AND %[4]s < %[6]s ORDER BY %[7]s LIMIT %[8]d) sorted) x`,
-		h.digest(), h.values(), h.from(), h.clock.SQL, h.start("wanted.h"), h.start("wanted.h + 1"), h.aliases(), maxHourRows+1)
-}
-
-// rowsSQL gives the rows of the hours. The range, with room for any zone, lets partitions be pruned.
-func (h *hasher) rowsSQL(hours []hour) string {
-	margin := 2 * time.Hour
-	if h.indexed {
-		margin = 0
+// rowsSQL gives the rows of the hours, with the start of each as h. The range lets partitions be pruned.
+func (h *hasher) rowsSQL(hours []hour) (sql string, args []any) {
+	first, last := hours[0], hours[len(hours)-1]
+	at, _ := slices.BinarySearch(h.surveyed, first)
+	between := h.surveyed[at:min(at+len(hours), len(h.surveyed))]
+	only := ""
+	if !h.exact || !slices.Equal(between, hours) {
+		only, args = " AND "+h.bin()+" IN (SELECT to_timestamp(unnest($1::int8[]) * 3600))", []any{hours}
 	}
-	first, end := time.Unix(hours[0]*3600, 0).Add(-margin), time.Unix((hours[len(hours)-1]+1)*3600, 0).Add(margin)
-	return fmt.Sprintf(`SELECT %[1]s AS h, %[2]s FROM %[3]s WHERE %[4]s AND %[5]s AND %[1]s IN (SELECT unnest($1::int8[]))`,
-		hourOf(h.clock.Instant()), h.values(), h.from(), h.clock.Since(first), h.clock.Before(end))
-}
-
-func (h *hasher) scanSQL(hours []hour) string {
-	return fmt.Sprintf(`SELECT h, %s FROM (%s ORDER BY h, %s OFFSET 0) sorted GROUP BY h`, h.digest(), h.rowsSQL(hours), h.aliases())
-}
-
-func (h *hasher) pilesSQL(hours []hour) string {
-	return fmt.Sprintf(`SELECT h, sum(n)::int8, sha256(string_agg(d, '' ORDER BY pile)) FROM (
-  SELECT h, get_byte(b, 0) * 16 + get_byte(b, 1) / 16 AS pile, count(*) AS n, sha256(string_agg(b, '' ORDER BY b)) AS d
-  FROM (SELECT h, sha256(record_send(ROW(%s))) AS b FROM (%s) cast_rows OFFSET 0) hashed GROUP BY 1, 2) piles GROUP BY h`, h.aliases(), h.rowsSQL(hours))
+	if !h.exact { // room for any zone's changes of offset
+		first, last = first-2, last+2
+	}
+	return fmt.Sprintf("SELECT %s AS h, %s FROM %s WHERE %s AND %s%s", h.bin(), h.values(), h.from(),
+		h.clock.Since(time.Unix(first*3600, 0)), h.clock.Before(time.Unix((last+1)*3600, 0)), only), args
 }
