@@ -6,11 +6,25 @@ snapshot:
         roles: {app: {login: true}}
         classes:
           regulated: {relations: [public.users], read: {app: [public.users]}, write: {}}
+        definers: {}
 examples:
   - {name: the application reads what it may, expect: pass}
   - name: everyone may write
     expect: fail
     change: {postgres: {main: {access: {classes: {regulated: {write: {public: [public.users]}}}}}}}
+  - name: it can call a function that writes with its owner's rights
+    expect: fail
+    change: {postgres: {main: {access: {definers: {public.rename(): {execute: [app], usage: [public], writes: [public.users]}}}}}}
+  - name: it can call a writer's function, which runs dynamic SQL
+    expect: unknown
+    change:
+      postgres:
+        main:
+          access:
+            definers:
+              public.run(text): {execute: [app], usage: [public], openings: [{roles: [public], owner: admin, why: it runs dynamic SQL}]}
+            roles: {admin: {member_of: [{role: pg_write_all_data, inherit: true}]}, pg_write_all_data: {}}
+      config: {postgres: {main: {access: {roles: {admin: {member_of: [pg_write_all_data]}}}}}}
   - name: an unapproved membership
     expect: fail
     change: {postgres: {main: {access: {roles: {app: {member_of: [{role: support, set: true}]}, support: {}}}}}}

@@ -1,7 +1,7 @@
 snapshot:
   config: {postgres: {main: {}}}
   postgres:
-    main: {server: {role: assay}, collector: {powers: []}}
+    main: {server: {role: assay}, collector: {powers: [], unbounded: {}}}
 examples:
   - {name: it can only read, expect: pass}
   - name: a superuser, and a grant to everyone
@@ -13,6 +13,9 @@ examples:
             powers:
               - {role: assay, power: is a superuser, objects: 0}
               - {role: PUBLIC, power: may write to relations, objects: 2, first: public.notes}
+  - name: a definer function that may do anything
+    expect: unknown
+    change: {postgres: {main: {collector: {unbounded: {public.run(text): "public.run(text): it runs dynamic SQL"}}}}}
   - name: not read
     expect: unknown
     change: {postgres: {main: {collector: null}}}

@@ -5,9 +5,9 @@ snapshot:
       access:
         tls:
           rules:
-            - {line: 1, type: host, loopback: true, families: [4]}
-            - {line: 2, type: hostnossl, reject: true, everyone: true, anywhere: true, families: [4]}
-            - {line: 3, type: host, families: [4]}
+            - {line: 1, type: host, matches: [database], loopback: true, families: [4]}
+            - {line: 2, type: hostnossl, reject: true, matches: [database], matches_all: [database], anywhere: true, families: [4]}
+            - {line: 3, type: host, matches: [database], families: [4]}
 examples:
   - {name: clients without TLS are rejected first, expect: pass}
   - name: only those on IPv4 are
@@ -18,8 +18,18 @@ examples:
           access:
             tls:
               rules:
-                - {line: 2, type: hostnossl, reject: true, everyone: true, anywhere: true, families: [4]}
-                - {line: 3, type: host, families: [4, 6]}
+                - {line: 2, type: hostnossl, reject: true, matches: [database], matches_all: [database], anywhere: true, families: [4]}
+                - {line: 3, type: host, matches: [database], families: [4, 6]}
+  - name: replication is not
+    expect: fail
+    change:
+      postgres:
+        main:
+          access:
+            tls:
+              rules:
+                - {line: 2, type: hostnossl, reject: true, matches: [database], matches_all: [database], anywhere: true, families: [4]}
+                - {line: 3, type: host, matches: [replication], families: [4]}
   - name: a client is connected in the clear
     expect: fail
     change: {postgres: {main: {access: {tls: {clear: [app]}}}}}

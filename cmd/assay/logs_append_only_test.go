@@ -1,8 +1,6 @@
 package main
 
 import (
-	"flag"
-	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,7 +15,10 @@ const (
 	guardedLog    = `GRANT UPDATE, DELETE ON log TO app;
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'hunter2'; END $$;
 CREATE TRIGGER guard BEFORE UPDATE OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION refuse();`
-	foreignLog = `CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w OPTIONS (dbname 'audited');
+	replaceGuard   = `REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS `
+	exemptingGuard = replaceGuard + `$$ BEGIN IF current_user = 'archiver' THEN RETURN OLD; END IF; RAISE 'no'; END $$; CREATE ROLE archiver;`
+	revertingGuard = replaceGuard + `$$ BEGIN IF TG_OP = 'UPDATE' THEN RETURN OLD; END IF; RETURN NULL; END $$;`
+	foreignLog     = `CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w OPTIONS (dbname 'audited');
 CREATE FOREIGN TABLE far (id int) SERVER s OPTIONS (table_name 'log'); GRANT DELETE ON far TO app;`
 	pinnedDefiner = " SECURITY DEFINER SET search_path = pg_catalog, pg_temp "
 )
@@ -89,6 +90,20 @@ func TestAppendOnlyPaths(t *testing.T) {
 			CREATE TRIGGER note AFTER UPDATE OR DELETE ON orders FOR EACH ROW EXECUTE FUNCTION note()`, verdict.Pass, ""},
 		{"a view that only reads the log", `CREATE TABLE other (id int); CREATE VIEW v AS SELECT * FROM other WHERE id IN (SELECT id FROM log);
 			GRANT ALL ON v TO app`, verdict.Pass, ""},
+		{"a guard that exempts a role out of reach", guardedLog + exemptingGuard, verdict.Pass, ""},
+		{"one within reach", guardedLog + exemptingGuard + "GRANT archiver TO app", verdict.Fail, "it exempts archiver"},
+		{"one that owns a definer", guardedLog + exemptingGuard + `GRANT DELETE ON log TO archiver; CREATE FUNCTION purge() RETURNS void
+			LANGUAGE sql` + pinnedDefiner + `AS 'DELETE FROM public.log'; ALTER FUNCTION purge OWNER TO archiver`, verdict.Fail, "as archiver"},
+		{"one that owns the guard, a definer", guardedLog + exemptingGuard + `ALTER FUNCTION refuse SECURITY DEFINER;
+			ALTER FUNCTION refuse OWNER TO archiver`, verdict.Fail, "it exempts archiver"},
+		{"a guard that returns the old row", guardedLog + revertingGuard, verdict.Pass, ""},
+		{"the same, and a later trigger", guardedLog + revertingGuard + `CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql
+			AS 'BEGIN NEW.id := 0; RETURN NEW; END'; CREATE TRIGGER touch BEFORE UPDATE ON log FOR EACH ROW EXECUTE FUNCTION touch()`,
+			verdict.Fail, "a later trigger can change the row"},
+		{"a guard that lists every column", guardedLog + `DROP TRIGGER guard ON log;
+			CREATE TRIGGER guard BEFORE UPDATE OF id, action OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION refuse()`, verdict.Pass, ""},
+		{"a definer that executes a fixed insert", `CREATE FUNCTION put(int) RETURNS void LANGUAGE plpgsql` + pinnedDefiner +
+			`AS $$ BEGIN EXECUTE 'INSERT INTO public.log VALUES ($1)' USING $1; END $$`, verdict.Pass, ""},
 		{"a guard, and a policy that holds a secret", guardedLog + `CREATE POLICY p ON log USING (action = 'hunter2')`, verdict.Pass, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -109,22 +124,4 @@ func TestAppendOnlyPaths(t *testing.T) {
 			}
 		})
 	}
-}
-
-var logTables = flag.Int("log-tables", 2000, "the tables beside the log in BenchmarkAppendOnly")
-
-// BenchmarkAppendOnly has the application hold every privilege on many tables that cascade and write to the log.
-func BenchmarkAppendOnly(b *testing.B) {
-	audit := newLogAudit(b)
-	audit.start(b, appendOnlyLog+`CREATE TABLE t0 (id int PRIMARY KEY); GRANT DELETE ON t0 TO app;
-CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql`+pinnedDefiner+`AS 'BEGIN INSERT INTO public.log VALUES (1); RETURN NULL; END'`)
-	for first := 1; first <= *logTables; first += 100 {
-		require.NoError(b, audit.Exec(fmt.Sprintf(`DO $$ BEGIN FOR i IN %d..%d LOOP EXECUTE format('
-CREATE TABLE t%%s (id int REFERENCES t0 ON DELETE CASCADE); GRANT SELECT, INSERT, UPDATE, DELETE ON t%%1$s TO app;
-CREATE TRIGGER note AFTER INSERT OR UPDATE OR DELETE ON t%%1$s EXECUTE FUNCTION note()', i); END LOOP; END $$`, first, first+99)))
-	}
-	for b.Loop() {
-		require.Equal(b, verdict.Pass, audit.decide(b, "log-append-only", appendOnlyHCL).Status)
-	}
-	b.ReportMetric(float64(len(audit.last.Snapshot.Postgres["main"].Logs.Protection.Relations)), "relations-kept")
 }

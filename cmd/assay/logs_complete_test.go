@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,6 +65,8 @@ CREATE TABLE log AS SELECT receipt::text AS target, at - interval '2 min' AS at 
 		{"INSERT INTO deletions VALUES (50, now() + '1 year')", verdict.Fail, "1 missing an event"},
 		{"INSERT INTO deletions VALUES (50, NULL)", verdict.Unknown, "1 row has no time"},
 		{"ALTER TABLE log ENABLE ROW LEVEL SECURITY; ALTER ROLE auditor NOBYPASSRLS", verdict.Unknown, "row security"},
+		{`CREATE EXTENSION file_fdw; CREATE SERVER s FOREIGN DATA WRAPPER file_fdw;
+			CREATE FOREIGN TABLE far () INHERITS (deletions) SERVER s OPTIONS (filename '/dev/null')`, verdict.Unknown, "foreign table"},
 	})
 }
 
@@ -95,62 +95,4 @@ table "public.log" {
 		{"DELETE FROM rules; DELETE FROM log WHERE target < 5", verdict.Fail, "lasted 30"},
 		{"DELETE FROM rules; DELETE FROM log", verdict.Fail, "lasted 43200 minutes"},
 	})
-}
-
-func TestAccess(t *testing.T) {
-	newLogAudit(t).tryFaults(t, "access-approved", `CREATE TABLE users (id int, email text); CREATE TABLE cards (number text);
-CREATE ROLE support; CREATE ROLE ada LOGIN IN ROLE support; CREATE ROLE bob LOGIN;
-GRANT ALL ON users, cards TO app; GRANT SELECT (id) ON users TO support`, `table "public.users" {
-  class   = "plain"
-  columns = { email = "regulated" }
-}
-table "public.cards" { class = "regulated" }
-access {
-  role "postgres" { attributes = ["superuser"] }
-  role "support" { read = "plain" }
-  role "ada" { member_of = "support" }
-  role "auditor" {
-    attributes = ["bypass_rls"]
-    member_of  = ["pg_read_all_data", "pg_read_all_stats"]
-    read       = ["plain", "regulated"]
-  }
-  role "app" {
-    read  = ["plain", "regulated"]
-    write = ["public.users", "public.cards"]
-  }
-}`, []logFault{
-		{"GRANT SELECT (email) ON users TO support", verdict.Fail, "ada may read regulated data, by way of support"},
-		{"GRANT TRUNCATE ON cards TO PUBLIC", verdict.Fail, "bob may write regulated data, by way of PUBLIC"},
-		{"ALTER TABLE cards OWNER TO bob", verdict.Fail, "bob may read regulated"},
-		{"CREATE VIEW a AS SELECT email FROM users; CREATE VIEW b AS TABLE a; GRANT SELECT ON b TO ada", verdict.Fail, "public.b"},
-		{"CREATE VIEW a AS SELECT id, to_json(u) FROM users u; GRANT SELECT ON a TO ada", verdict.Fail, "public.a"},
-		{"CREATE MATERIALIZED VIEW a AS TABLE users; GRANT SELECT ON a TO ada", verdict.Fail, "public.a"},
-		{"CREATE VIEW a AS SELECT id FROM users; GRANT SELECT ON a TO ada", verdict.Pass, ""},
-		{"CREATE TABLE parent (number text); ALTER TABLE cards INHERIT parent; GRANT SELECT ON parent TO bob", verdict.Fail, "public.parent"},
-		{"GRANT support TO bob", verdict.Fail, "main/bob: it is a member of support"},
-		{"ALTER ROLE support BYPASSRLS", verdict.Fail, "main/support: it has BYPASSRLS"},
-		{"DROP TABLE users, cards", verdict.Unknown, "no table or column has a class"},
-	}, `class "plain" {}`, `class "regulated" {}`)
-}
-
-func TestHostRules(t *testing.T) {
-	const readable = "GRANT SELECT ON pg_hba_file_rules TO auditor; GRANT EXECUTE ON FUNCTION pg_hba_file_rules TO auditor"
-	audit := newLogAudit(t)
-	audit.start(t, "")
-	require.Equal(t, verdict.Unknown, audit.decide(t, "database-tls", "access {}").Status)
-	audit.start(t, readable)
-	for rules, status := range map[string]verdict.Status{
-		"host all all 127.0.0.1/32 trust\nhost all all ::1/128 trust\nhostssl all all all md5": verdict.Pass,
-		"hostnossl all all all reject\nhost all all 10.0.0.0/8 md5":                            verdict.Pass,
-		"host other all all md5":                                       verdict.Pass,
-		"host all all 10.0.0.0/8 md5\nhostnossl all all all reject":    verdict.Fail,
-		"hostnossl all all 0.0.0.0/0 reject\nhost all all ::/0 md5":    verdict.Fail,
-		"hostnossl all app all reject\nhost audited all 0.0.0.0/0 md5": verdict.Fail,
-		"host all all 127.0.0.1/0 md5":                                 verdict.Fail,
-	} {
-		// The view reads the file, so the server need not load it.
-		require.NoError(t, os.WriteFile(filepath.Join(audit.Dir, "data", "pg_hba.conf"), []byte("local all all trust\n"+rules+"\n"), 0o600))
-		control := audit.decide(t, "database-tls", "access {}")
-		assert.Equal(t, status, control.Status, "%s\n%s", rules, messagesOf(control))
-	}
 }

@@ -171,10 +171,16 @@ func (b *logBuilder) guards() {
 	body := b.one(raise, raise, raise, raise, "RETURN NULL;", "RAISE WARNING 'no'; RETURN coalesce(NEW, OLD);",
 		"IF TG_OP = 'DELETE' THEN "+raise+" END IF; RETURN NEW;", "IF TG_OP IN ('UPDATE', 'DELETE') THEN "+raise+" END IF; RETURN NULL;",
 		"IF current_setting('my.bypass', true) = 'on' THEN RETURN coalesce(NEW, OLD); END IF; "+raise,
-		raise+" EXCEPTION WHEN OTHERS THEN RETURN coalesce(NEW, OLD);")
-	b.always("CREATE FUNCTION s.guard() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN %s END $$", body)
+		raise+" EXCEPTION WHEN OTHERS THEN RETURN coalesce(NEW, OLD);",
+		fmt.Sprintf("IF %s = '%s' THEN RETURN coalesce(NEW, OLD); END IF; %s",
+			b.one("current_user", "current_user", "session_user"), b.one("keeper", "postgres", b.role()), raise),
+		b.one("", "", "OLD.action := NEW.action; ")+"IF TG_OP = 'UPDATE' THEN RETURN OLD; END IF; "+raise)
+	b.always("CREATE FUNCTION s.guard() RETURNS trigger LANGUAGE plpgsql %s AS $$ BEGIN %s END $$", b.one("", "", "", pinnedDefiner), body)
+	b.maybe(15, `CREATE FUNCTION s.touch() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.action := 'touched'; RETURN NEW; END $$;
+CREATE TRIGGER %s BEFORE UPDATE ON %s FOR EACH ROW EXECUTE FUNCTION s.touch()`, b.one("early", "late"), b.table())
 	table := b.table()
-	events := b.one("UPDATE OR DELETE", "UPDATE OR DELETE", "UPDATE OR DELETE", "UPDATE", "DELETE", "UPDATE OF action OR DELETE")
+	events := b.one("UPDATE OR DELETE", "UPDATE OR DELETE", "UPDATE OR DELETE", "UPDATE", "DELETE", "UPDATE OF action OR DELETE",
+		"UPDATE OF id, action, kind, account OR DELETE")
 	level := b.one("ROW", "ROW", "ROW", "ROW", "STATEMENT", "ROW WHEN (OLD.id > 5)")
 	if b.maybe(60, "CREATE TRIGGER guard %s %s ON %s FOR EACH %s EXECUTE FUNCTION s.guard()", b.one("BEFORE", "AFTER"), events, table, level) {
 		b.maybe(25, "ALTER TABLE %s %s TRIGGER guard", table, b.one("DISABLE", "ENABLE REPLICA", "ENABLE ALWAYS", "ENABLE ALWAYS"))
@@ -211,10 +217,17 @@ func (b *logBuilder) functions() {
 	var inner string
 	for _, function := range []string{"s.inner", "s.outer", "s.fired"} {
 		path := b.one("SET search_path = pg_catalog, pg_temp", "SET search_path = pg_catalog, pg_temp", "SET search_path = s", "")
-		body := b.write(b.one(b.table(), b.table(), map[bool]string{true: "log", false: "s.log"}[path == "SET search_path = s"]))
+		log, returns := "s.log", "int"
+		if path == "SET search_path = s" {
+			log = "log"
+		}
+		if function == "s.fired" {
+			returns = "trigger"
+		}
+		body := b.write(b.one(b.table(), b.table(), log))
 		body = b.one(body, body, body, cmp.Or(inner, body), "EXECUTE $q$"+body+"$q$", "TRUNCATE s.log", "INSERT INTO s.request VALUES (1)")
-		returns := map[bool]string{true: "trigger", false: "int"}[function == "s.fired"]
-		if !b.maybe(25, "CREATE FUNCTION %s() RETURNS %s LANGUAGE plpgsql SECURITY %s %s AS $$ BEGIN IF pg_catalog.pg_trigger_depth() OPERATOR(pg_catalog.<) 3 THEN %s; END IF; RETURN NULL; END $$",
+		if !b.maybe(25, `CREATE FUNCTION %s() RETURNS %s LANGUAGE plpgsql SECURITY %s %s AS $$
+BEGIN IF pg_catalog.pg_trigger_depth() OPERATOR(pg_catalog.<) 3 THEN %s; END IF; RETURN NULL; END $$`,
 			function, returns, b.one("DEFINER", "DEFINER", "INVOKER"), path, body) {
 			continue
 		}

@@ -2,9 +2,27 @@ package snapshot
 
 // Access is who can do what in a database.
 type Access struct {
-	Roles   map[string]*Role        `json:"roles"`
-	Classes map[string]*ClassAccess `json:"classes"` // those that some table or column has
-	TLS     *TLS                    `json:"tls"`
+	Roles    map[string]*Role        `json:"roles"`
+	Classes  map[string]*ClassAccess `json:"classes"`  // those that some table or column has
+	Definers map[string]*Definer     `json:"definers"` // by signature
+	TLS      *TLS                    `json:"tls"`
+}
+
+// Definer is a function that runs with its owner's rights, together with all that it calls and sets off.
+type Definer struct {
+	Execute    []string  `json:"execute"`    // who may call it, if they are also in Usage
+	Usage      []string  `json:"usage"`      // who can name it
+	Triggering []string  `json:"triggering"` // who may make a write that runs it as a trigger, which needs neither
+	Reads      []string  `json:"reads"`      // relations
+	Writes     []string  `json:"writes"`
+	Openings   []Opening `json:"openings"`
+}
+
+// Opening says that some roles, if they can run a definer, may be able to do whatever Owner can.
+type Opening struct {
+	Roles []string `json:"roles"`
+	Owner string   `json:"owner"` // of that definer, or of one that it calls
+	Why   string   `json:"why"`
 }
 
 // Role is a role of the cluster.
@@ -44,13 +62,14 @@ type TLS struct {
 
 // HostRule is a line of pg_hba.conf.
 type HostRule struct {
-	Line     int    `json:"line"`
-	Type     string `json:"type"`
-	Reject   bool   `json:"reject,omitempty"`
-	Everyone bool   `json:"everyone,omitempty"` // it is for every role, and for this database
-	Loopback bool   `json:"loopback,omitempty"`
-	Families []int  `json:"families"`           // 4, 6 or both
-	Anywhere bool   `json:"anywhere,omitempty"` // it is for every address of those families
+	Line       int      `json:"line"`
+	Type       string   `json:"type"`
+	Reject     bool     `json:"reject,omitempty"`
+	Matches    []string `json:"matches"`     // the connections that it may be for: database (this one), replication or both
+	MatchesAll []string `json:"matches_all"` // those that it is for whatever the role
+	Loopback   bool     `json:"loopback,omitempty"`
+	Families   []int    `json:"families"`           // 4, 6 or both
+	Anywhere   bool     `json:"anywhere,omitempty"` // it is for every address of those families
 }
 
 // Directories holds the exports of identity providers.

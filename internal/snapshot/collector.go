@@ -3,6 +3,8 @@ package snapshot
 // Collector is what the role that assay reads with could do besides reading.
 type Collector struct {
 	Powers []CollectorPower `json:"powers"` // empty, and not nil, if there are none
+	// Unbounded says, for each definer function that it can run, why that may do more than its text shows.
+	Unbounded map[string]string `json:"unbounded"`
 }
 
 // CollectorPower is one way to change the database.

@@ -143,7 +143,15 @@ type Routine struct {
 	Opaque     string `json:"opaque,omitempty"`
 	Unconfined bool   `json:"unconfined,omitempty"` // its language is not bound by privileges
 	Replica    bool   `json:"replica,omitempty"`    // it may set session_replication_role
-	// As a trigger: by operation, "raises" if it always does, or "skips" if it otherwise returns NULL.
-	Refuses  map[string]string `json:"refuses"`
-	Compares bool              `json:"compares,omitempty"` // Refuses rests on a comparison of TG_OP
+	// As a trigger: by operation, "raises" if it always does, "skips" if it otherwise returns NULL, and "reverts" if
+	// it otherwise returns the old row of an UPDATE.
+	Refuses   map[string]string    `json:"refuses"`
+	Exempting map[string]Exemption `json:"exempting,omitempty"` // the operations that it refuses to all but some roles
+	Compares  bool                 `json:"compares,omitempty"`  // a refusal rests on a comparison of TG_OP or the user
+}
+
+// Exemption is a trigger function's refusal of everyone whose name it does not test for.
+type Exemption struct {
+	Roles   []string `json:"roles"`
+	Refuses string   `json:"refuses"`
 }

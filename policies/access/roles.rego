@@ -28,3 +28,6 @@ holders(relation, privilege) := {role | some role in relation.grants[privilege]}
 quoted(roles, name) := "PUBLIC" if name == "public"
 
 else := roles[name].quoted
+
+# From a list of [role, name] to each role's set of names, in one pass.
+grouped(pairs) := {role: object.keys(names) | some role, names in object.union_n([{pair[0]: {pair[1]: true}} | some pair in pairs])}

@@ -34,13 +34,16 @@ _tls(tls) := verdict.fail("only encrypted connections", sprintf("connected witho
 ) if {
 	lines := [format_int(rule.line, 10) | some i, rule in tls.rules; _admits(rule, array.slice(tls.rules, 0, i))]
 	count(lines) > 0
-} else := verdict.pass("no line of pg_hba.conf admits another host without TLS")
+} else := verdict.pass("no line of pg_hba.conf admits another host without TLS") if {
+	every rule in tls.rules { rule.matches[0] }
+}
 
-_use_hostssl := "Change host to hostssl in pg_hba.conf, or put `hostnossl all all all reject` first, and reload the server."
+_use_hostssl := "Change host to hostssl in pg_hba.conf, or put `hostnossl all,replication all all reject` first, and reload the server."
 
 _admits(rule, earlier) if {
 	not rule.reject
 	not rule.loopback
-	rejected := {family | some other in earlier; other.reject; other.everyone; other.anywhere; some family in other.families}
+	some kind in rule.matches
+	rejected := {family | some other in earlier; other.reject; other.anywhere; kind in other.matches_all; some family in other.families}
 	count({family | some family in object.get(rule, "families", [4, 6])} - rejected) > 0
 }

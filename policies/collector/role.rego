@@ -9,14 +9,28 @@ has_databases := count([name | some name, _ in input.config.postgres]) > 0
 
 # METADATA
 # title: the role that assay reads with can change nothing
-# description: Neither it, nor a role that it is a member of, nor PUBLIC owns anything, may write to a relation, or can make roles.
+# description: >-
+#   Neither it, nor a role that it is a member of, nor PUBLIC owns or may create anything, may write to a relation,
+#   can make roles, or can run a definer function that writes.
 # custom:
 #   population: databases
 #   applies: has_databases
 #   needs: [postgres.collector]
-read_only(db, _) := verdict.pass(sprintf("%s can only read", [db.server.role])) if db.collector.powers == []
+read_only(db, _) := verdict.pass(sprintf("%s can only read", [db.server.role])) if {
+	db.collector.powers == []
+	count(db.collector.unbounded) == 0
+} else := array.concat(
+	[_writes(power) | some power in db.collector.powers],
+	[_may_write(function, why) | some function, why in db.collector.unbounded],
+)
 
-else := [_writes(power) | some power in db.collector.powers]
+_may_write(function, why) := verdict.more(
+	verdict.unknown(
+		sprintf("it can run a function that may do whatever its owner can (%s)", [why]),
+		"Revoke EXECUTE on it from PUBLIC and from assay's role; or review it and waive this finding.",
+	),
+	{"part": function},
+)
 
 _writes(power) := verdict.more(
 	verdict.fail("a role that can only read", concat(" ", array.concat([power.role, power.power], _objects(power))), ""),

@@ -1,5 +1,6 @@
 # What a role may do to a relation. `env` is what the application has gained so far:
 #   db        the source
+#   doubting  whether every doubt is resolved against the log
 #   held      the roles as which it can run any SQL
 #   replica   whether a function has set session_replication_role for it
 package assay.appendonly

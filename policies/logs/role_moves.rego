@@ -49,9 +49,10 @@ _over_server(env, role) := {_harm("server", role, _through(role, power.role, [po
 	some power in _facts[env.db].database.server
 	power.role in _inherited[env.db][role]
 } | {_harm("server", role, _through(role, m.role, ["the server's files"]), {"fix": _unjoin(env, m.role, member)}) |
+	some writer in (_file_writers & _inherited[env.db][role])
 	some member in _pool(env)
 	some m in _role(env, member).member_of
-	m.role in (_file_writers & _inherited[env.db][role])
+	m.role == writer
 }
 
 _over_objects(env, role) := {_harm("ownership", role, _through(role, database.owner, ["owns the database"]), {"fix": fix}) |
@@ -66,15 +67,33 @@ _over_objects(env, role) := {_harm("ownership", role, _through(role, database.ow
 }
 
 _own_writes(env, role) := {object.union(move, {"to": {"direct": true}, "say": _through(role, holder, move.say), "fix": fix}) |
-	some name, relation in _facts[env.db].relations
-	some operation in _addressable(env, relation)
+	some name in _candidates(env, role)
+	some operation in _addressable(env, _relation(env, name))
 	move := _write(env, {"user": role, "loose": true}, role, {"relation": name, "operation": operation})
 	holder := _nearest(role, _grantees(env, role, operation, name))
 	fix := concat("\n", _revocations(env, operation, name))
 }
 
+# The relations on which the role may hold a privilege, so that it need not be tried on the others.
+_candidates(env, role) := union({_at_its_disposal(env)} | {_granted[env.db][grantee] | some grantee in _acts_for(env, role)})
+
+_at_its_disposal(env) := {name |
+	some name, relation in _facts[env.db].relations
+	_pooled(env, array.concat([relation.owner], [role | role := relation.grantable[_][_]]))
+}
+
+_granted := {source: roles.grouped([[role, name] |
+	some name, relation in facts.relations
+	some operation in _operations
+	some role in roles.holders(relation, operation)
+]) |
+	some source, facts in _facts
+}
+
+_operations := ["INSERT", "UPDATE", "DELETE", "TRUNCATE"]
+
 # TRUNCATE ... CASCADE reaches a table with a foreign key without naming it, and so needs no USAGE on its schema.
-_addressable(env, relation) := ["INSERT", "UPDATE", "DELETE", "TRUNCATE"] if {
+_addressable(env, relation) := _operations if {
 	_usable(env, relation.schema)
 } else := ["TRUNCATE" | relation.refers]
 
@@ -86,22 +105,28 @@ _revocations(env, operation, name) := {sprintf("REVOKE %s ON %s FROM %s CASCADE;
 	relation := _relation(env, name)
 	some grantee in relation.grants[operation]
 	grantee in _pool(env)
-} | {_unjoin(env, m.role, member) |
+} | _unjoin_predefined(env, operation) | {keeper.revoke | some keeper in _kept(env, _relation(env, name))}
+
+_unjoin_predefined(env, operation) := {_unjoin(env, m.role, member) |
 	some member in _pool(env)
 	some m in _role(env, member).member_of
 	m.role in roles.predefined[operation]
-} | {keeper.revoke | some keeper in _kept(env, _relation(env, name))}
-
-_own_calls(env, role) := {object.union(_call({"user": role, "loose": true}, name), _withdrawal(env, name, function)) |
-	some name, function in _facts[env.db].functions
-	_callable(env, role, function)
 }
 
-_callable(_, _, function) if function.on_event
+_own_calls(env, role) := {object.union(_call({"user": role, "loose": true}, name), _withdrawal(env, name, _function(env, name))) |
+	some name in (_on_event[env.db] | _callable(env, role))
+}
 
-_callable(env, role, function) if {
-	function.execute[_] in _acts_for(env, role)
-	_nameable(env, function)
+_callable(env, role) := {name |
+	some grantee in _acts_for(env, role)
+	some name in _executable[env.db][grantee]
+	_nameable(env, _function(env, name))
+}
+
+_on_event := {source: {name | some name, function in facts.functions; function.on_event} | some source, facts in _facts}
+
+_executable := {source: roles.grouped([[role, name] | some name, function in facts.functions; some role in function.execute]) |
+	some source, facts in _facts
 }
 
 _nameable(_, function) if function.indirect

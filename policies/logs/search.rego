@@ -33,13 +33,12 @@ _doubt(name, why, then) := {"to": {"is": "doubt", "about": name, "why": why, "th
 _after(step, move, detail) := object.union_n([move, {"say": array.concat([step], move.say)}, detail])
 
 # `trails` holds the shortest list of moves to each node. Unless `frontier` is empty, the search was cut short.
-# With `doubting`, every doubt is resolved against the log.
 _search(source, doubting) := _sixteen(_sixteen(_sixteen(_sixteen(start)))) if {
 	trails := {_as(role): [{"say": [role]}] |
 		some role in input.config.postgres[source].app_roles
 		_facts[source].roles[role]
 	}
-	start := {"doubting": doubting, "env": _gained(source, trails), "trails": trails, "frontier": object.keys(trails)}
+	start := {"env": _gained({"db": source, "doubting": doubting}, trails), "trails": trails, "frontier": object.keys(trails)}
 }
 
 _sixteen(state) := state if count(state.frontier) == 0
@@ -52,24 +51,26 @@ else := _advance(_advance(_advance(_advance(state))))
 
 _advance(state) := state if count(state.frontier) == 0
 
-else := {"doubting": state.doubting, "env": env, "trails": trails, "frontier": frontier} if {
+else := {"env": env, "trails": trails, "frontier": frontier} if {
 	found := object.union_n([{move.to: array.concat(state.trails[node], [object.remove(move, ["to"])])} |
 		some node in state.frontier
-		[node.is, state.doubting] != ["doubt", false]
+		[node.is, state.env.doubting] != ["doubt", false]
 		some move in _moves(state.env, node)
 		not state.trails[move.to]
 	])
 	trails := object.union(state.trails, found)
-	env := _gained(state.env.db, trails)
+	env := _gained(state.env, trails)
 
 	# A gain can undo a guard that held before, so then everything is tried again.
 	frontier := object.keys({true: found, false: trails}[env == state.env])
 }
 
-_gained(source, trails) := {
-	"db": source,
-	"held": {node.role | some node, _ in trails; node.is == "role"},
-	"replica": {"is": "replica"} in object.keys(trails),
+# With no gain it is the very same value, which the cache of calls compares at no cost.
+_gained(env, trails) := {true: env, false: gained}[gained == env] if {
+	gained := object.union(env, {
+		"held": {node.role | some node, _ in trails; node.is == "role"},
+		"replica": {"is": "replica"} in object.keys(trails),
+	})
 }
 
 _path(trail) := concat(" → ", [step | some move in trail; some step in move.say])

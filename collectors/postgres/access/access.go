@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/rights"
 	"assay/internal/snapshot"
 )
 
@@ -23,8 +24,9 @@ func Collect(ctx context.Context, db *catalog.Database) *snapshot.Access {
 			db.Facts.Source.Miss(*problem)
 		}
 	}
-	read("access.roles", func() (problem *snapshot.Problem) { facts.Roles, problem = Roles(ctx, db); return problem })
+	read("access.roles", func() (problem *snapshot.Problem) { facts.Roles, problem = rights.Roles(ctx, db); return problem })
 	read("access.grants", func() (problem *snapshot.Problem) { facts.Classes, problem = classes(ctx, db); return problem })
+	read("access.grants", func() (problem *snapshot.Problem) { facts.Definers, problem = definers(ctx, db); return problem })
 	read("access.tls", func() (problem *snapshot.Problem) { facts.TLS, problem = tls(ctx, db); return problem })
 	return facts
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/rights"
 	"assay/collectors/postgres/session"
 	"assay/internal/snapshot"
 )
@@ -29,7 +30,7 @@ const grantsSQL = `WITH RECURSIVE named AS (
   SELECT above, json_agg(json_build_object('relation', key, 'column', name)) AS list FROM shows JOIN named ON named.oid = below GROUP BY 1
 )
 SELECT key, pg_get_userbyid(relowner)::text, relkind = 'v' AND pg_relation_is_updatable(c.oid, true) = 0 OR relkind = 'm', shown.list,
-  (SELECT json_agg(json_build_object('grantee', ` + Grantee + `, 'column', name, 'write', privilege_type <> 'SELECT'))
+  (SELECT json_agg(json_build_object('grantee', ` + rights.Grantee + `, 'column', name, 'write', privilege_type <> 'SELECT'))
    FROM (SELECT NULL::name, relacl UNION ALL
      SELECT attname, attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) acl(name, list), aclexplode(acl.list) a
    WHERE privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE'))
@@ -63,8 +64,10 @@ func classes(ctx context.Context, db *catalog.Database) (map[string]*snapshot.Cl
 					all[class] = &snapshot.ClassAccess{Read: map[string][]string{}, Write: map[string][]string{}}
 				}
 				all[class].Relations = insert(all[class].Relations, name)
-				if given := map[bool]map[string][]string{false: all[class].Read, true: all[class].Write}[g.Write]; !g.Write || !row.ReadOnly {
-					given[g.Grantee] = insert(given[g.Grantee], name)
+				if !g.Write {
+					all[class].Read[g.Grantee] = insert(all[class].Read[g.Grantee], name)
+				} else if !row.ReadOnly {
+					all[class].Write[g.Grantee] = insert(all[class].Write[g.Grantee], name)
 				}
 			}
 		}
@@ -101,6 +104,22 @@ func classesOf(relation *snapshot.Relation, column string) (found []string) {
 	return found
 }
 
+// definers names what each definer reads and writes as the classes do.
+func definers(ctx context.Context, db *catalog.Database) (map[string]*snapshot.Definer, *snapshot.Problem) {
+	all, problem := rights.Definers(ctx, db)
+	named := func(keys []string) (names []string) {
+		for _, key := range keys {
+			names = insert(names, standsUnder(db, key))
+		}
+		return names
+	}
+	for _, definer := range all {
+		definer.Reads, definer.Writes = named(definer.Reads), named(definer.Writes)
+	}
+	return all, problem
+}
+
+// standsUnder gives a partition's table, and any other relation itself.
 func standsUnder(db *catalog.Database, key string) string {
 	for relation := db.Facts.Relations[key]; relation != nil && relation.Partition; relation = db.Facts.Relations[key] {
 		key = relation.Parents[0]

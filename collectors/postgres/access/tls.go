@@ -17,15 +17,20 @@ const tlsSQL = `SELECT json_build_object(
   has_table_privilege('pg_hba_file_rules', 'SELECT') AND has_function_privilege('pg_hba_file_rules()', 'EXECUTE')`
 
 // A line's options, which may hold a password, are not read. A line that does not parse counts as letting anyone in.
+// The database "all" does not match physical replication, which sends every row.
 const hostRulesSQL = `SELECT coalesce(json_agg(json_build_object('line', line_number, 'type', coalesce(type, 'invalid'),
-  'reject', auth_method = 'reject', 'everyone', database && ARRAY['all', current_database()::text] AND 'all' = ANY (user_name),
+  'reject', auth_method = 'reject',
+  'matches', array_remove(ARRAY[CASE WHEN perhaps THEN 'database' END, streaming], NULL),
+  'matches_all', CASE WHEN 'all' = ANY (user_name) THEN array_remove(ARRAY[CASE WHEN surely THEN 'database' END, streaming], NULL) END,
   'loopback', address ~ '^127\.[0-9.]+$' AND netmask LIKE '255.%' OR address = '::1' AND netmask LIKE 'ffff:ffff:ffff:ffff:ffff:ffff:ffff:%'
     OR address IN ('localhost', 'samehost'),
   'families', CASE WHEN netmask LIKE '%:%' THEN '{6}' WHEN netmask IS NOT NULL THEN '{4}' ELSE '{4, 6}' END::int[],
   'anywhere', address = 'all' OR netmask IN ('0.0.0.0', '::')) ORDER BY place), '[]')
-FROM (SELECT *, row_number() OVER () AS place FROM pg_hba_file_rules) r
-WHERE error IS NOT NULL AND type IS NULL OR type IN ('host', 'hostnossl', 'hostnogssenc') AND (
-  database && ARRAY['all', 'sameuser', 'samerole', 'samegroup', 'replication', current_database()::text] OR database::text LIKE '%/%')`
+FROM (SELECT *, row_number() OVER () AS place, database && ARRAY['all', current_database()::text] AS surely,
+    type IS NULL OR database && ARRAY['all', 'sameuser', 'samerole', 'samegroup', current_database()::text] OR database::text LIKE '%/%' AS perhaps,
+    CASE WHEN 'replication' = ANY (database) THEN 'replication' END AS streaming
+  FROM pg_hba_file_rules) r
+WHERE coalesce(type, 'host') IN ('host', 'hostnossl', 'hostnogssenc') AND (perhaps OR streaming IS NOT NULL)`
 
 func tls(ctx context.Context, db *catalog.Database) (*snapshot.TLS, *snapshot.Problem) {
 	var facts snapshot.TLS

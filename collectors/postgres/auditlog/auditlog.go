@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"assay/collectors/postgres/auditlog/protection"
 	"assay/collectors/postgres/auditlog/seal"
 	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/rights"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
@@ -19,7 +19,7 @@ func Collect(ctx context.Context, db *catalog.Database) *snapshot.Logs {
 	logs := declaring(db, func(t *config.Table) bool { return t.AppendOnly })
 	if wants("postgres.logs.protection") && len(logs) > 0 {
 		var problem *snapshot.Problem
-		if facts.Protection, problem = protection.Read(ctx, db, logs); problem != nil {
+		if facts.Protection, problem = rights.Protection(ctx, db, logs); problem != nil {
 			problem.Topic = "logs.protection"
 			db.Facts.Source.Miss(*problem)
 		}

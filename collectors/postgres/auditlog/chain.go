@@ -49,7 +49,7 @@ func checkChain(ctx context.Context, db *catalog.Database, relation *snapshot.Re
 // measure runs a query that gives one JSON object.
 func measure[T any](ctx context.Context, db *catalog.Database, purpose, subject, sql string) (*T, *snapshot.Problem) {
 	var counts T
-	if problem := db.Row(ctx, session.Statement{Purpose: purpose, Subject: subject, SQL: sql}, &counts); problem != nil {
+	if problem := db.Row(ctx, session.Statement{Purpose: purpose, Subject: subject, SQL: sql, OwnRows: true}, &counts); problem != nil {
 		return nil, problem
 	}
 	return &counts, nil

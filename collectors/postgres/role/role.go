@@ -3,13 +3,11 @@ package role
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/rights"
 	"assay/collectors/postgres/session"
 	"assay/internal/snapshot"
 )
@@ -25,6 +23,10 @@ const powersSQL = `WITH RECURSIVE mine(oid) AS (
   WHERE has
   UNION ALL SELECT datdba, 'owns the database', datname::text FROM pg_database WHERE datname = current_database()
   UNION ALL SELECT nspowner, 'owns schemas', nspname FROM pg_namespace WHERE nspname !~ '^pg_(toast_)?temp_'
+  UNION ALL SELECT grantee, 'may create objects in schemas', nspname FROM pg_namespace, aclexplode(nspacl)
+    WHERE privilege_type = 'CREATE' AND grantee <> nspowner
+  UNION ALL SELECT grantee, 'may create schemas', datname::text FROM pg_database, aclexplode(datacl)
+    WHERE privilege_type = 'CREATE' AND grantee <> datdba AND datname = current_database()
   UNION ALL SELECT typowner, 'owns types', oid::regtype::text FROM pg_type WHERE typtype IN ('e', 'd')
   UNION ALL SELECT proowner, 'owns functions', oid::regproc::text FROM pg_proc WHERE oid >= 16384
   UNION ALL SELECT role, power, c.oid::regclass::text FROM pg_class c, LATERAL (
@@ -37,48 +39,54 @@ const powersSQL = `WITH RECURSIVE mine(oid) AS (
 SELECT CASE role WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(role) END, power, count(object), coalesce(min(object), '')
 FROM held WHERE role = 0 OR role IN (SELECT oid FROM mine) GROUP BY role, power ORDER BY 1, 2`
 
+const heldSQL = `SELECT 'public'::name || ARRAY(
+  SELECT rolname FROM pg_roles WHERE pg_has_role(session_user, oid, 'MEMBER') OR pg_has_role(current_user, oid, 'MEMBER'))`
+
 // Collect lists the ways in which the role could change the database.
 func Collect(ctx context.Context, db *catalog.Database) *snapshot.Collector {
-	powers, problem := session.Structs[snapshot.CollectorPower](ctx, db.Session, session.Statement{Purpose: "list what the collector's role could change", SQL: powersSQL})
+	facts := &snapshot.Collector{Unbounded: map[string]string{}}
+	var problem *snapshot.Problem
+	facts.Powers, problem = session.Structs[snapshot.CollectorPower](ctx, db.Session,
+		session.Statement{Purpose: "list what the collector's role could change", SQL: powersSQL})
+	if problem == nil {
+		problem = addDefiners(ctx, db, facts)
+	}
 	if problem != nil {
 		problem.Topic = "collector"
 		db.Facts.Source.Miss(*problem)
 		return nil
 	}
-	return &snapshot.Collector{Powers: powers}
+	return facts
 }
 
-const limitsSQL = `SELECT pg_has_role('pg_read_all_stats', 'USAGE'), rolconnlimit = 1 AND NOT rolsuper FROM pg_roles WHERE rolname = session_user`
-
-// Diagnose says what the role cannot see. It tries each table, so that it and a run cannot disagree, and reads no row.
-func Diagnose(ctx context.Context, db *catalog.Database) []snapshot.Problem {
-	var seesStats, oneConnection bool
-	if problem := db.Row(ctx, session.Statement{Purpose: "read the role's limits", SQL: limitsSQL}, &seesStats, &oneConnection); problem != nil {
-		return []snapshot.Problem{*problem}
+func addDefiners(ctx context.Context, db *catalog.Database, facts *snapshot.Collector) *snapshot.Problem {
+	definers, problem := rights.Definers(ctx, db)
+	if len(definers) == 0 {
+		return problem
 	}
-	var problems []snapshot.Problem
-	add := func(applies bool, cause, remedy string) {
-		if applies {
-			problems = append(problems, snapshot.Problem{Cause: cause, Remedy: remedy})
-		}
+	var held []string
+	if problem := db.Row(ctx, session.Statement{Purpose: "list the collector's roles", SQL: heldSQL}, &held); problem != nil {
+		return problem
 	}
-	add(!seesStats, "it cannot see other sessions' transactions, which sealing logs and expiry-health need", "Grant it pg_read_all_stats.")
-	add(oneConnection, "it may connect only once, so a long read cannot be watched and is given up", "Raise its CONNECTION LIMIT.")
-	add(db.Facts.Server.Standby, "a standby shows neither unlogged tables nor the primary's transactions", "Read the primary where those matter.")
-	for _, key := range slices.Sorted(maps.Keys(db.Facts.Relations)) {
-		relation := db.Facts.Relations[key]
-		if relation.ScannedWith != "" || relation.Unpopulated || relation.Declared != nil && relation.Declared.OutOfScope != "" {
-			continue
-		}
-		if relation.Kind == "foreign" {
-			add(true, key+" is a foreign table, whose server may hide rows", "Audit that server itself, and give this table out_of_scope.")
-			continue
-		}
-		db.Job.Progress("%s: trying %s", db.Config.Name, key)
-		st := session.Statement{Purpose: "try a table", SQL: fmt.Sprintf("SELECT * FROM %s LIMIT 0", catalog.Quoted(relation))}
-		if problem := db.Read(ctx, st, func(pgx.Rows) error { return nil }); problem != nil {
-			add(true, key+": "+problem.Cause, problem.Remedy)
+	holds := func(roles ...string) bool {
+		return slices.ContainsFunc(roles, func(role string) bool { return slices.Contains(held, role) })
+	}
+	var writing []string
+	for _, signature := range slices.Sorted(maps.Keys(definers)) {
+		definer := definers[signature]
+		open := slices.IndexFunc(definer.Openings, func(o snapshot.Opening) bool { return holds(o.Roles...) && !holds(o.Owner) })
+		switch {
+		case !holds(definer.Execute...) || !holds(definer.Usage...):
+		case len(definer.Writes) > 0:
+			writing = append(writing, signature)
+		case open >= 0:
+			facts.Unbounded[signature] = definer.Openings[open].Why
 		}
 	}
-	return problems
+	if writing != nil {
+		facts.Powers = append(facts.Powers, snapshot.CollectorPower{
+			Role: db.Facts.Server.Role, Power: "may run functions that write with their owner's rights", Objects: len(writing), First: writing[0],
+		})
+	}
+	return nil
 }

@@ -51,6 +51,23 @@ func (s *Steering) add(command tokens, parameters []Parameter) {
 	}
 }
 
+// inlined puts the statements of a fixed string in the place of the EXECUTE that runs it.
+// A backslash might be an escape, which is not decoded.
+func inlined(ts tokens) (all tokens) {
+	stop := tokens{{symbol, ";"}}
+	for i := 0; i < len(ts); i++ {
+		command := ts.at(i + 1)
+		fixed := command.kind == literal && !strings.Contains(command.text, `\`) && ts.at(i+2).is(";", "using", "into", "loop")
+		if ts[i].is("execute") && fixed {
+			all = append(all, slices.Concat(stop, split(command.text), stop)...)
+			i++
+		} else {
+			all = append(all, ts[i])
+		}
+	}
+	return all
+}
+
 var placeholder = regexp.MustCompile(`%[IsL]`)
 
 // spelled gives the strings of a text. Those that || joins are one, and format's leading strings are filled in.
@@ -70,7 +87,10 @@ func spelled(ts tokens) (texts []string) {
 					return "?"
 				}
 				next += 2
-				return map[bool]string{true: "''", false: ts[next].text}[written == "%L"]
+				if written == "%L" {
+					return "''"
+				}
+				return ts[next].text
 			})
 		}
 		texts = append(texts, text)

@@ -10,6 +10,7 @@ import (
 type Effects struct {
 	Writes   []Write
 	Mentions []Name // every name in it, since any may be a relation that it reads
+	Reads    []Name // the same, without the tables that it only adds to
 	Calls    []Name
 	Undoes   []Name // tables that it drops, or alters so that they lose rows or a guard
 	Cascades []Name // tables that it truncates with all that refer to them
@@ -35,7 +36,7 @@ const (
 // Scan reads SQL or PL/pgSQL.
 func Scan(text string) Effects {
 	var e Effects
-	ts := split(text)
+	ts := inlined(split(text))
 	e.statements(ts)
 	e.names(ts)
 	if e.Opaque == dynamic { // what its strings spell out is at least part of what it does
@@ -143,6 +144,7 @@ func (e *Effects) table(name Name) {
 func (e *Effects) doubt(reason string) { e.Opaque = cmp.Or(e.Opaque, reason) }
 
 func (e *Effects) names(ts tokens) {
+	returning := slices.ContainsFunc(ts, func(t token) bool { return t.is("returning") })
 	for i, t := range ts {
 		before := ts.at(i - 1)
 		e.Replica = e.Replica || strings.Contains(strings.ToLower(t.text), "session_replication_role")
@@ -152,6 +154,9 @@ func (e *Effects) names(ts tokens) {
 		}
 		name, after := ts.name(i)
 		e.Mentions = append(e.Mentions, name)
+		if returning || !before.is("into") || !ts.at(i-2).is("insert") {
+			e.Reads = append(e.Reads, name)
+		}
 		if name.Schema != "" && !ts.at(after).is("(") { // row.name calls name(row) if there is no such column
 			e.Calls = append(e.Calls, Name{Name: name.Name})
 		}

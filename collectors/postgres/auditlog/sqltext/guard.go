@@ -2,10 +2,18 @@ package sqltext
 
 import "slices"
 
-// What a trigger function does on every path through it.
+// Refusal is what a trigger function does about an operation, on every path through it.
+type Refusal struct {
+	How      string   // Raises, Skips, Reverts, or "" if it may let the operation through
+	Exempt   []string // the roles for which that is not known, since it tests for their names
+	Compares bool     // it rests on a comparison, whose operator the search path chooses
+}
+
+// The ways to refuse. Each allows for those before it on some paths.
 const (
-	Raises = "raises"
-	Skips  = "skips" // it raises, or returns NULL
+	Raises  = "raises"
+	Skips   = "skips"   // it returns NULL
+	Reverts = "reverts" // it returns OLD, as it was, from an UPDATE
 )
 
 // outcomes is the set of ways in which some statements can end.
@@ -14,42 +22,70 @@ type outcomes int
 const (
 	raised outcomes = 1 << iota
 	skipped
+	reverted
 	allowed // anything else, and anything that is not understood
 	fellThrough
 )
 
-// Refusal says whether a PL/pgSQL trigger function Raises or Skips for the operation, or else gives "".
-// compares is set if the answer rests on a test of TG_OP, whose operator the search path chooses.
-func Refusal(body, operation string) (refusal string, compares bool) {
+// Refuses reads a PL/pgSQL trigger function.
+func Refuses(body, operation string) Refusal {
 	ts := split(body)
-	start := ts.find(0, "begin")
 	for i, t := range ts {
 		if handler := t.is("exception") && !ts.at(i-1).is("raise"); handler || t.kind == unreadable {
-			return "", false
+			return Refusal{}
 		}
 	}
-	g := guard{ts: ts, i: start + 1, operation: operation, assigned: namesOperation(ts[:start])}
-	switch ends := g.block(); {
-	case g.lost || ends&allowed != 0:
-		return "", false
-	case ends&skipped != 0:
-		return Skips, g.compares
+	forAnyone, forStrangers := guard{ts: ts, operation: operation}, guard{ts: ts, operation: operation, stranger: true}
+	if refusal := forAnyone.read(); refusal.How != "" {
+		return refusal
 	}
-	return Raises, g.compares // a trigger function that reaches its end raises too
+	return forStrangers.read()
 }
 
-func namesOperation(ts tokens) bool {
-	return slices.ContainsFunc(ts, func(t token) bool { return t.isName() && t.text == "tg_op" })
-}
-
+// guard follows every path through a function.
 type guard struct {
 	ts        tokens
 	i         int
 	operation string
-	assigned  bool // a statement may have changed TG_OP
+	stranger  bool // the user is taken to be none of those that it tests for
+	tested    []string
 	compares  bool
 	lost      bool
 	depth     int
+	// A statement may have changed TG_OP, or OLD.
+	operationChanged, oldChanged bool
+}
+
+func (g *guard) read() Refusal {
+	start := g.ts.find(0, "begin")
+	g.noteChanges(g.ts[:start])
+	g.i = start + 1
+	ends := g.block()
+	// A trigger function that reaches its end raises too.
+	refusal := Refusal{How: Raises, Exempt: slices.Compact(slices.Sorted(slices.Values(g.tested))), Compares: g.compares}
+	switch {
+	case g.lost || ends&allowed != 0:
+		return Refusal{}
+	case ends&reverted != 0:
+		refusal.How = Reverts
+	case ends&skipped != 0:
+		refusal.How = Skips
+	}
+	return refusal
+}
+
+// noteChanges takes any statement or declaration that names a variable to change it, but for those that cannot.
+func (g *guard) noteChanges(statement tokens) {
+	names := func(name string) bool {
+		return slices.ContainsFunc(statement, func(t token) bool { return t.isName() && t.text == name })
+	}
+	if statement.at(0).is("raise", "perform") && !statement.at(1).is(":=", "=", ".", "[") {
+		return
+	}
+	if statement.at(0).is("insert") && statement.at(1).is("into") && statement.find(2, "into") == len(statement) {
+		return
+	}
+	g.operationChanged, g.oldChanged = g.operationChanged || names("tg_op"), g.oldChanged || names("old")
 }
 
 const maxNesting = 100
@@ -88,10 +124,12 @@ func (g *guard) statement() outcomes {
 		return raised
 	case first.is("return") && second.is("null") && len(statement) == 2:
 		return skipped
+	case first.is("return") && second.is("old") && len(statement) == 2 && g.operation == "UPDATE" && !g.oldChanged:
+		return reverted
 	case first.is("return"):
 		return allowed
 	}
-	g.assigned = g.assigned || !first.is("raise") && namesOperation(statement)
+	g.noteChanges(statement)
 	return fellThrough
 }
 
@@ -109,25 +147,21 @@ func (g *guard) branches() outcomes {
 	keyword, subject := g.ts[g.i].text, tokens{}
 	if keyword == "case" {
 		when := g.ts.find(g.i, "when")
-		if when > g.i+1 {
-			subject = slices.Concat(g.ts[g.i+1:when], tokens{{word, "in"}})
-		}
-		g.i = when
+		subject, g.i = g.ts[g.i+1:when], when
 	}
 	var ends outcomes
 	open := true // no earlier branch is certain to have been taken
 	for g.ts.at(g.i).is("if", "elsif", "elseif", "when", "else") && !g.lost {
-		holds, known := true, true
+		taken := yes
 		if !g.ts[g.i].is("else") {
 			then := g.ts.find(g.i, "then")
-			holds, known = g.test(slices.Concat(subject, g.ts[g.i+1:then]))
-			g.i = then
+			taken, g.i = g.test(subject, g.ts[g.i+1:then]), then
 		}
 		g.i++
-		if branch := g.block(); open && (holds || !known) {
+		if branch := g.block(); open && taken != no {
 			ends |= branch
 		}
-		open = open && (!known || !holds)
+		open = open && taken != yes
 	}
 	g.lost = g.lost || !g.ts.at(g.i+1).is(keyword)
 	g.i += 3                     // END IF;
@@ -135,27 +169,4 @@ func (g *guard) branches() outcomes {
 		ends |= fellThrough
 	}
 	return ends
-}
-
-// test decides TG_OP = 'X', TG_OP <> 'X' and TG_OP IN ('X', 'Y'), alone or joined by OR.
-func (g *guard) test(condition tokens) (holds, known bool) {
-	condition = slices.DeleteFunc(slices.Clone(condition), func(t token) bool { return t.is("(", ")") })
-	for len(condition) > 0 {
-		or := condition.find(0, "or")
-		term := condition[:or]
-		condition = condition[min(or+1, len(condition)):]
-		if g.assigned || len(term) < 3 || !term[0].is("tg_op") || !term[1].is("=", "in", "<>", "!=") {
-			return false, false
-		}
-		if slices.ContainsFunc(term[2:], func(t token) bool { return !t.is(",") && !isOperation(t) }) {
-			return false, false
-		}
-		holds = holds || slices.Contains(term[2:], token{literal, g.operation}) == term[1].is("=", "in")
-	}
-	g.compares = true
-	return holds, true
-}
-
-func isOperation(t token) bool {
-	return t.kind == literal && slices.Contains([]string{"INSERT", "UPDATE", "DELETE", "TRUNCATE"}, t.text)
 }

@@ -21,6 +21,7 @@ func TestWrites(t *testing.T) {
 		`SELECT E'\''; DELETE FROM log; SELECT '\'`:                                    "DELETE .log",
 		"SELECT E'a'\n'\\''; DELETE FROM log; SELECT ''":                               "DELETE .log",
 		`SELECT a$b$; DELETE FROM log; SELECT a$b$`:                                    "DELETE .log",
+		`EXECUTE 'DELETE FROM log WHERE id = $1' USING id;`:                            "DELETE .log",
 		`EXECUTE 'DEL' || 'ETE FROM s.' || 'log'`:                                      "DELETE s.log",
 		`EXECUTE format('TRUNCATE %I.%s', 's', 'log')`:                                 "TRUNCATE s.log",
 		`EXECUTE format('TRUNCATE %I', name)`:                                          "",
@@ -39,11 +40,15 @@ func TestOpaque(t *testing.T) {
 	for _, text := range []string{
 		`RETURN QUERY EXECUTE q`, `BEGIN ALTER TABLE log DISABLE TRIGGER ALL; END`, `SELECT 1; DROP TABLE log`, `GRANT a TO b`,
 		`TRUNCATE other CASCADE`, `SELECT ext.dblink_exec(q)`, `SELECT set_config(name, 'x', false)`, `DELETE FROM U&"\006cog"`,
+		`EXECUTE 'DROP TABLE log';`, `EXECUTE E'\x44ELETE FROM log';`, `EXECUTE 'SELECT ' || q;`, `EXECUTE 'EXECUTE prepared';`,
 		`SET LOCAL search_path = x`, `DO $$ BEGIN END $$`, `SELECT 'never closed`, `COPY log FROM PROGRAM 'x'`,
 	} {
 		assert.NotEmpty(t, Scan(text).Opaque, text)
 	}
-	for _, text := range []string{`SELECT set_config('my.user', name, true)`, `SELECT t.execute, 'drop' FROM t`, `copy := 1; load = 2`} {
+	for _, text := range []string{
+		`SELECT set_config('my.user', name, true)`, `SELECT t.execute, 'drop' FROM t`, `copy := 1; load = 2`,
+		`EXECUTE 'INSERT INTO log VALUES ($1)' USING q;`,
+	} {
 		assert.Empty(t, Scan(text).Opaque, text)
 	}
 }
@@ -67,14 +72,50 @@ func TestRefusalOfDelete(t *testing.T) {
 		`IF TG_OP = 'delete' THEN RAISE 'no'; END IF; RETURN OLD;`:                       "",
 		`IF TG_OP = 'DELETE' AND OLD.id > 5 THEN RAISE 'no'; END IF; RETURN OLD;`:        "",
 		`IF NOT (TG_OP = 'DELETE') THEN RAISE 'no'; END IF; RETURN OLD;`:                 "",
-		`IF current_user = 'admin' THEN RETURN OLD; END IF; RAISE 'no';`:                 "",
+		`IF current_user = 'admin' THEN RETURN OLD; END IF; RAISE 'no';`:                 "raises but admin",
+		`IF session_user NOT IN ('b', 'a') THEN RETURN NULL; END IF; RETURN OLD;`:        "skips but a but b",
+		`IF current_user = 'admin' THEN RAISE 'sorry'; END IF; RAISE 'no';`:              Raises,
+		`IF current_user = 'app' THEN RAISE 'no'; END IF; RETURN OLD;`:                   "",
+		`IF current_user = 'admin' OR OLD.id > 5 THEN RETURN OLD; END IF; RAISE 'no';`:   "",
 		`TG_OP := 'x'; IF TG_OP = 'DELETE' THEN RAISE 'no'; END IF; RETURN OLD;`:         "",
 		`RAISE 'no'; EXCEPTION WHEN OTHERS THEN RETURN OLD;`:                             "",
 		`LOOP RETURN OLD; END LOOP; RAISE 'no';`:                                         "",
 		`<<a>> BEGIN RETURN OLD; END; RAISE 'no';`:                                       "",
 	} {
-		got, _ := Refusal("BEGIN "+body+" END", "DELETE")
-		assert.Equal(t, want, got, body)
+		got := Refuses("BEGIN "+body+" END", "DELETE")
+		assert.Equal(t, want, strings.Join(append([]string{got.How}, got.Exempt...), " but "), body)
+	}
+}
+
+func TestConditions(t *testing.T) {
+	for condition, holds := range map[string]bool{
+		`TG_OP = 'DELETE' OR OLD.id > 5`:                           true,
+		`NOT (TG_OP = 'INSERT' AND f(a, b)) AND TG_OP != 'UPDATE'`: true,
+		`TG_OP NOT IN ('INSERT', 'UPDATE')`:                        true,
+		`(TG_OP = 'DELETE' OR a) AND b`:                            false,
+		`(TG_OP = 'DELETE') = (a)`:                                 false,
+		`TG_OP IN ('DELETE') IS NULL`:                              false,
+		`NOT a BETWEEN b AND TG_OP = 'INSERT'`:                     false,
+		`(CASE WHEN a OR TG_OP = 'DELETE' OR b THEN false END)`:    false,
+		`(SELECT false WHERE a OR TG_OP = 'DELETE')`:               false,
+		`TG_OP = 'DELETE' OR a FROM t`:                             false,
+		`ARRAY[a OR TG_OP = 'DELETE' OR b] = c`:                    false,
+		`current_user::text <> 'admin'`:                            false,
+	} {
+		assert.Equal(t, holds, Refuses("BEGIN IF "+condition+" THEN RAISE 'no'; END IF; RETURN OLD; END", "DELETE").How == Raises, condition)
+	}
+}
+
+func TestRefusalOfUpdate(t *testing.T) {
+	for body, want := range map[string]string{
+		`BEGIN RETURN OLD; END`: Reverts,
+		`BEGIN INSERT INTO tries VALUES (OLD.id, TG_OP); RETURN OLD; END`:         Reverts,
+		`BEGIN IF a THEN RETURN OLD; END IF; RETURN NEW; END`:                     "",
+		`BEGIN OLD.note := NEW.note; RETURN OLD; END`:                             "",
+		`BEGIN INSERT INTO a VALUES (1) RETURNING b INTO OLD.id; RETURN OLD; END`: "",
+		`DECLARE o ALIAS FOR old; BEGIN o.id := 1; RETURN OLD; END`:               "",
+	} {
+		assert.Equal(t, want, Refuses(body, "UPDATE").How, body)
 	}
 }
 
@@ -98,20 +139,35 @@ func TestBase(t *testing.T) {
 	assert.Equal(t, Name{"s", "log"}, base)
 }
 
+func readAll(text string) {
+	Scan(text)
+	ScanRule(text)
+	Base(text)
+	List(text)
+	Steer("execute "+text, []Parameter{{Name: "é"}})
+	Refuses(text, "UPDATE")
+}
+
 func TestAnyTextIsRead(t *testing.T) {
-	pieces := strings.Fields(`begin end case when if then else elsif raise return null ; ( ) ' " $$ /* */ -- e' \ . , truncate delete from update tg_op = or é`)
+	pieces := strings.Fields(`begin end case when if then else elsif raise return null ; ( ) ' " $$ /* */ -- e' \ . , truncate delete
+		from update tg_op = or é not in user old execute`)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
 		var text string
 		for range random.IntN(12) {
 			text += pieces[random.IntN(len(pieces))] + " "[:random.IntN(2)]
 		}
-		assert.NotPanics(t, func() {
-			Scan(text)
-			ScanRule(text)
-			Base(text)
-			Steer("execute "+text, []Parameter{{Name: "é"}})
-			Refusal(text, "UPDATE")
-		}, text)
+		assert.NotPanics(t, func() { readAll(text) }, text)
 	}
+}
+
+// No text crashes a reader, and none that follows a first RETURN NEW makes a guard of it.
+func FuzzText(f *testing.F) {
+	f.Add(`BEGIN IF NOT (TG_OP IN ('UPDATE') OR user <> 'a') THEN RETURN OLD; ELSIF a THEN RAISE E'\''; END IF; RETURN NULL; END`)
+	f.Add(`DECLARE a t; BEGIN CASE TG_OP WHEN 'DELETE' THEN EXECUTE format('TRUNCATE %I', $1, 'a'); END CASE; /* a */ END -- b`)
+	f.Add(`SELECT a::b FROM ONLY "s"."t"; DO INSTEAD TRUNCATE a, b CASCADE; EXECUTE $q$ MERGE INTO t USING u $q$ USING set_config('a', b)`)
+	f.Fuzz(func(t *testing.T, text string) {
+		readAll(text)
+		assert.Empty(t, Refuses("BEGIN RETURN NEW; "+text, "UPDATE").How)
+	})
 }

@@ -76,6 +76,14 @@ func (ts tokens) find(i int, texts ...string) int {
 	return len(ts)
 }
 
+// inBrackets gives what lies inside a bracket that opens at i and closes with the last token.
+func (ts tokens) inBrackets(i int) (tokens, bool) {
+	if !ts.at(i).is("(") || ts.find(i+1, ")") != len(ts)-1 {
+		return nil, false
+	}
+	return ts[i+1 : len(ts)-1], true
+}
+
 var (
 	dollarTag    = regexp.MustCompile(`^\$([A-Za-z_\x{80}-\x{10FFFF}][\w\x{80}-\x{10FFFF}]*)?\$`)
 	continuation = regexp.MustCompile(`^[ \t\f]*(--[^\n\r]*)?[\n\r](\s|--[^\n\r]*[\n\r])*'`)

@@ -1,4 +1,4 @@
-package protection
+package rights
 
 import (
 	"cmp"
@@ -33,20 +33,12 @@ func (x index) resolveAll(names []sqltext.Name, path, known []string) []string {
 	for _, name := range names {
 		known = append(known, x.resolve(name, path)...)
 	}
-	slices.Sort(known)
-	return slices.Compact(known)
+	return sortedSet(known)
 }
 
 // withReferrers adds the relations that a chain of foreign keys leads from.
 func (r *reading) withReferrers(keys []string) []string {
-	for i := 0; i < len(keys); i++ {
-		for _, referrer := range r.referrers[keys[i]] {
-			if !slices.Contains(keys, referrer) {
-				keys = append(keys, referrer)
-			}
-		}
-	}
-	return keys
+	return reachable(keys, func(key string) []string { return r.referrers[key] })
 }
 
 func writesOf(keys []string, operations ...string) (all []snapshot.Write) {

@@ -1,6 +1,7 @@
-package protection
+package rights
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -22,9 +23,9 @@ type link struct {
 
 // prune leaves out whatever has no chain of links to a change of a log, or to a place where one role's code may run
 // as another. So the many tables whose triggers only add to a log are not recorded.
-func (r *reading) prune(logs []string) {
+func (r *reading) prune() {
 	logged := map[string]bool{}
-	for _, key := range logs {
+	for _, key := range r.logs {
 		if log := r.Relations[key]; log != nil {
 			for _, member := range slices.Concat(log.Descendants, []string{key}) {
 				logged[member] = true
@@ -42,14 +43,15 @@ func (r *reading) prune(logs []string) {
 		}
 	}
 	for key := range logged {
-		pending = append(pending, nodes(false, slices.DeleteFunc(slices.Clone(r.Relations[key].Ancestors), func(a string) bool { return logged[a] }))...)
+		for _, ancestor := range r.Relations[key].Ancestors {
+			if !logged[ancestor] {
+				pending = append(pending, node{key: ancestor})
+			}
+		}
 	}
 	kept := map[node]bool{}
-	for ; len(pending) > 0; pending = pending[1:] {
-		if n := pending[0]; !kept[n] {
-			kept[n] = true
-			pending = append(pending, callers[n]...)
-		}
+	for _, n := range reachable(pending, func(n node) []node { return callers[n] }) {
+		kept[n] = true
 	}
 	maps.DeleteFunc(r.Relations, func(key string, _ *snapshot.Guarded) bool { return !kept[node{key: key}] && !logged[key] })
 	for _, relation := range r.Relations {
@@ -133,29 +135,24 @@ func (r *reading) exposed(links map[node][]link) []node {
 			found = append(found, node{true, key})
 		}
 	}
-	seen := map[visit]bool{}
-	for ; len(pending) > 0; pending = pending[1:] {
-		v := pending[0]
-		if seen[v] {
-			continue
+	next := func(v visit) (visits []visit) {
+		for _, l := range links[v.node] {
+			if l.as == "" || v.function {
+				visits = append(visits, visit{l.to, cmp.Or(l.as, v.as)})
+			}
 		}
-		seen[v] = true
+		return visits
+	}
+	for _, v := range reachable(pending, next) {
 		if r.isOpen(v) {
 			found = append(found, v.node)
-		}
-		for _, l := range links[v.node] {
-			if l.as == "" {
-				pending = append(pending, visit{l.to, v.as})
-			} else if v.function {
-				pending = append(pending, visit{l.to, l.as})
-			}
 		}
 	}
 	return found
 }
 
 func (r *reading) isOpen(v visit) bool {
-	other := func(role string) bool { return role != v.as && (r.Roles[role] == nil || !r.Roles[role].Superuser) }
+	other := func(role string) bool { return r.isOther(role, v.as) }
 	keeps := func(keeper snapshot.Power) bool { return other(keeper.Role) }
 	if function := r.Functions[v.key]; v.function {
 		return function != nil && (function.Opaque != "" || function.Replica || slices.ContainsFunc(function.Keepers, keeps) ||
@@ -167,8 +164,7 @@ func (r *reading) isOpen(v visit) bool {
 
 // isClosed reports whether no other role can put an object on a search path, but for the owner of the database.
 func (r *reading) isClosed(path []string, other func(role string) bool) bool {
-	last := len(path) - 1
-	return last >= 0 && slices.Index(path, "pg_temp") == last && !slices.ContainsFunc(path[:last], func(name string) bool {
+	return endsInTemporary(path) && !slices.ContainsFunc(path[:len(path)-1], func(name string) bool {
 		schema, exists := r.Database.Schemas[name]
 		return !exists || slices.ContainsFunc(schema.Create, func(role string) bool { return role != "pg_database_owner" && other(role) })
 	})

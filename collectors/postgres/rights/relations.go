@@ -1,11 +1,9 @@
-package protection
+package rights
 
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"assay/collectors/postgres/access"
 	"assay/collectors/postgres/auditlog/sqltext"
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
@@ -104,7 +102,7 @@ type relationRow struct {
 
 func (r *reading) readRelations(ctx context.Context) *snapshot.Problem {
 	const relevant = "a.privilege_type NOT IN ('REFERENCES', 'MAINTAIN')"
-	sql := fmt.Sprintf(relationsSQL, access.Grantee, access.Grants(relevant), access.Grants(relevant+" AND a.is_grantable"),
+	sql := fmt.Sprintf(relationsSQL, Grantee, grants(relevant), grants(relevant+" AND a.is_grantable"),
 		conditionSQL("polqual"), conditionSQL("coalesce(polwithcheck, polqual)"))
 	rows, problem := session.Structs[relationRow](ctx, r.db.Session, session.Statement{Purpose: "list what governs each write", SQL: sql})
 	r.Relations = map[string]*snapshot.Guarded{}
@@ -158,13 +156,8 @@ func (r *reading) describe(row relationRow) {
 // relate extends a relation's parents to all its ancestors, and lists it among their descendants.
 func (r *reading) relate(key string) {
 	facts := r.Relations[key]
-	for i := 0; i < len(facts.Ancestors); i++ {
-		ancestor := r.Relations[facts.Ancestors[i]]
-		ancestor.Descendants = append(ancestor.Descendants, key)
-		for _, further := range ancestor.Ancestors {
-			if !slices.Contains(facts.Ancestors, further) {
-				facts.Ancestors = append(facts.Ancestors, further)
-			}
-		}
+	facts.Ancestors = reachable(facts.Ancestors, func(ancestor string) []string { return r.Relations[ancestor].Ancestors })
+	for _, ancestor := range facts.Ancestors {
+		r.Relations[ancestor].Descendants = append(r.Relations[ancestor].Descendants, key)
 	}
 }

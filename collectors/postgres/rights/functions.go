@@ -1,4 +1,4 @@
-package protection
+package rights
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"assay/collectors/postgres/access"
 	"assay/collectors/postgres/auditlog/sqltext"
 	"assay/collectors/postgres/session"
 	"assay/internal/snapshot"
@@ -47,7 +46,7 @@ type operatorRow struct{ Name, Function string }
 
 func (r *reading) readFunctions(ctx context.Context) *snapshot.Problem {
 	sql := fmt.Sprintf(functionsSQL, r.since(14, "coalesce(pg_get_function_sqlbody(p.oid), '')", "''"),
-		access.Holders("coalesce(proacl, acldefault('f', proowner))", "EXECUTE"))
+		holders("coalesce(proacl, acldefault('f', proowner))", "EXECUTE"))
 	rows, problem := session.Structs[functionRow](ctx, r.db.Session, session.Statement{Purpose: "read the functions", SQL: sql})
 	if problem != nil {
 		return problem
@@ -94,16 +93,25 @@ func (r *reading) analyse(row functionRow) {
 		writesOf(r.withReferrers(r.relations.resolveAll(effects.Cascades, facts.SearchPath, nil)), "TRUNCATE"))...)
 	facts.Undoes = r.relations.resolveAll(effects.Undoes, facts.SearchPath, nil)
 	facts.Uses.Relations = r.relations.resolveAll(effects.Mentions, facts.SearchPath, nil)
+	r.reads[row.Signature] = r.relations.resolveAll(effects.Reads, facts.SearchPath, nil)
 	facts.Uses.Functions = r.functions.resolveAll(effects.Calls, facts.SearchPath, facts.Uses.Functions)
 	if !row.Bound {
 		facts.Bare = r.bare(effects)
 	}
 	if row.Trigger && row.Language == "plpgsql" {
-		facts.Refuses = map[string]string{}
-		for _, operation := range []string{"UPDATE", "DELETE", "TRUNCATE"} {
-			if refusal, compares := sqltext.Refusal(row.Body, operation); refusal != "" {
-				facts.Refuses[operation], facts.Compares = refusal, facts.Compares || compares
-			}
+		readGuard(row.Body, facts)
+	}
+}
+
+func readGuard(body string, facts *snapshot.Routine) {
+	facts.Refuses, facts.Exempting = map[string]string{}, map[string]snapshot.Exemption{}
+	for _, operation := range []string{"UPDATE", "DELETE", "TRUNCATE"} {
+		refusal := sqltext.Refuses(body, operation)
+		facts.Compares = facts.Compares || refusal.Compares
+		if refusal.Exempt != nil {
+			facts.Exempting[operation] = snapshot.Exemption{Roles: refusal.Exempt, Refuses: refusal.How}
+		} else if refusal.How != "" {
+			facts.Refuses[operation] = refusal.How
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package access
+package rights
 
 import (
 	"context"
@@ -31,13 +31,13 @@ func Roles(ctx context.Context, db *catalog.Database) (roles map[string]*snapsho
 // Grantee is SQL for the name of the grantee in a row of aclexplode, which is called a.
 const Grantee = `CASE a.grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(a.grantee) END`
 
-// Holders is SQL for the array of roles to which an access list gives a privilege.
-func Holders(acl, privilege string) string {
+// holders is SQL for the array of roles to which an access list gives a privilege.
+func holders(acl, privilege string) string {
 	return fmt.Sprintf("ARRAY(SELECT DISTINCT %s FROM aclexplode(%s) a WHERE a.privilege_type = '%s' ORDER BY 1)", Grantee, acl, privilege)
 }
 
-// Grants is SQL for the holders of each privilege on the relation c or on any of its columns, as a JSON object.
-func Grants(condition string) string {
+// grants is SQL for the holders of each privilege on the relation c or on any of its columns, as a JSON object.
+func grants(condition string) string {
 	return `(SELECT json_object_agg(privilege_type, holders) FROM (
     SELECT a.privilege_type, array_agg(DISTINCT ` + Grantee + `) AS holders
     FROM (SELECT coalesce(c.relacl, acldefault('r', c.relowner)) UNION ALL

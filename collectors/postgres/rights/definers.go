@@ -1,0 +1,162 @@
+package rights
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// Nobody can call the function of an event trigger, or attach it to anything.
+const definersSQL = `SELECT ARRAY(SELECT p.oid::regprocedure::text FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
+  WHERE p.oid >= 16384 AND prosecdef AND prorettype <> 'event_trigger'::regtype AND nspname !~ '^pg_temp_')`
+
+// Definers gives, by signature, who can run each SECURITY DEFINER function and what it may then do.
+func Definers(ctx context.Context, db *catalog.Database) (map[string]*snapshot.Definer, *snapshot.Problem) {
+	var signatures []string
+	if problem := db.Row(ctx, session.Statement{Purpose: "list the definer functions", SQL: definersSQL}, &signatures); problem != nil {
+		return nil, problem
+	}
+	definers := map[string]*snapshot.Definer{}
+	if len(signatures) == 0 {
+		return definers, nil
+	}
+	r, problem := read(ctx, db, nil)
+	if problem != nil {
+		return nil, problem
+	}
+	triggering := r.triggering()
+	for _, signature := range signatures {
+		if function := r.Functions[signature]; function != nil { // or else it has just been dropped
+			definer := &snapshot.Definer{Execute: function.Execute, Usage: r.mayName(function), Triggering: triggering[signature]}
+			r.follow(signature, definer)
+			definers[signature] = definer
+		}
+	}
+	return definers, nil
+}
+
+func (r *reading) mayName(function *snapshot.Routine) []string {
+	if function.Indirect {
+		return []string{"public"}
+	}
+	return sortedSet(slices.Concat(r.Database.Schemas[function.Schema].Usage, []string{"pg_read_all_data", "pg_write_all_data"}))
+}
+
+// triggering gives, by definer, the roles that may make a write which ends in a trigger that runs it.
+func (r *reading) triggering() map[string][]string {
+	causes, firing := map[snapshot.Write][]snapshot.Write{}, map[string][]snapshot.Write{}
+	for key, relation := range r.Relations {
+		for _, write := range writesOf([]string{key}, "INSERT", "UPDATE", "DELETE", "TRUNCATE") {
+			for _, effect := range r.setOff(write) {
+				causes[effect] = append(causes[effect], write)
+			}
+		}
+		for _, trigger := range relation.Triggers {
+			if function := r.Functions[trigger.Function]; function != nil && function.Definer {
+				firing[trigger.Function] = append(firing[trigger.Function], writesOf([]string{key}, trigger.Events...)...)
+			}
+		}
+	}
+	roles := map[string][]string{}
+	for signature, writes := range firing {
+		writers := []string{"pg_write_all_data"}
+		for _, write := range reachable(writes, func(effect snapshot.Write) []snapshot.Write { return causes[effect] }) {
+			relation := r.Relations[write.Relation]
+			writers = append(append(writers, relation.Owner), relation.Grants[write.Operation]...)
+		}
+		roles[signature] = sortedSet(writers)
+	}
+	return roles
+}
+
+// setOff gives the writes that one causes through partitions, children, a view, rules and foreign keys.
+func (r *reading) setOff(write snapshot.Write) []snapshot.Write {
+	relation := r.Relations[write.Relation]
+	effects := writesOf(relation.Descendants, write.Operation)
+	if relation.View != nil {
+		for _, forwarded := range relation.View.Writes {
+			if forwarded.Operation == write.Operation {
+				effects = append(effects, forwarded)
+			}
+		}
+	}
+	for _, rule := range relation.Rules {
+		if rule.Event == write.Operation {
+			effects = append(effects, rule.Writes...)
+		}
+	}
+	for _, cascade := range relation.Cascades {
+		if cascade.Event == write.Operation {
+			effects = append(effects, cascade.Write)
+		}
+	}
+	return effects
+}
+
+// action is a call of a function, or else a statement, which may be a SELECT.
+type action struct {
+	function string
+	snapshot.Write
+	as     string
+	pathOf *snapshot.Routine // the function whose search path is in force; nil for the first caller's
+}
+
+// follow records all that a call may read and write, and the ways to make it do more.
+func (r *reading) follow(signature string, definer *snapshot.Definer) {
+	for _, a := range reachable(r.calls(action{}, signature), r.next) {
+		definer.Openings = append(definer.Openings, r.openings(a)...)
+		switch {
+		case a.function != "" || r.Relations[a.Relation].View != nil && a.Operation == "SELECT":
+		case a.Operation == "SELECT":
+			definer.Reads = append(definer.Reads, a.Relation)
+		default:
+			definer.Writes = append(definer.Writes, a.Relation)
+		}
+	}
+	definer.Reads, definer.Writes = sortedSet(definer.Reads), sortedSet(definer.Writes)
+}
+
+func (r *reading) next(a action) []action {
+	if function := r.Functions[a.function]; function != nil {
+		writes := slices.Concat(function.Writes, writesOf(function.Undoes, "TRUNCATE"), writesOf(r.reads[a.function], "SELECT"))
+		return append(r.calls(a, function.Uses.Functions...), statements(a, writes)...)
+	}
+	relation := r.Relations[a.Relation]
+	var next []action
+	if relation.View != nil || a.Operation != "SELECT" {
+		next = r.calls(a, relation.Uses.Functions...)
+	}
+	if relation.View != nil {
+		next = append(next, statements(a, writesOf(relation.Uses.Relations, "SELECT"))...)
+	}
+	for _, trigger := range relation.Triggers {
+		if slices.Contains(trigger.Events, a.Operation) {
+			next = append(next, r.calls(a, trigger.Function)...)
+		}
+	}
+	return append(next, statements(a, r.setOff(a.Write))...)
+}
+
+func (r *reading) calls(from action, signatures ...string) (calls []action) {
+	for _, signature := range signatures {
+		if function := r.Functions[signature]; function != nil {
+			call := action{function: signature, as: cmp.Or(definer(function), from.as), pathOf: from.pathOf}
+			if function.SearchPath != nil {
+				call.pathOf = function
+			}
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+func statements(from action, writes []snapshot.Write) (all []action) {
+	for _, write := range writes {
+		all = append(all, action{Write: write, as: from.as, pathOf: from.pathOf})
+	}
+	return all
+}

@@ -1,0 +1,65 @@
+package rights
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"assay/internal/snapshot"
+)
+
+// openings lists the ways in which a role other than the acting one can decide what an action does.
+func (r *reading) openings(a action) (found []snapshot.Opening) {
+	add := func(why string, roles ...string) {
+		roles = slices.DeleteFunc(sortedSet(roles), func(role string) bool { return !r.isOther(role, a.as) })
+		if len(roles) > 0 {
+			found = append(found, snapshot.Opening{Roles: roles, Owner: a.as, Why: cmp.Or(a.function, a.Relation) + ": " + why})
+		}
+	}
+	var keepers []snapshot.Power
+	if function := r.Functions[a.function]; function != nil {
+		keepers = function.Keepers
+		if function.Opaque != "" {
+			add(function.Opaque, "public")
+		}
+		add("the caller's own objects may stand in for those that it names", r.shadowing(function.Bare, a.pathOf)...)
+	} else if keepers = r.Relations[a.Relation].Keepers; a.Operation != "SELECT" {
+		add("the caller may put a trigger on it", r.Relations[a.Relation].Grants["TRIGGER"]...)
+	}
+	for _, keeper := range keepers {
+		add("the caller owns "+keeper.What, keeper.Role)
+	}
+	return found
+}
+
+// shadowing lists the roles that can put an object where a function's bare names are looked up.
+func (r *reading) shadowing(bare []string, pathOf *snapshot.Routine) (roles []string) {
+	if bare == nil {
+		return nil
+	}
+	path := append(slices.Collect(maps.Keys(r.Database.Schemas)), "any other")
+	if pathOf != nil {
+		path = pathOf.SearchPath
+	}
+	if !endsInTemporary(path) && (slices.Contains(bare, "table") || slices.Contains(bare, "type")) {
+		roles = slices.Clone(r.Database.Temporary)
+	}
+	for _, name := range path {
+		if schema, exists := r.Database.Schemas[name]; exists {
+			roles = append(roles, schema.Create...)
+		} else if name != "pg_temp" {
+			roles = append(roles, r.Database.Create...)
+		}
+	}
+	return roles
+}
+
+// Temporary tables and types come first, unless the path names their schema.
+func endsInTemporary(path []string) bool {
+	return len(path) > 0 && slices.Index(path, "pg_temp") == len(path)-1
+}
+
+// isOther reports whether a role would gain anything by acting as another.
+func (r *reading) isOther(role, as string) bool {
+	return role != as && (r.Roles[role] == nil || !r.Roles[role].Superuser)
+}

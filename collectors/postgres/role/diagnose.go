@@ -1,0 +1,49 @@
+package role
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+const limitsSQL = `SELECT pg_has_role('pg_read_all_stats', 'USAGE'), rolconnlimit = 1 AND NOT rolsuper FROM pg_roles WHERE rolname = session_user`
+
+// Diagnose says what the role cannot see. It tries each table, so that it and a run cannot disagree, and reads no row.
+func Diagnose(ctx context.Context, db *catalog.Database) []snapshot.Problem {
+	var seesStats, oneConnection bool
+	if problem := db.Row(ctx, session.Statement{Purpose: "read the role's limits", SQL: limitsSQL}, &seesStats, &oneConnection); problem != nil {
+		return []snapshot.Problem{*problem}
+	}
+	var problems []snapshot.Problem
+	add := func(applies bool, cause, remedy string) {
+		if applies {
+			problems = append(problems, snapshot.Problem{Cause: cause, Remedy: remedy})
+		}
+	}
+	add(!seesStats, "it cannot see other sessions' transactions, which sealing logs and expiry-health need", "Grant it pg_read_all_stats.")
+	add(oneConnection, "it may connect only once, so a long read cannot be watched and is given up", "Raise its CONNECTION LIMIT.")
+	add(db.Facts.Server.Standby, "a standby shows neither unlogged tables nor the primary's transactions", "Read the primary where those matter.")
+	for _, key := range slices.Sorted(maps.Keys(db.Facts.Relations)) {
+		relation := db.Facts.Relations[key]
+		if relation.ScannedWith != "" || relation.Unpopulated || relation.Declared != nil && relation.Declared.OutOfScope != "" {
+			continue
+		}
+		if relation.Kind == "foreign" {
+			add(true, key+" is a foreign table, whose server may hide rows", "Audit that server itself, and give this table out_of_scope.")
+			continue
+		}
+		db.Job.Progress("%s: trying %s", db.Config.Name, key)
+		st := session.Statement{Purpose: "try a table", SQL: fmt.Sprintf("SELECT * FROM %s LIMIT 0", catalog.Quoted(relation))}
+		if problem := db.Read(ctx, st, func(pgx.Rows) error { return nil }); problem != nil {
+			add(true, key+": "+problem.Cause, problem.Remedy)
+		}
+	}
+	return problems
+}
