@@ -35,7 +35,8 @@ func newHostTable(mentioned map[string]bool) hostTable {
 	t := hostTable{hosts: hosts, numbers: map[string]int{}, ends: make([]int, len(hosts))}
 	for i, host := range hosts {
 		t.numbers[host], t.ends[i] = i, i+1
-		for domain, isPattern := strings.CutPrefix(host, "*"); isPattern && t.ends[i] < len(hosts) && strings.HasSuffix(hosts[t.ends[i]], domain); {
+		domain, isPattern := strings.CutPrefix(host, "*")
+		for isPattern && t.ends[i] < len(hosts) && strings.HasSuffix(hosts[t.ends[i]], domain) {
 			t.ends[i]++
 		}
 	}

@@ -95,6 +95,9 @@ ask_erasures := {"queries": [_ask(block, "time", _first_erasure(block), [_ledger
 # title: no training set predates an erasure that is past its retraining deadline
 # description: Every request made since a set was taken is younger than retrain_within, whoever made it.
 # custom: {population: retrained, applies: has_retrained, needs: [postgres.answers], asks: ask_erasures}
-training_sets_retrained(block, _) := verdict.declared_at(block, _within(block, sql, block.retrain_within, "a set predates the request of")) if {
-	sql := _first_erasure(block)
-} else := verdict.unknown(sprintf("%s has no subject %s with erasures", [block.source, block.subject]), "Declare the ledger in that database.")
+training_sets_retrained(block, _) := verdict.declared_at(block, answer) if {
+	answer := _within(block, _first_erasure(block), block.retrain_within, "a set predates the request of")
+} else := verdict.unknown(
+	sprintf("%s has no subject %s with erasures", [block.source, block.subject]),
+	"Declare the ledger in that database.",
+)

@@ -3,7 +3,9 @@ package assay.egress
 
 import data.assay.tf
 
-aws_nets := array.flatten([_group_nets, _foreign_groups, _bare_vpcs, _default_members, _foreign_members, _unused_rule_groups, _firewall_policies])
+aws_nets := array.flatten([
+	_group_nets, _foreign_groups, _bare_vpcs, _default_members, _foreign_members, _unused_rule_groups, _firewall_policies,
+])
 
 aws_rules := array.flatten([_group_allows, _domain_lists, _stateful_passes, _stateless_passes, _suricata_passes])
 
@@ -56,7 +58,10 @@ _foreign_members := [settled(at, "undecided", "one of its security groups is not
 ]
 
 _group_allows := array.concat(
-	[{"at": at, "terms": allowing([]), "targets": array.flatten([_peers(at, block) | some block in values(at.values, ["egress"])])} | some at in _groups],
+	[{"at": at, "terms": allowing([]), "targets": targets} |
+		some at in _groups
+		targets := [target | some block in values(at.values, ["egress"]); some target in _peers(at, block)]
+	],
 	[{"at": at, "terms": allowing(object.get(at.values, "type", "")), "targets": _peers(at, at.values)} | some at in _group_rules],
 )
 
@@ -75,12 +80,14 @@ _prefix_list(at, link) := array.concat(tf.list(list.values, "entry.cidr"), entri
 
 _rule_groups := declared("aws_networkfirewall_rule_group")
 
+_policies := declared("aws_networkfirewall_firewall_policy")
+
 _references(policy) := values_at(policy.values, [
 	"firewall_policy.stateful_rule_group_reference.resource_arn",
 	"firewall_policy.stateless_rule_group_reference.resource_arn",
 ])
 
-_referenced := {linked(at, _references(at)[_], "aws_networkfirewall_rule_group") | some at in declared("aws_networkfirewall_firewall_policy")}
+_referenced := {linked(at, _references(at)[_], "aws_networkfirewall_rule_group") | some at in _policies}
 
 _unused_rule_groups := [settled(at, "undecided", "no firewall policy in the source uses this rule group, so its default is not known") |
 	some at in _rule_groups
@@ -88,14 +95,14 @@ _unused_rule_groups := [settled(at, "undecided", "no firewall policy in the sour
 ]
 
 _firewall_policies := [object.union(_firewall_default(at, stateless, stateful), {"doubt": doubt([stateless, stateful])}) |
-	some at in declared("aws_networkfirewall_firewall_policy")
+	some at in _policies
 	stateless := values_at(at.values, ["firewall_policy.stateless_default_actions", "firewall_policy.stateless_fragment_default_actions"])
 	stateful := tf.list(at.values, "firewall_policy.stateful_default_actions")
 ]
 
-_firewall_default(at, stateless, stateful) := settled(at, "open", "a stateless default passes packets unchecked") if "aws:pass" in stateless
-
-else := settled(at, "undecided", "it uses a rule group that is not in the source") if {
+_firewall_default(at, stateless, stateful) := settled(at, "open", "a stateless default passes packets unchecked") if {
+	"aws:pass" in stateless
+} else := settled(at, "undecided", "it uses a rule group that is not in the source") if {
 	some link in _references(at)
 	not linked(at, link, "aws_networkfirewall_rule_group")
 	not _is_managed(link)

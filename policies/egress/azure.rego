@@ -76,7 +76,9 @@ _guarded_subnets := {linked(at, tf.value(at.values, "subnet_id"), "azurerm_subne
 	linked(at, tf.value(at.values, "network_security_group_id"), "azurerm_network_security_group")
 }
 
-_subnets := [_subnet_default(at) | some at in declared("azurerm_subnet"); not says(at.values, "name", knowledge.azure.reserved_subnets)]
+_is_reserved(subnet) if says(subnet, "name", knowledge.azure.reserved_subnets)
+
+_subnets := [_subnet_default(at) | some at in declared("azurerm_subnet"); not _is_reserved(at.values)]
 
 _subnet_default(at) := settled(at, "closed", "it has a security group, which is judged by itself") if key(at) in _guarded_subnets
 
@@ -108,7 +110,7 @@ _inline_subnets := [_inline_subnet_default(at, tf.value(subnet, "security_group"
 	some at in declared("azurerm_virtual_network")
 	some subnet in tf.list(at.values, "subnet")
 	not _is_repeated(at, subnet)
-	not says(subnet, "name", knowledge.azure.reserved_subnets)
+	not _is_reserved(subnet)
 ]
 
 _inline_subnet_default(at, link) := settled(at, "open", "one of its subnets has no security group") if link in {null, ""}

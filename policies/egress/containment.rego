@@ -5,9 +5,6 @@ package assay.egress
 
 import data.assay.verdict
 
-# The set of values of each key, from [key, value] pairs. A partial rule would take quadratic time to build it.
-grouped(pairs) := {key: object.keys(members) | some key, members in object.union_n([{pair[0]: {pair[1]: true}} | some pair in pairs])}
-
 _vendors := grouped([[entry, name] | some name, vendor in input.config.subprocessors; some entry in entries_of(vendor)])
 
 entries_of(vendor) := array.concat(object.get(vendor, "hosts", []), object.get(vendor, "cidrs", []))
@@ -50,17 +47,14 @@ accounted(ranges, denied) := standing({"ranges": ranges}, denied).use != "unregi
 allowance_verdict(allowance) := object.union_n([answer, allowance.detail, {"labels": labels}]) if {
 	use := allowance.standing.use
 	vendors := _vendors_of(allowance.standing.entries)
-	answer := _answer(use, concat("", [allowance.rule, " allows ", _target(allowance.destination), _note(allowance.destination)]), vendors, allowance)
+	note := concat("", [sprintf(" (%s)", [text]) | text := allowance.destination.note])
+	answer := _answer(use, concat("", [allowance.rule, " allows ", _target(allowance.destination), note]), vendors, allowance)
 	labels := _labels(allowance.name, use, vendors)
 }
 
 _labels(name, use, vendors) := {"destination": name, "use": use} if vendors == ""
 
 else := {"destination": name, "use": use, "vendor": vendors}
-
-_note(destination) := sprintf(" (%s)", [destination.note]) if destination.note
-
-else := ""
 
 _vendors_of(entries) := concat(", ", union({_vendors[entry] | some entry in entries}))
 

@@ -3,9 +3,9 @@ package assay.egress
 
 import data.assay.tf
 
-_nets := array.flatten([aws_nets, azure_nets, google_nets, [settled(at, "undecided", "assay does not read the rules of this type of resource") |
-	some at in declared(knowledge.unread[_])
-]])
+_nets := array.flatten([aws_nets, azure_nets, google_nets, _unread])
+
+_unread := [settled(at, "undecided", "assay does not read the rules of this type of resource") | some at in declared(knowledge.unread[_])]
 
 _rules := array.flatten([aws_rules, azure_rules, google_rules, subscription_rules])
 
@@ -51,12 +51,12 @@ _default(network) := {"default": "undecided", "reason": cause} if {
 	cause != ""
 } else := {"default": network["default"], "reason": network.reason} if network["default"]
 
-else := {"default": "closed", "reason": "a rule denies every protocol to every public address"} if accounted(anywhere, _closing(network.groups))
-
-else := {"default": "undecided", "reason": cause} if cause := _unread_deny(network.at.scope)
+else := {"default": "closed", "reason": "a rule denies every protocol to every public address"} if {
+	accounted(anywhere, _closing(network.groups))
+} else := {"default": "undecided", "reason": cause} if cause := _unread_deny(network.at.scope)
 
 else := {"default": "undecided", "reason": "no rule of its own closes it, and a policy or another root's rule in the source may"} if {
-	may_be_closed(network)
+	network.may_be_closed
 } else := {"default": "open", "reason": "no rule denies ::/0, so the implied rule lets IPv6 out"} if {
 	accounted(["0.0.0.0/0"], _closing(network.groups))
 } else := {"default": "open", "reason": "no rule denies all traffic of all instances, so the implied rule lets it out"}
@@ -88,7 +88,7 @@ _targets(rule, cause) := rule.targets if cause == ""
 else := [tf.marker(cause)]
 
 # A target's name, and where it leads.
-_destination(target) := [concat("", [trim_space(target), _full_length(target)]), {"ranges": [range]}] if range := range_of(target)
+_destination(target) := [with_length(target), {"ranges": [range]}] if range := range_of(target)
 
 else := ["undecided", {"doubt": target["$unknown"]}] if tf.unknown(target)
 

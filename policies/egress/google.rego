@@ -27,36 +27,39 @@ _associations := _naming_networks("google_compute_network_firewall_policy_associ
 
 _policy(at) := group(at, tf.value(at.values, "firewall_policy"), "google_compute_network_firewall_policy")
 
-_attached := grouped([[association.network, _policy(association.at)] | some association in _associations; not association.at.resource.uncertain])
+_attached := grouped([[tie.network, _policy(tie.at)] | some tie in _associations; not tie.at.resource.uncertain])
 
 _attached_policies := {policy | some policy in _attached[_]}
 
-_vpc(at, id, link) := {"at": at, "key": id, "groups": {id} | object.get(_attached, id, set()), "doubt": doubt(link), "google": true}
+_vpc(at, id, link) := {
+	"at": at, "key": id, "groups": {id} | object.get(_attached, id, set()),
+	"doubt": doubt(link), "may_be_closed": _may_be_closed(at.scope, at.root),
+}
 
 _own_networks := [_vpc(at, id, []) | some id, at in _networks]
 
 # A network that the source only names is judged by the rules that the source gives it.
-_foreign_networks := [_vpc(named.at, named.network, named.link) | some named in array.concat(_firewalls, _associations); named.link != []]
+_foreign_networks := [_vpc(named.at, named.network, named.link) |
+	some named in array.concat(_firewalls, _associations)
+	named.link != []
+]
 
 _loose_policies := [settled(rule.at, "undecided", "assay cannot tell which networks its firewall policy applies to") |
 	some rule in _policy_rules
 	not rule.group in _attached_policies
 ]
 
-may_be_closed(network) if {
-	network.google
-	network.at.scope in _scopes_with_loose_policies
-}
+_may_be_closed(scope, root) := true if scope in _scopes_with_loose_policies
 
-may_be_closed(network) if {
-	network.google
-	some root in _roots_denying_elsewhere[network.at.scope]
-	root != network.at.root
-}
+else := count(object.get(_roots_denying_elsewhere, [scope], set()) - {root}) > 0
 
 _scopes_with_loose_policies := {loose.at.scope | some loose in _loose_policies}
 
-_roots_denying_elsewhere := grouped([[rule.at.scope, rule.at.root] | some rule in _vpc_rules; not rule.terms.allow; not _networks[rule.group]])
+_roots_denying_elsewhere := grouped([[rule.at.scope, rule.at.root] |
+	some rule in _vpc_rules
+	not rule.terms.allow
+	not _networks[rule.group]
+])
 
 # A resource whose values were not recorded has none at all.
 _may_be_egress(settings) if settings == {}
@@ -113,4 +116,8 @@ _google_terms(settings, allow, audience, deciding, total) := {
 	"doubt": doubt([values(settings, ["direction", "disabled", "priority"]), deciding, [audience | not allow]]),
 }
 
-_all_traffic(blocks, protocol) := count([block | some block in blocks; says(block, protocol, {"all"}); values(block, ["ports"]) == []]) > 0
+_all_traffic(blocks, protocol) := true if {
+	some block in blocks
+	says(block, protocol, {"all"})
+	values(block, ["ports"]) == []
+} else := false

@@ -32,15 +32,17 @@ _by_block(ranges, length) := grouped([[_block(range, length), range] | some rang
 
 # An address or a range in canonical form. Undefined for other text, and for IPv4 that is written as IPv6.
 range_of(text) := range if {
-	is_string(text)
-	written := concat("", [trim_space(text), _full_length(text)])
+	written := with_length(text)
 	net.cidr_is_valid(written)
 	some range in net.cidr_merge([written])
 	contains(range, ":") == contains(text, ":")
 }
 
-_full_length(text) := "" if contains(text, "/")
+with_length(text) := "" if not is_string(text)
 
-else := "/128" if contains(text, ":")
+else := trim_space(text) if contains(text, "/")
 
-else := "/32"
+else := concat("/", [trim_space(text), {true: "128", false: "32"}[contains(text, ":")]])
+
+# The set of values of each key, from [key, value] pairs. A partial rule would take quadratic time to build it.
+grouped(pairs) := {key: object.keys(members) | some key, members in object.union_n([{pair[0]: {pair[1]: true}} | some pair in pairs])}

@@ -25,10 +25,12 @@ document_current(document, _) := verdict.more(verdict.declared_at(document, _doc
 
 _document(document, file) := steps.not_on_file(document.file) if steps.not_on_file(document.file)
 
-else := verdict.fail("current evidence", sprintf("it expired on %s", [document.expires]), sprintf("Ask %s to renew it.", [document.owner])) if {
+else := verdict.fail("current evidence", sprintf("it expired on %s", [document.expires]), remedy) if {
 	period.end_of(document.expires) <= period.now
+	remedy := sprintf("Ask %s to renew it.", [document.owner])
 } else := verdict.fail("a date that has come", sprintf("it is dated %s", [document.date]), "Correct its date.") if {
 	period.end_of(document.date) - period.day > period.now
-} else := verdict.pass(sprintf("%s vouches for %s (SHA-256 %s) until %s", [document.owner, document.file, file.sha256, document.expires])) if {
+} else := verdict.pass(seen) if {
 	file.bytes > 0
+	seen := sprintf("%s vouches for %s (SHA-256 %s) until %s", [document.owner, document.file, file.sha256, document.expires])
 }

@@ -15,8 +15,9 @@ _defined(params, fact, wanted, expected) := verdict.more(decided(holds, expected
 	seen := sprintf({true: "%s: %s", false: "%s: it is not so that %s"}[holds], [params.column, expected])
 } else := _no_column(params)
 
-_no_column(params) := verdict.unknown(sprintf("there is no column %s in %s", [params.column, params.table]), "Spell both as the catalog does.") if {
+_no_column(params) := verdict.unknown(sprintf("there is no column %s in %s", [params.column, params.table]), remedy) if {
 	not _column(params)
+	remedy := "Spell both as the catalog does."
 }
 
 # METADATA

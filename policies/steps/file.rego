@@ -37,8 +37,9 @@ else := verdict.more(decided(occurs == wanted, expected, seen), {"file": params.
 }
 
 # The answer for a document that should be there and is not. Undefined for any other.
-not_on_file(path) := verdict.fail("a file that is not empty", sprintf("%s is missing or empty", [path]), "Add the file, or correct its path.") if {
+not_on_file(path) := verdict.fail("a file that is not empty", sprintf("%s is missing or empty", [path]), remedy) if {
 	_lacking(input.files[path])
+	remedy := "Add the file, or correct its path."
 } else := verdict.unread(input.files[path].problem)
 
 _lacking(file) if file.missing

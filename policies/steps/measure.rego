@@ -34,8 +34,9 @@ ask_extension(params) := object.union(ask_time(params), {"files": [{"path": para
 #       """
 #       SELECT max(created_at) FROM public.audit_log WHERE phase = '0'
 #       """
-extended_measure_ended(source, params) := verdict.fail(concat(" ", ["an extension of at most", params.limit.text]), params.extension.text, "") if {
+extended_measure_ended(source, params) := verdict.fail(expected, params.extension.text, "") if {
 	period.after(_term_end(params), params.extension) > period.after(_term_end(params), params.limit)
+	expected := concat(" ", ["an extension of at most", params.limit.text])
 } else := not_on_file(params.document) if true
 
 else := _used_before(source, params, period.after(_term_end(params), params.extension)) if input.files[params.document].bytes > 0

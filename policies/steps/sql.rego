@@ -84,11 +84,13 @@ number_at_most(source, params) := _bounded(source, params, sprintf("at most %v",
 #       """
 number_at_least(source, params) := _bounded(source, params, sprintf("at least %v", [params.low]))
 
-_bounded(source, params, expected) := verdict.more(_within(answer(source, "number", params.query), params, expected), {"sql": params.query})
+_bounded(source, params, expected) := verdict.more(_within(found, params, expected), {"sql": params.query}) if {
+	found := answer(source, "number", params.query)
+}
 
-_within(found, _, _) := _no_number(found) if _no_number(found)
+_within(found, params, expected) := _no_number(found) if _no_number(found)
 
-_within(found, params, expected) := decided(in_bounds(found.number, params), expected, shown(found.number)) if not _no_number(found)
+else := decided(in_bounds(found.number, params), expected, shown(found.number))
 
 _no_number(found) := verdict.unread(found.problem) if found.problem
 
@@ -108,7 +110,9 @@ shown(n) := format_int(n, 10) if n == round(n)
 
 else := json.marshal(n)
 
-_queries(params) := [{"source": object.get(row, "source", params.database), "answer": "number", "sql": row.query} | some row in params.rows]
+_queries(params) := [{"source": object.get(row, "source", params.database), "answer": "number", "sql": row.query} |
+	some row in params.rows
+]
 
 # The parameter is not named "source", since the step is about the table's databases too.
 first_database(params) := {params.database}
