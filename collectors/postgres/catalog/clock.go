@@ -4,12 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math/big"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"assay/collectors/postgres/session"
 	"assay/internal/snapshot"
@@ -60,46 +56,6 @@ func (db *Database) Time(ctx context.Context, relation *snapshot.Relation, setti
 		}
 	}
 	return clock, nil
-}
-
-// IsNumber reports whether a type, as TypeOf names it, is numeric.
-func IsNumber(kind string) bool {
-	return slices.Contains([]string{"int2", "int4", "int8", "numeric", "float4", "float8"}, kind)
-}
-
-var bareName = regexp.MustCompile(`^[\pL_][\pL\pN_$]*$`)
-
-// TypeOf names the type of a setting that is a column or SQL, behind any domain: int8, timestamptz, _text.
-// A bare word must be a column, since SQL would read "user" or "localtimestamp" as something else.
-func (db *Database) TypeOf(ctx context.Context, relation *snapshot.Relation, setting, written string) (string, *snapshot.Problem) {
-	if column := relation.Column(written); column != nil {
-		return map[bool]string{true: "_"}[column.Array] + column.BaseType, nil
-	}
-	if bareName.MatchString(written) {
-		return "", &snapshot.Problem{
-			Cause:  fmt.Sprintf("%s names the column %s, which does not exist", setting, written),
-			Remedy: "Name it as the catalog spells it." + suggestColumn(written, relation),
-		}
-	}
-	var kind string
-	problem := db.Read(ctx, session.Statement{
-		Purpose: "find the type of " + setting, Subject: KeyOf(relation),
-		SQL: "SELECT " + session.Enclose(written) + " FROM " + db.From(relation) + " WHERE false",
-	}, func(rows pgx.Rows) error {
-		for _, field := range rows.FieldDescriptions() {
-			kind = TypeName(rows, field.DataTypeOID)
-		}
-		return nil
-	})
-	return kind, problem
-}
-
-// TypeName names the type of a result's column.
-func TypeName(rows pgx.Rows, oid uint32) string {
-	if known, ok := rows.TypeMap().TypeForOID(oid); ok {
-		return known.Name
-	}
-	return "of an extension or a user"
 }
 
 // Before is true where the clock is earlier than the instant. A date counts from the start of its day.

@@ -18,6 +18,7 @@ type Database struct {
 	Memory *snapshot.PostgresMemory
 
 	apart    map[string][]*snapshot.Relation // by partitioned table, the partitions that its scan leaves out
+	types    map[string]string               // by the query that found them
 	caseless caseless
 }
 

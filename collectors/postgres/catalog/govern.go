@@ -51,13 +51,17 @@ func (db *Database) descend(keys []string, chosen func(root *snapshot.Relation) 
 
 func (db *Database) inherit(child *snapshot.Relation) {
 	ownClass := child.Governor == nil && child.Declared != nil && child.Declared.Class != ""
+	tie := snapshot.TieInherits
+	if child.Partition {
+		tie = snapshot.TiePartition
+	}
 	for _, key := range child.Parents {
 		parent := db.Facts.Relations[key]
 		if parent == nil {
 			continue
 		}
 		if parent.Declared != nil {
-			take(child, parent, map[bool]snapshot.Tie{true: snapshot.TiePartition, false: snapshot.TieInherits}[child.Partition])
+			take(child, parent, tie)
 			if class := parent.Declared.Class; !ownClass && !child.Partition && class != "" && class != child.Declared.Class {
 				child.Flaws = append(child.Flaws, config.Flaw{
 					Setting: "class", Cause: "it inherits from tables of different classes", Remedy: "Give it a class of its own.",
@@ -91,4 +95,21 @@ func take(child, parent *snapshot.Relation, why snapshot.Tie) {
 	if child.Governor == nil {
 		child.Governor = &snapshot.Governor{Relation: KeyOf(parent), Why: why}
 	}
+}
+
+// Ancestry is a relation, and then all that it is, was or may have been a partition or a child of.
+func (db *Database) Ancestry(relation *snapshot.Relation) []*snapshot.Relation {
+	line := []*snapshot.Relation{relation}
+	for i := 0; i < len(line); i++ {
+		above := append([]string{line[i].Resembles}, line[i].Parents...)
+		if line[i].Governor != nil {
+			above = append(above, line[i].Governor.Relation)
+		}
+		for _, key := range above {
+			if parent := db.Facts.Relations[key]; parent != nil && !slices.Contains(line, parent) {
+				line = append(line, parent)
+			}
+		}
+	}
+	return line
 }

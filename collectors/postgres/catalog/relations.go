@@ -61,7 +61,7 @@ func Read(ctx context.Context, db *Database) *snapshot.Problem {
 	if problem != nil {
 		return problem
 	}
-	db.Facts.Relations = map[string]*snapshot.Relation{}
+	db.Facts.Relations, db.types = map[string]*snapshot.Relation{}, map[string]string{}
 	altered := map[*snapshot.Relation][]string{}
 	for _, row := range rows {
 		relation, key := row.Relation, KeyOf(row.Relation)

@@ -147,18 +147,9 @@ func (reg *register) mayCover(r *rules) bool {
 
 // declared finds what a hold block says of a table, or of one that it is or was a part of.
 func (reg *register) declared(r *rules) (match string, byDate bool) {
-	for line := []*snapshot.Relation{r.relation}; len(line) > 0; line = line[1:] {
-		key := catalog.KeyOf(line[0])
+	for _, relation := range r.db.Ancestry(r.relation) {
+		key := catalog.KeyOf(relation)
 		match, byDate = cmp.Or(match, reg.block.Match[key]), byDate || slices.Contains(reg.block.Tables, key)
-		above := append([]string{line[0].Resembles}, line[0].Parents...)
-		if line[0].Governor != nil {
-			above = append(above, line[0].Governor.Relation)
-		}
-		for _, name := range slices.Compact(above) {
-			if parent := r.db.Facts.Relations[name]; parent != nil {
-				line = append(line, parent)
-			}
-		}
 	}
 	return match, byDate
 }

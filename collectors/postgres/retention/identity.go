@@ -1,12 +1,12 @@
 package retention
 
 import (
-	"cmp"
-	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
@@ -76,6 +76,13 @@ func (id *identity) name(db *catalog.Database) string {
 	return pseudonym(db, fmt.Sprintf("identity %q %v", id.columns, id.keyed))
 }
 
+// pseudonym names things in the memory of earlier runs too, so its prefix has to stay.
+func pseudonym(db *catalog.Database, text string) string {
+	mac := hmac.New(sha256.New, db.Job.PseudonymKey)
+	mac.Write([]byte("hold\x00" + text))
+	return hex.EncodeToString(mac.Sum(nil)[:10])
+}
+
 // fingerprint is keyed, since the sum of a few rows' hashes would give their keys away.
 func fingerprint(db *catalog.Database, sum int64) string {
 	return pseudonym(db, fmt.Sprint("rows ", sum))
@@ -106,71 +113,4 @@ func (id *identity) rowSQL() string {
 		columns = append(columns, "t."+session.Ident(name))
 	}
 	return "ROW(" + strings.Join(columns, ", ") + ")"
-}
-
-// arrivals lists the orders in which a table's old rows may come before its new ones.
-func (id *identity) arrivals(r *rules) (orders []string) {
-	if r.clock != nil {
-		orders = append(orders, r.clock.Instant())
-	}
-	if id.keyed {
-		orders = append(orders, id.rowSQL())
-	}
-	return append(orders, "-age(t.xmin)::int8")
-}
-
-// $2 gives the cohort of each bucket that is in question, and $3 the rows that each cohort had.
-const firstRowsSQL = `SELECT cohort, coalesce(sum(print), 0) FROM (
-  SELECT cohort, print, row_number() OVER (PARTITION BY cohort ORDER BY arrival) AS place
-  FROM (%s) r(cohort, print, arrival) WHERE cohort > 0
-) ranked WHERE place <= ($3::int8[])[cohort] GROUP BY 1`
-
-// findAmongNew looks, in cohorts that have gained rows, for those that they had. If the first so many in some order
-// have the remembered fingerprint, they are all there.
-func (c *census) findAmongNew(ctx context.Context, cohorts []snapshot.Cohort) *snapshot.Problem {
-	for order := range c.identity.arrivals(c.members[0]) {
-		if len(cohorts) == 0 {
-			break
-		}
-		sums, problem := session.Structs[struct{ Cohort, Print int64 }](ctx, c.db.Session, c.firstRows(cohorts, order))
-		if problem != nil {
-			return problem
-		}
-		for _, sum := range sums {
-			if cohort := &cohorts[sum.Cohort-1]; fingerprint(c.db, sum.Print) == cohort.Print {
-				cohort.Rows = 0
-			}
-		}
-		cohorts = slices.DeleteFunc(cohorts, func(cohort snapshot.Cohort) bool { return cohort.Rows == 0 })
-	}
-	if len(cohorts) == 0 {
-		return nil
-	}
-	return &snapshot.Problem{
-		Cause:  fmt.Sprintf("%d rows that the last run counted cannot be told from newer ones of the same age, so some may have gone", rowsIn(cohorts)),
-		Remedy: "Check that none was deleted. Name the time of insertion with inserted_at, or give the table a serial primary key.",
-	}
-}
-
-func (c *census) firstRows(cohorts []snapshot.Cohort, order int) session.Statement {
-	cohortOf, rows := make([]int32, len(c.edges)), make([]int64, len(cohorts))
-	for i, cohort := range cohorts {
-		rows[i] = cohort.Rows
-		for first, end := c.span(cohort.From, cohort.Until); first < end; first++ {
-			cohortOf[first] = int32(i + 1)
-		}
-	}
-	var queries []string
-	for _, r := range c.members {
-		where := cmp.Or(c.db.OwnRows(r.relation), always)
-		if r.clock != nil && !c.class.KeepForever { // which an index can serve
-			where = and(where, or(r.clock.Since(time.UnixMilli(cohorts[0].From)), r.clock.SQL+" IS NULL"))
-		}
-		queries = append(queries, fmt.Sprintf("SELECT ($2::int4[])[%s], %s, %s FROM %s t%s WHERE %s",
-			c.bucketSQL(r), c.identity.hashSQL(r), c.identity.arrivals(r)[order], catalog.Table(r.relation), r.joins, where))
-	}
-	head := c.members[0]
-	statement := head.statement("tell the counted rows from newer ones", fmt.Sprintf(firstRowsSQL, strings.Join(queries, "\n  UNION ALL ")))
-	statement.Args = []any{c.edgeTimes(), cohortOf, rows}
-	return statement
 }

@@ -56,6 +56,7 @@ func compareMarks(ctx context.Context, family []*rules, last *snapshot.MarkMemor
 			compared += rows
 		}
 	}
+	// What has gone of the marks that had to stay, of all marks, and of all rows.
 	short, unmarked, gone := compared, last.Marked, last.Rows
 	for _, d := range days {
 		unmarked, gone = unmarked-d.MarkedEarlier, gone-d.ExistedEarlier
@@ -74,7 +75,7 @@ func compareMarks(ctx context.Context, family []*rules, last *snapshot.MarkMemor
 	facts := &snapshot.Continuity{Compared: &compared, Since: last.At, Loss: next.Loss}
 	if short > lost && r.InsertedAt+r.Clock == "" {
 		facts.Problem = &snapshot.Problem{
-			Cause:  fmt.Sprintf("%d marks have gone, and among new rows nothing shows whether theirs were restored or purged", short-lost),
+			Cause:  fmt.Sprintf("marks have gone (%d), and among new rows nothing shows whether theirs were restored or purged", short-lost),
 			Remedy: "Name the time of insertion with inserted_at.",
 		}
 	}

@@ -124,3 +124,19 @@ func total(r *rules, groups []group) snapshot.Tally {
 	}
 	return sum
 }
+
+// fewGroups is a subquery for the values of each row, to be grouped. The planner expects as many groups as a column has
+// values, and then reads with one process and a huge hash table; the empty branch hides the column from it.
+func fewGroups(from string, values ...string) string {
+	return fmt.Sprintf("(SELECT %s\n  FROM %s\n  UNION ALL SELECT NULL%s FROM pg_catalog.pg_am WHERE false)",
+		strings.Join(values, ",\n  "), from, strings.Repeat(", NULL", len(values)-1))
+}
+
+// heavy is a statement that groups many rows into few, which a sort would spill to disk, and looks holds up by hash.
+func heavy(purpose, subject, sql, path string) session.Statement {
+	settings := map[string]string{"enable_sort": "off", "work_mem": "32MB"}
+	if path != "" {
+		settings["search_path"] = path
+	}
+	return session.Statement{Purpose: purpose, Subject: subject, SQL: sql, Settings: settings}
+}

@@ -86,7 +86,7 @@ func (s *Session) receive(pipeline *pgconn.Pipeline, st Statement, consume func(
 	if err != nil {
 		return 0, err
 	}
-	rows := connected{pgx.RowsFromResultReader(s.conn.TypeMap(), result), s.conn}
+	rows := pgx.RowsFromResultReader(s.conn.TypeMap(), result)
 	err = consume(rows)
 	rows.Close()
 	if err = cmp.Or(rows.Err(), err); err != nil {
@@ -99,14 +99,6 @@ func (s *Session) receive(pipeline *pgconn.Pipeline, st Statement, consume func(
 	}
 	return rows.CommandTag().RowsAffected(), nil
 }
-
-// connected is rows that know their connection, as those of pgx's own queries do.
-type connected struct {
-	pgx.Rows
-	conn *pgx.Conn
-}
-
-func (c connected) Conn() *pgx.Conn { return c.conn }
 
 // finish rolls back a transaction whose own ROLLBACK an error has skipped.
 func (s *Session) finish(pipeline *pgconn.Pipeline) {

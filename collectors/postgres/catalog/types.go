@@ -1,0 +1,60 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/collectors/postgres/session"
+	"assay/internal/snapshot"
+)
+
+// IsNumber reports whether a type, as TypeOf names it, is numeric.
+func IsNumber(kind string) bool {
+	return slices.Contains([]string{"int2", "int4", "int8", "numeric", "float4", "float8"}, kind)
+}
+
+var bareName = regexp.MustCompile(`^[\pL_][\pL\pN_$]*$`)
+
+// TypeOf names the type of a setting that is a column or SQL, behind any domain: int8, timestamptz, _text.
+// A bare word must be a column, since SQL would read "user" or "localtimestamp" as something else.
+func (db *Database) TypeOf(ctx context.Context, relation *snapshot.Relation, setting, written string) (string, *snapshot.Problem) {
+	if column := relation.Column(written); column != nil {
+		if column.Array {
+			return "_" + column.BaseType, nil
+		}
+		return column.BaseType, nil
+	}
+	if bareName.MatchString(written) {
+		return "", &snapshot.Problem{
+			Cause:  fmt.Sprintf("%s names the column %s, which does not exist", setting, written),
+			Remedy: "Name it as the catalog spells it." + suggestColumn(written, relation),
+		}
+	}
+	sql := "SELECT " + session.Enclose(written) + " FROM " + db.From(relation) + " WHERE false"
+	if kind, known := db.types[sql]; known {
+		return kind, nil
+	}
+	var kind string
+	problem := db.Read(ctx, session.Statement{Purpose: "find the type of " + setting, Subject: KeyOf(relation), SQL: sql}, func(rows pgx.Rows) error {
+		for _, field := range rows.FieldDescriptions() {
+			kind = TypeName(rows, field.DataTypeOID)
+		}
+		return nil
+	})
+	if problem == nil {
+		db.types[sql] = kind
+	}
+	return kind, problem
+}
+
+// TypeName names the type of a result's column.
+func TypeName(rows pgx.Rows, oid uint32) string {
+	if known, ok := rows.TypeMap().TypeForOID(oid); ok {
+		return known.Name
+	}
+	return "of an extension or a user"
+}
