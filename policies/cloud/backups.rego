@@ -13,7 +13,7 @@ _backed_up(topic, names) := object.union(_wanted(topic, "such backups", names), 
 # title: every cloud store of a class with backups is backed up
 # description: Databases and disks have backups, and buckets keep versions. Replicas, queues, caches and logs are left out.
 # custom: {population: data.assay.stores.population, applies: has_backups, needs: [terraform], asks: backup_asks}
-backed_up(member, _) := demand.placed(member, _checked(member.store, _backups))
+backed_up(member, _) := demand.placed(member, _checked(demand.view(member.store, _backups)))
 
 _backups := _backed_up("backups", _setting("backups"))
 
@@ -25,7 +25,7 @@ backup_asks := stores.asks(["backups", "point_in_time"]) if has_backups
 # title: every cloud store of a class with point-in-time backups recovers to any moment
 # description: The store keeps a continuous log, or every version.
 # custom: {population: data.assay.stores.population, applies: has_point_in_time, needs: [terraform], asks: backup_asks}
-recovers(member, _) := demand.placed(member, _checked(member.store, _point_in_time))
+recovers(member, _) := demand.placed(member, _checked(demand.view(member.store, _point_in_time)))
 
 _point_in_time := _backed_up("point_in_time", {name | some name, class in input.config.classes; class.backups == "point_in_time"})
 
@@ -35,13 +35,12 @@ has_point_in_time := demand.made(_point_in_time)
 # title: every backup expires sooner than the longest ceiling
 # description: The backups of classes with backups end before the longest max_age of any class.
 # custom: {population: data.assay.stores.population, applies: has_backup_ceiling, needs: [terraform], asks: data.assay.expiry.asks}
-backups_expire(member, _) := demand.placed(member, _backups_expire(member.store))
+backups_expire(member, _) := demand.placed(member, _backups_expire(demand.view(member.store, _backup_ages)))
 
-_backups_expire(store) := [answer] if answer := demand.obstacle(store, _backup_ages)
+_backups_expire(store) := [answer] if answer := demand.obstacle(store)
 
-else := demand.settled(store, _backup_ages, by_class) if {
+else := demand.settled(store, {name: [expiry.judged(kept, _backup_limit)] | some name in store.classes}) if {
 	kept := [lifetime | some lifetime in expiry.lifetimes(store); _is_backup(lifetime)]
-	by_class := {name: [expiry.judged(kept, _backup_limit)] | some name in demand.classes(store, _backup_ages)}
 }
 
 _is_backup(lifetime) if lifetime.backup

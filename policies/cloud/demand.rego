@@ -1,9 +1,9 @@
 # What every step about stores has in common. A demand is {topic, setting, classes, flows}: the field of a spec that is
 # judged, the class setting that asks for it, the classes that do, and the flows along which a class follows its data.
 #
-#   rule(member, _) := demand.placed(member, _answers(member.store))
-#   _answers(store) := [answer] if answer := demand.obstacle(store, wanted)
-#   else := demand.settled(store, wanted, {name: [VERDICT, ...] | some name in demand.classes(store, wanted)})
+#   rule(member, _) := demand.placed(member, _answers(demand.view(member.store, wanted)))
+#   _answers(store) := [answer] if answer := demand.obstacle(store)
+#   else := demand.settled(store, {name: [VERDICT, ...] | some name in store.classes})
 package assay.demand
 
 import data.assay.settings
@@ -16,22 +16,39 @@ made(wanted) if {
 	input.config.terraform[_]
 } else := false
 
+# What of a store bears on a demand. Its `classes` are those by which to judge it: the `sure` ones, and, if one of its
+# `doubts` leaves its class open, all that make the demand.
+view(store, wanted) := store if store.blocks
+
+else := object.union(stores.view(store, wanted.topic), _concern(stores.claims(store, wanted.flows), wanted))
+
+_concern(claims, wanted) := {"wanted": wanted, "claims": claims, "sure": sure, "doubts": doubts, "classes": sure | possible} if {
+	sure := claims & wanted.classes
+	doubts := [claim | some claim in claims; is_object(claim)]
+	possible := {name | doubts[_]["$open"]; some name in wanted.classes}
+}
+
 # The answer for a member that the step does not judge. Undefined for any other.
-obstacle(store, wanted) := _other(store) if store.other
+obstacle(store) := _other(store) if store.blocks
 
-else := verdict.excluded(sprintf("Its class, %s, sets no %s.", [concat(", ", claims), wanted.setting])) if {
-	claims := stores.claims(store, wanted.flows)
-	_concern(claims, wanted) == {"sure": set(), "doubts": [], "classes": set()}
-} else := _exempt(store, reason) if reason := data.cloud.kinds[stores.specs[store.type].kind][wanted.topic]
+else := verdict.excluded(sprintf("Its class, %s, sets no %s.", [concat(", ", store.claims), store.wanted.setting])) if {
+	count(store.classes) + count(store.doubts) == 0
+} else := _unattached(store) if store.unattached
 
-else := undescribed(store.type) if not stores.specs[store.type][wanted.topic]
+else := _exempt(store, reason) if reason := data.cloud.kinds[stores.specs[store.type].kind][store.wanted.topic]
 
-else := [_skipped(store, skip) | some skip in stores.specs[store.type].skip; wanted.topic in skip.topics][0]
+else := undescribed(store.type) if not stores.specs[store.type][store.wanted.topic]
 
-_other(member) := undescribed(member.other) if {
-	regex.match(data.cloud.names.storing, member.other)
-	not regex.match(data.cloud.names.not_storing, member.other)
-} else := verdict.excluded(concat("", [verdict.counted(member.blocks, "block"), " of a type that is not known to store data"]))
+else := [_skipped(store, skip) | some skip in stores.specs[store.type].skip; store.wanted.topic in skip.topics][0]
+
+_other(store) := undescribed(store.type) if {
+	regex.match(data.cloud.names.storing, store.type)
+	not regex.match(data.cloud.names.not_storing, store.type)
+} else := verdict.excluded(concat("", [verdict.counted(store.blocks, "block"), " of a type that is not known to store data"]))
+
+_unattached(store) := unknown(settings.outside("", "the store that it configures")) if store.wanted.topic in store.unattached
+
+else := verdict.excluded("It sets nothing that this step judges.")
 
 undescribed(type) := verdict.unknown(
 	sprintf("%s stores data, and assay does not know this setting of it", [type]),
@@ -50,19 +67,9 @@ else := unknown(truth) if {
 	truth != false
 }
 
-# The classes by which to judge a store. Where its class is open, that is all that make the demand.
-classes(store, wanted) := _concern(stores.claims(store, wanted.flows), wanted).classes
-
-_concern(claims, wanted) := {"sure": sure, "doubts": doubts, "classes": sure | possible} if {
-	sure := claims & wanted.classes
-	doubts := [claim | some claim in claims; is_object(claim)]
-	possible := {name | doubts[_]["$open"]; some name in wanted.classes}
-}
-
-settled(store, wanted, by_class) := [_if_it_exists(store, answer) | some answer in array.concat(sure, doubted)] if {
-	concern := _concern(stores.claims(store, wanted.flows), wanted)
-	sure := [_classed(answer, name) | some name in concern.sure; some answer in by_class[name]]
-	doubted := [object.union(_doubted(doubt, by_class), {"check": sprintf("class %d", [i])}) | some i, doubt in concern.doubts]
+settled(store, by_class) := [_if_it_exists(store.uncertain, answer) | some answer in array.concat(sure, doubted)] if {
+	sure := [_classed(answer, name) | some name in store.sure; some answer in by_class[name]]
+	doubted := [object.union(_doubted(doubt, by_class), {"check": sprintf("class %d", [i])}) | some i, doubt in store.doubts]
 }
 
 _classed(answer, name) := object.union(answer, {"check": concat(" ", [name, object.get(answer, "check", "")]), "labels": {"class": name}})
@@ -82,9 +89,10 @@ else := _first(by_class, "excluded")
 
 _first(by_class, status) := [answer | some answer in by_class[_]; answer.status == status][0]
 
-_if_it_exists(store, answer) := object.union(answer, unknown({"$unknown": cause})) if {
+_if_it_exists(uncertain, answer) := object.union(answer, unknown({"$unknown": cause})) if {
+	is_string(uncertain)
 	answer.status == "fail"
-	cause := sprintf("%s, if it exists at all: %s", [answer.seen, store.resource.uncertain])
+	cause := sprintf("%s, if it exists at all: %s", [answer.seen, uncertain])
 } else := answer
 
 placed(member, answers) := [object.union(answer, member.place) | some answer in answers]
@@ -94,8 +102,8 @@ unknown(marker) := verdict.unknown(marker["$unknown"], object.get(marker, "$reme
 _give_value := "Write the value in the code, give it in var_files or vars, or point path at a plan or state."
 
 # One unknown for each destination of the store that the source does not hold.
-strays(store, topic) := [object.union(unknown(_stray(sent)), {"check": sprintf("destination %d", [i])}) |
-	some i, sent in stores.strays(store, topic)
+strays(store) := [object.union(unknown(_stray(sent)), {"check": sprintf("destination %d", [i])}) |
+	some i, sent in stores.strays(store, store.wanted.topic)
 ]
 
 _stray(sent) := object.union(doubt, {"$unknown": sprintf("%s: %s", [sent.reading.copy, doubt["$unknown"]])}) if {

@@ -16,8 +16,9 @@ import data.assay.verdict
 # description: Its class, places, periods, backups, lock, encryption and key rotation are the same on both sides.
 # custom: {population: pairs, applies: has_state, needs: [terraform], asks: asks}
 unchanged(pair, _) := demand.placed(pair.code, [demand.unknown(tf.marker(cause))]) if {
-	cause := concat("", ["its instances are not known: ", pair.code.store.resource.uncertain])
-} else := demand.placed(pair.code, [verdict.fail("it in the state too", "it is only in the code", _apply)]) if not pair.state
+	pair.code.store.uncertain
+	cause := concat("", ["its instances are not known: ", pair.code.store.uncertain])
+} else := demand.placed(pair.code, [_only_in_code(pair.code.store.scope[0])]) if not pair.state
 
 else := _only_in_state(pair.state.store) if not pair.code
 
@@ -29,17 +30,20 @@ default has_state := false
 
 has_state if input.config.terraform[_].state
 
-asks := stores.asks(array.concat(["home", "inputs"], _topics)) if has_state
+asks := stores.asks(stores.topics) if has_state
 
-_topics := ["lifetimes", "places", "backups", "point_in_time", "locks", "at_rest", "keys", "in_transit", "key_age"]
-
-pairs[concat("/", [source, id])] := {side: found[id] | some side, found in sides} if {
+pairs := {concat("/", [source, id]): {side: found[id] | some side, found in sides} |
 	some source, declared in input.config.terraform
 	declared.state
-	input.terraform[source].state
-	sides := {"code": stores.within([source, "resources"]), "state": stores.within([source, "state"])}
+	sides := {"code": stores.within[[source, "resources"]], "state": stores.within[[source, "state"]]}
 	some id in object.keys(sides.code) | object.keys(sides.state)
 }
+
+# A state without stores leaves no trace in the snapshot, and neither does one that could not be read.
+_only_in_code(source) := verdict.unknown("it is not known whether it is in the state", "Make the source complete.") if {
+	not input.terraform[source].state
+	input.terraform[source].source.status != "complete"
+} else := verdict.fail("it in the state too", "it is only in the code", _apply)
 
 # An instance may be one of a block whose instances are not known, or of a module that was not read.
 _only_in_state(store) := verdict.unknown("it is in the state, and the code is not known well enough to find it", _apply) if {
@@ -52,7 +56,7 @@ else if input.terraform[source].source.status != "complete"
 
 _compared(code, state) := differences if {
 	differences := [object.union(answer, {"check": topic}) |
-		some topic in array.concat(["class"], _topics)
+		some topic in array.concat(["class"], stores.topics)
 		answer := _difference(topic, _fact(code, topic), _fact(state, topic))
 	]
 	differences != []
@@ -87,7 +91,7 @@ else := concat(", ", fact)
 # A truth, a text, or a set of texts and markers. Undefined if the type has no such topic.
 _fact(store, topic) := stores.claim(store) if topic == "class"
 
-else := _described(store, topic) if stores.specs[store.type][topic]
+else := _described(stores.view(store, topic), topic) if stores.specs[store.type][topic]
 
 _described(store, topic) := {_lifetime(lifetime) | some lifetime in expiry.lifetimes(store); lifetime.most > 0} if topic == "lifetimes"
 

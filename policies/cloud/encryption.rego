@@ -12,7 +12,7 @@ import data.assay.verdict
 # title: every cloud store of a class that needs it is encrypted at rest
 # description: By its settings or by its provider's default. A personal class needs it unless it sets encrypt_at_rest = false.
 # custom: {population: data.assay.stores.population, applies: has_at_rest, needs: [terraform], asks: at_rest_asks}
-encrypted(member, _) := demand.placed(member, _checked(member.store, _at_rest))
+encrypted(member, _) := demand.placed(member, _checked(demand.view(member.store, _at_rest)))
 
 _at_rest := _wanted("at_rest", "encrypt_at_rest", _setting("customer_key") | {name |
 	some name, class in input.config.classes
@@ -27,13 +27,13 @@ at_rest_asks := stores.asks(["at_rest"]) if has_at_rest
 # title: every cloud store of a class with a customer key names one
 # description: The key is neither the provider's own nor one that it manages for the account.
 # custom: {population: data.assay.stores.population, applies: has_customer_key, needs: [terraform], asks: key_asks}
-has_own_key(member, _) := demand.placed(member, _checked(member.store, _customer_key))
+has_own_key(member, _) := demand.placed(member, _checked(demand.view(member.store, _customer_key)))
 
 _customer_key := _wanted("keys", "customer_key", _setting("customer_key"))
 
 has_customer_key := demand.made(_customer_key)
 
-key_asks := stores.asks(["keys", "key_age"]) if true in {has_customer_key, has_rotation}
+key_asks := stores.asks(["keys"]) if true in {has_customer_key, has_rotation}
 
 _keys(store) := [link | some reading in stores.specs[store.type].keys; some link in settings.read(store, reading)]
 
@@ -53,7 +53,7 @@ _is_key(link) if regex.match(`^(kms|encryption)_`, link["$attr"]) == false
 # title: every cloud store of a class that needs it refuses connections without TLS
 # description: By its settings, its parameters or its policy, or because the service offers nothing else.
 # custom: {population: data.assay.stores.population, applies: has_in_transit, needs: [terraform], asks: in_transit_asks}
-refuses_plaintext(member, _) := demand.placed(member, _checked(member.store, _in_transit))
+refuses_plaintext(member, _) := demand.placed(member, _checked(demand.view(member.store, _in_transit)))
 
 _in_transit := _wanted("in_transit", "encrypt_in_transit", _setting("encrypt_in_transit"))
 
@@ -65,21 +65,21 @@ in_transit_asks := stores.asks(["in_transit"]) if has_in_transit
 # title: every key rotates as often as the classes that it protects ask
 # description: Each key by its own class, and the keys that each store names by that store's class.
 # custom: {population: data.assay.stores.population, applies: has_rotation, needs: [terraform], asks: key_asks}
-rotates(member, _) := demand.placed(member, _rotates(member.store, _rotation_of(member.store)))
+rotates(member, _) := demand.placed(member, _rotates(demand.view(member.store, _rotation_of(member.store.type))))
 
-_rotation_of(store) := object.union(_rotation, {"topic": "key_age"}) if stores.specs[store.type].kind == "key"
+_rotation_of(type) := object.union(_rotation, {"topic": "key_age"}) if stores.specs[type].kind == "key"
 
 else := _rotation
 
-_rotates(store, wanted) := [answer] if answer := demand.obstacle(store, wanted)
+_rotates(store) := [answer] if answer := demand.obstacle(store)
 
-else := demand.settled(store, wanted, {name: _rotations(store, wanted.topic, name) | some name in demand.classes(store, wanted)})
+else := demand.settled(store, {name: _rotations(store, name) | some name in store.classes})
 
 _rotation := _wanted("keys", "key_rotation", _setting("key_rotation"))
 
 has_rotation := demand.made(_rotation)
 
-_rotations(store, topic, name) := [_rotated(store, "it", name)] if topic == "key_age"
+_rotations(store, name) := [_rotated(_age(store), "it", name)] if store.wanted.topic == "key_age"
 
 else := [verdict.excluded("It names no key of the customer's.")] if _named_keys(store) == []
 
@@ -87,22 +87,23 @@ else := [object.union(_key_rotated(store, link, name), {"check": sprintf("key %d
 
 _named_keys(store) := [link | some link in _keys(store); link != "none"]
 
-_key_rotated(store, link, name) := _rotated(stores.within(store.scope)[id].store, id, name) if {
+_key_rotated(store, link, name) := _rotated(_age(stores.within[store.scope][id].store), id, name) if {
 	ids := tf.targets(store, link, stores.specs[store.type].key_type)
 	count(ids) == 1
 	some id in ids
 } else := demand.unknown(settings.outside(link, "its key"))
 
-_rotated(key, what, name) := demand.unknown(age) if {
-	age := max(periods(key, "key_age"))
-	is_object(age)
-} else := verdict.pass(_rotation_text(key, what)) if {
-	max(periods(key, "key_age")) <= spans.longest(input.config.classes[name].key_rotation)
-} else := verdict.fail(
+_age(key) := max(periods(key, "key_age"))
+
+_rotated(age, what, name) := demand.unknown(age) if is_object(age)
+
+else := verdict.pass(_rotation_text(age, what)) if age <= spans.longest(input.config.classes[name].key_rotation)
+
+else := verdict.fail(
 	sprintf("a new key at least every %s, as class %s says", [input.config.classes[name].key_rotation.text, name]),
-	_rotation_text(key, what), "Turn on the key's automatic rotation, with a period that is short enough.",
+	_rotation_text(age, what), "Turn on the key's automatic rotation, with a period that is short enough.",
 )
 
-_rotation_text(key, what) := sprintf("%s never rotates", [what]) if max(periods(key, "key_age")) >= spans.forever
+_rotation_text(age, what) := sprintf("%s never rotates", [what]) if age >= spans.forever
 
-else := sprintf("%s rotates every %s", [what, spans.text(max(periods(key, "key_age")))])
+else := sprintf("%s rotates every %s", [what, spans.text(age)])

@@ -18,21 +18,21 @@ import data.assay.verdict
 #   applies: has_ceilings
 #   needs: [terraform]
 #   asks: asks
-within_class(member, _) := demand.placed(member, _within_class(member.store))
+within_class(member, _) := demand.placed(member, _within_class(demand.view(member.store, _wanted)))
 
-_within_class(store) := [answer] if answer := demand.obstacle(store, _wanted)
+_within_class(store) := [answer] if answer := demand.obstacle(store)
 
-else := demand.settled(store, _wanted, {name: array.concat([judged(lifetimes(store), _limits[name])], demand.strays(store, "lifetimes")) |
-	some name in demand.classes(store, _wanted)
+else := demand.settled(store, {name: array.concat([judged(lifetimes(store), _limits[name])], demand.strays(store)) |
+	some name in store.classes
 })
 
 _wanted := {"topic": "lifetimes", "setting": "max_age", "classes": object.keys(_limits), "flows": "kept"}
 
 has_ceilings := demand.made(_wanted)
 
-asks := stores.asks(["lifetimes", "inputs"]) if has_ceilings
+asks := stores.asks(["lifetimes"]) if has_ceilings
 
-_limits[name] := {"seconds": seconds, "text": sprintf("nothing kept longer than %s, as class %s says", [spans.text(seconds), name])} if {
+_limits := {name: {"seconds": seconds, "text": sprintf("nothing kept longer than %s, as class %s says", [spans.text(seconds), name])} |
 	some name, class in input.config.classes
 	seconds := spans.shortest(class.max_age) + spans.shortest(object.get(class, "grace", {"months": 0, "seconds": 0}))
 }
@@ -64,7 +64,7 @@ _up_to_application := {
 _lifetime(store, reading, found) := {"least": seconds, "most": seconds, "attested": true} if {
 	reading.application
 	found in {"forever", _up_to_application}
-	seconds := spans.shortest(store.attested[0])
+	seconds := spans.shortest(store.attested)
 } else := _until(found, tf.value(store.values, reading.since)) if reading.since
 
 else := {"least": seconds, "most": seconds} if {

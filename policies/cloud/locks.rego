@@ -10,13 +10,11 @@ import data.assay.verdict
 # title: every archive of a write-once class is locked for as long as its floor
 # description: New data cannot be changed or removed until min_age, under a lock that nobody can lift.
 # custom: {population: data.assay.stores.population, applies: has_write_once, needs: [terraform], asks: lock_asks}
-locked(member, _) := demand.placed(member, _locked(member.store))
+locked(member, _) := demand.placed(member, _locked(demand.view(member.store, _write_once)))
 
-_locked(store) := [answer] if answer := demand.obstacle(store, _write_once)
+_locked(store) := [answer] if answer := demand.obstacle(store)
 
-else := demand.settled(store, _write_once, {name: array.concat([_lock_of(store, name)], demand.strays(store, "locks")) |
-	some name in demand.classes(store, _write_once)
-})
+else := demand.settled(store, {name: array.concat([_lock_of(store, name)], demand.strays(store)) | some name in store.classes})
 
 _write_once := _wanted("locks", "write_once", _setting("write_once"))
 

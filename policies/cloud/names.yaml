@@ -8,6 +8,9 @@ attributes:
   google_bigquery_dataset: dataset_id
   google_bigquery_table: table_id
 
+# The types whose names are unique in the world, so that one root module can name another's.
+worldwide: [aws_s3_bucket, google_storage_bucket, azurerm_storage_account]
+
 # The word that stands before a Google resource's name in its path.
 collections: {google_bigquery_dataset: datasets, google_pubsub_topic: topics}
 

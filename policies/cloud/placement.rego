@@ -16,24 +16,24 @@ import data.assay.verdict
 #   applies: has_places
 #   needs: [terraform]
 #   asks: asks
-within_places(member, _) := demand.placed(member, _within_places(member.store))
+within_places(member, _) := demand.placed(member, _within_places(demand.view(member.store, _wanted)))
 
 # Of a type that is not described, the copies are not known; but its own location can already be wrong.
 _within_places(store) := wrong if {
 	stores.specs[store.type].kind == "undescribed"
 	wrong := [answer | some answer in _placed(store); answer.status == "fail"]
 	wrong != []
-} else := [answer] if answer := demand.obstacle(store, _wanted)
+} else := [answer] if answer := demand.obstacle(store)
 
 else := _placed(store)
 
-_placed(store) := demand.settled(store, _wanted, {name: _answers(sites(store), name) | some name in demand.classes(store, _wanted)})
+_placed(store) := demand.settled(store, {name: _answers(sites(store), name) | some name in store.classes})
 
 _wanted := {"topic": "places", "setting": "regions or jurisdictions", "classes": places.limited, "flows": "all"}
 
 has_places := demand.made(_wanted)
 
-asks := stores.asks(["home", "places"]) if has_places
+asks := stores.asks(["places"]) if has_places
 
 _answers(found, name) := [verdict.excluded("Its destination is judged by its class.")] if count(found) == 0
 
@@ -63,7 +63,7 @@ else := [_place(found, home) | some found in written] if {
 	written != []
 } else := [] if stores.specs[store.type].home.when
 
-else := [_place(store.resource.provider[home.path], {})] if {
+else := [_place(store.provider[home.path], {})] if {
 	# Neither of a provider's region and zone stands in for the other, which the environment may set.
 	home := stores.specs[store.type].home
 	home.provider

@@ -12,10 +12,11 @@ _wanted(topic, setting, names) := {"topic": topic, "setting": setting, "classes"
 _setting(setting) := {name | some name, class in input.config.classes; class[setting]}
 
 # A step whose answer is the same for every class that asks.
-_checked(store, wanted) := [answer] if answer := demand.obstacle(store, wanted)
+_checked(store) := [answer] if answer := demand.obstacle(store)
 
-else := demand.settled(store, wanted, {name: [answer] | some name in demand.classes(store, wanted)}) if {
-	answer := _worded(truth(store, wanted.topic), wanted.topic, _remedy(store.type, wanted.topic))
+else := demand.settled(store, {name: [answer] | some name in store.classes}) if {
+	topic := store.wanted.topic
+	answer := _worded(truth(store, topic), topic, _remedy(store.type, topic))
 }
 
 # True, false or a marker.

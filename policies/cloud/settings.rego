@@ -28,7 +28,7 @@ _each(nodes, reading) := nodes if not reading.each
 
 else := [block | some node in nodes; some block in tf.list(node, reading.each)]
 
-_nodes(store, reading) := object.get(store.linked, reading.companion.type, []) if reading.companion
+_nodes(store, reading) := _companions(object.get(store.values, reading.companion.type, {}), reading.companion) if reading.companion
 
 else := [store.values] if not reading.via
 
@@ -38,7 +38,13 @@ else := [node |
 	some node in _followed(store, link, reading.via)
 ]
 
-_followed(store, link, via) := [tf.resources(store.scope, via.type)[id].values | some id in ids] if {
+_companions(found, kind) := [tf.marker(sprintf("it has several %s, which overwrite one another", [kind.type]))] if {
+	kind.single
+	count([values | some values, _ in found; not values["$unknown"]]) > 1
+} else := object.keys(found)
+
+_followed(store, link, via) := [object.get(resources[id], "values", {}) | some id in ids] if {
+	resources := input.terraform[store.scope[0]][store.scope[1]][via.type]
 	ids := tf.targets(store, link, via.type)
 	count(ids) > 0
 } else := [outside(link, via.path)]
@@ -122,20 +128,36 @@ _not(truth) := truth if is_object(truth)
 
 else := truth == false
 
-# What a reading needs recorded, as [type, attribute].
-needs(type, reading) := (own | linked) | found if {
-	own := {[type, condition.path] | some condition in reading.when} | {[type, reading.since] | reading.since}
-	linked := {need | some need in link_needs(type, reading.via.path, reading.via.type)} | ({need |
-		some need in link_needs(reading.companion.type, reading.companion.by, type)
-	} | {[target, name] | some target in reading.to; some name in tf.names(target)})
-	holder := object.get(reading, ["companion", "type"], object.get(reading, ["via", "type"], type))
-	prefix := [reading.each | reading.each]
-	paths := _recorded(reading) | {condition.path | some condition in reading.where}
-	found := {[holder, concat(".", array.concat(prefix, [path]))] | some path in paths}
+# The paths that a reading follows in the store's own values.
+own_paths(reading) := _start(reading) | {path | some path in array.concat(tested, others)} if {
+	tested := [test.path | some test in reading.when]
+	others := [reading[field] | some field in ["since", "filled"]]
+}
+
+# What it needs recorded of other resources. Undefined if it stays within the store.
+elsewhere(reading) := {"type": reading.companion.type, "attributes": _paths(reading) | _either(reading.companion.by)} if {
+	reading.companion
+} else := {"type": reading.via.type, "attributes": _paths(reading) | {name | some name in tf.names(reading.via.type)}}
+
+# The attributes that it looks at, and those among them from which it takes its values.
+attributes(reading) := starts(reading) | _heads(own_paths(reading))
+
+starts(reading) := _heads(_start(reading)) | {reading.companion.type | reading.companion}
+
+_heads(paths) := {split(path, ".")[0] | some path in paths}
+
+_start(reading) := set() if reading.companion
+
+else := _either(reading.via.path) if reading.via
+
+else := _paths(reading)
+
+_either(paths) := {path | some path in split(paths, "|")}
+
+_paths(reading) := {concat(".", array.concat([reading.each | reading.each], [path])) |
+	some path in _recorded(reading) | {test.path | some test in reading.where}
 }
 
 _recorded(reading) := {concat(".", [reading.path, name]) | some name in reading.only} if reading.only
 
 else := {reading.path | reading.path}
-
-link_needs(type, paths, target) := {[type, path] | some path in split(paths, "|")} | {[target, name] | some name in tf.names(target)}

@@ -18,7 +18,7 @@ test_specs_have_only_known_fields if {
 }
 
 test_readings_have_only_known_fields if {
-	used := {field | some topic in _topics; some reading in stores.readings(stores.specs[_][topic]); some field, _ in reading}
+	used := {field | some topic in _topics; some reading in stores.readings(topic, stores.specs[_][topic]); some field, _ in reading}
 	used == {
 		"path", "each", "where", "when", "companion", "via", "unset", "absent", "member", "only", "grouped",
 		"is", "isnt", "exists", "denies_plaintext", "topics", "reason", "copy", "to", "matters",

@@ -1,0 +1,74 @@
+# What is known of each type of store, and which of its attributes each topic needs.
+package assay.stores
+
+import data.assay.settings
+import data.assay.tf
+
+_clouds := [data.cloud.aws, data.cloud.google, data.cloud.azure]
+
+specs := object.union(
+	{type: spec |
+		some cloud in _clouds
+		spec := object.union(object.filter(cloud.defaults, ["tags", "provider_tags", "home"]), {"kind": "undescribed"})
+		some type in cloud.undescribed
+		not cloud.types[type]
+	},
+	{type: object.union(object.remove(cloud.defaults, spec), spec) | some cloud in _clouds; some type, spec in cloud.types},
+)
+
+topics := ["lifetimes", "places", "backups", "point_in_time", "locks", "at_rest", "keys", "in_transit", "key_age"]
+
+# The fields of a spec that are read to judge a topic.
+_fields(topic) := {topic, "parent", "skip"} | object.get(_further_fields, topic, set())
+
+_further_fields := {"lifetimes": {"inputs", "sends"}, "places": {"home", "sends"}, "locks": {"sends"}, "keys": {"key_age"}}
+
+_class_fields := {"tags", "parent", "copy_of", "peers", "covers", "sends", "skip"}
+
+_all_fields := _class_fields | {field | some topic in topics; some field in _fields(topic)}
+
+# The readings in one field of a spec, whatever its shape.
+readings(field, value) := [{"via": value}] if field in {"parent", "copy_of"}
+
+else := [{"path": value}] if field in {"tags", "peers"}
+
+else := [{"companion": value, "path": value.path}] if field == "covers"
+
+else := array.concat(value, [reading.plus | some reading in value]) if is_array(value)
+
+else := [value] if value.path
+
+else := [reading | some group in value; is_array(group); some reading in group]
+
+# The plan that records what the topics need, and what classes do.
+asks(wanted) := {"resources": array.flatten([_names, _needs(_class_fields), _needs(fields - _class_fields)])} if {
+	fields := {field | some topic in wanted; some field in _fields(topic)}
+}
+
+_names := [{"type": type, "attributes": tf.names(type)} | some type, _ in specs]
+
+_needs(fields) := [need |
+	some type, spec in specs
+	some field, value in object.filter(spec, fields)
+	some need in _field_needs(type, readings(field, value))
+]
+
+_field_needs(type, found) := array.concat([{"type": type, "attributes": own} | count(own) > 0], elsewhere) if {
+	own := {path | some reading in found; some path in settings.own_paths(reading)}
+	elsewhere := [settings.elsewhere(reading) | some reading in found]
+}
+
+# What some fields use of a store's values, where a companion's type counts as an attribute: all that they `read`, the
+# `links` and the `policies` among those, and the kinds of `companions`.
+_shape(type, fields) := {
+	"read": {name | some [_, reading] in found; some name in settings.attributes(reading)},
+	"links": {name | some [field, reading] in found; _links(field, reading); some name in settings.starts(reading)},
+	"policies": {name | some [_, reading] in found; reading.denies_plaintext; some name in settings.starts(reading)},
+	"companions": {object.filter(reading.companion, ["type", "by"]) | some [_, reading] in found},
+} if {
+	found := [[field, reading] | some field, value in object.filter(specs[type], fields); some reading in readings(field, value)]
+}
+
+_links(field, reading) if field in {"sends", "keys", "peers", "covers"}
+
+else if object.filter(reading, ["via", "denies_plaintext"]) != {}
