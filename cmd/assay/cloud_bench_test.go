@@ -1,10 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"strconv"
+	"math"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -18,69 +17,94 @@ import (
 	"assay/internal/verdict"
 )
 
-// Ten resources, six of them stores.
+// Ten resources, seven of them stores. LINK is how a bucket's companions name it, and PERIODS how many periods differ.
 const cloudEstate = `
-provider "aws" { region = "eu-west-1" }
-resource "aws_s3_bucket" "b" { count = %[1]d; bucket = "b${count.index}"; tags = { Name = "b${count.index}" } }
-resource "aws_s3_bucket_versioning" "b" { count = %[1]d; bucket = aws_s3_bucket.b[count.index].id
+provider "aws" { region = "eu-west-1"; default_tags { tags = { root = "ROOT" } } }
+resource "aws_kms_key" "k" { count = COUNT; enable_key_rotation = true }
+resource "aws_s3_bucket" "b" { count = COUNT; bucket = "ROOT-${count.index}"; tags = { Name = "b${count.index}" } }
+resource "aws_s3_bucket_versioning" "b" { count = COUNT; bucket = aws_s3_bucket.b[count.index].LINK
   versioning_configuration { status = "Enabled" } }
-resource "aws_s3_bucket_lifecycle_configuration" "b" { count = %[1]d; bucket = aws_s3_bucket.b[count.index].id
-  rule { id = "r${count.index}"; status = "Enabled"; expiration { days = 1 + count.index %% %[2]d }
+resource "aws_s3_bucket_lifecycle_configuration" "b" { count = COUNT; bucket = aws_s3_bucket.b[count.index].LINK
+  rule { id = "r${count.index}"; status = "Enabled"; expiration { days = 1 + count.index % PERIODS }
     noncurrent_version_expiration { noncurrent_days = 7 }; abort_incomplete_multipart_upload { days_after_initiation = 1 } } }
-resource "aws_cloudwatch_log_group" "l" { count = %[1]d; name = "l${count.index}"; retention_in_days = 30 }
-resource "aws_sqs_queue" "q" { count = %[1]d; name = "q${count.index}" }
-resource "aws_db_instance" "d" { count = %[1]d; identifier = "d${count.index}"; backup_retention_period = 7; storage_encrypted = true }
-resource "google_storage_bucket" "g" { count = %[1]d; name = "g${count.index}"; location = "EU"
-  lifecycle_rule { action { type = "Delete" }; condition { age = 1 + count.index %% %[2]d } } }
-resource "azurerm_application_insights" "i" { count = %[1]d; name = "i${count.index}"; location = "West Europe" }
-resource "aws_iam_role" "r" { count = %[1]d; name = "r${count.index}" }
-resource "aws_subnet" "s" { count = %[1]d; cidr_block = "10.0.0.0/24" }
+resource "aws_cloudwatch_log_group" "l" { count = COUNT; retention_in_days = 30; kms_key_id = aws_kms_key.k[count.index].arn }
+resource "aws_db_instance" "d" { count = COUNT; identifier = "d${count.index}"; backup_retention_period = 7; storage_encrypted = true }
+resource "google_storage_bucket" "g" { count = COUNT; name = "g${count.index}"; location = "EU"
+  lifecycle_rule { action { type = "Delete" }; condition { age = 1 + count.index % PERIODS } } }
+resource "google_logging_project_sink" "s" { count = COUNT; destination = "storage.googleapis.com/g${count.index}" }
+resource "azurerm_application_insights" "i" { count = COUNT; name = "i${count.index}"; location = "West Europe" }
+resource "aws_iam_role" "r" { count = COUNT; name = "r${count.index}" }
 `
 
 const cloudEstateConfig = `
 system "estate" {}
-class "data" { max_age = "100y"; personal = true; jurisdictions = ["EU"] }
+class "data" { max_age = "100y"; jurisdictions = ["EU"]; backups = "point_in_time"; write_once = true
+  customer_key = true; encrypt_in_transit = true; key_rotation = "1y" }
 terraform "infra" { path = "."; class = "data" }
 `
 
-// BenchmarkCloudControls gives the CPU time in which expiry, residency and encryption at rest are judged, on
-// ASSAY_BENCH_RESOURCES resources. Growth is the cost of a resource there, over its cost among a quarter as many.
-// Stores that are set up alike are judged once, so it also runs with no two buckets alike.
+type estateShape struct {
+	name, link       string
+	perRoot, periods int
+}
+
+// BenchmarkCloudControls gives the CPU time in which all controls on stores but drift are judged, beside that of
+// evaluating the Terraform. Growth is the cost of a resource over its cost among a tenth as many: 1 is linear.
 func BenchmarkCloudControls(b *testing.B) {
-	size, err := strconv.Atoi(cmp.Or(os.Getenv("ASSAY_BENCH_RESOURCES"), "10000"))
-	require.NoError(b, err)
-	for _, periods := range []int{50, size} {
-		b.Run(fmt.Sprint("periods=", periods), func(b *testing.B) {
-			for b.Loop() {
-				small, large := judgeEstate(b, size/4, periods), judgeEstate(b, size, periods)
-				b.ReportMetric(large.Seconds(), "cpu-s")
-				b.ReportMetric(large.Seconds()/small.Seconds()/4, "growth")
-			}
-		})
+	for _, shape := range []estateShape{
+		{"one-root", "id", math.MaxInt, 50},
+		{"small-roots", "id", 20, 50},
+		{"unlike-and-by-name", "bucket", math.MaxInt, math.MaxInt32},
+	} {
+		var previous time.Duration
+		for _, resources := range []int{2_000, 20_000} {
+			b.Run(fmt.Sprint(shape.name, "/", resources), func(b *testing.B) {
+				var collecting, judging time.Duration
+				for b.Loop() {
+					collecting, judging = judgeEstate(b, shape, resources)
+				}
+				b.ReportMetric(judging.Seconds(), "cpu-s")
+				b.ReportMetric(judging.Seconds()/collecting.Seconds(), "x-collecting")
+				if previous > 0 {
+					b.ReportMetric(judging.Seconds()/previous.Seconds()/10, "growth")
+				}
+				previous = judging
+			})
+		}
 	}
 }
 
-func judgeEstate(b *testing.B, resources, periods int) time.Duration {
-	w := newWorkspace(b, map[string]string{
-		"assay.hcl": expandBlocks(cloudEstateConfig), "main.tf": expandBlocks(fmt.Sprintf(cloudEstate, resources/10, periods)),
-	})
+func judgeEstate(b *testing.B, shape estateShape, resources int) (collecting, judging time.Duration) {
+	w := newWorkspace(b, map[string]string{"assay.hcl": expandBlocks(cloudEstateConfig)})
+	perRoot := min(shape.perRoot, resources)
+	for i := range resources / perRoot {
+		root := fmt.Sprint("r", i)
+		fill := strings.NewReplacer("ROOT", root, "COUNT", fmt.Sprint(perRoot/10), "LINK", shape.link, "PERIODS", fmt.Sprint(shape.periods))
+		w.write(root+"/main.tf", expandBlocks(fill.Replace(cloudEstate)))
+	}
 	cfg, p, err := (&configFlag{w.path("assay.hcl")}).loadWithPack()
 	require.NoError(b, err)
-	j := &judge.Judge{Pack: p, Only: []string{"storage-expiry", "residency-placement", "encryption-at-rest"}}
+	j := &judge.Judge{Pack: p, Only: []string{
+		"storage-expiry", "residency-placement", "backups-enabled", "backups-expire", "storage-write-once",
+		"encryption-at-rest", "encryption-in-transit", "key-rotation",
+	}}
 	job := &collectors.Job{Config: cfg, Now: time.Now(), Progress: func(string, ...any) {}}
 	job.Plan, err = j.Plan(b.Context(), cfg, job.Now)
 	require.NoError(b, err)
+
+	start := processTime(b)
 	snap := &snapshot.Snapshot{Version: snapshot.Version, Now: job.Now, Config: cfg}
 	snap.Terraform = map[string]*snapshot.Terraform{"infra": terraform.Collect(b.Context(), job, cfg.Terraform["infra"])}
-
-	before := processTime(b)
+	collected := processTime(b)
 	input, err := judge.NewInput(snap)
 	require.NoError(b, err)
 	results, err := j.Decide(b.Context(), input)
-	spent := processTime(b) - before
+	judged := processTime(b)
 	require.NoError(b, err)
-	require.Equal(b, verdict.Pass, results.Status)
-	return spent
+	for _, control := range results.Controls {
+		require.Contains(b, []verdict.Status{verdict.Pass, verdict.Fail}, control.Status, control.ID)
+	}
+	return collected - start, judged - collected
 }
 
 func processTime(b *testing.B) time.Duration {

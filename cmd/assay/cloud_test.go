@@ -138,6 +138,76 @@ func TestCloudStoreDescribedInAPack(t *testing.T) {
 	assert.Equal(t, "main.tf:1", fmt.Sprint(findings[0].File, ":", findings[0].Line))
 }
 
+// A bucket's name is unique in the world, so what another root module sets on it counts.
+func TestCloudStoreSplitAcrossRoots(t *testing.T) {
+	w := newWorkspace(t, map[string]string{
+		"assay.hcl": expandBlocks(`system "shop" {}; class "data" { max_age = "90d" }; terraform "infra" { path = "."; class = "data" }`),
+		"a/main.tf": `resource "aws_s3_bucket" "b" { bucket = "media" }`,
+		"b/main.tf": expandBlocks(`resource "aws_s3_bucket_lifecycle_configuration" "l" { bucket = "media"
+			rule { status = "Enabled"; expiration { days = 30 }; abort_incomplete_multipart_upload { days_after_initiation = 1 } } }`),
+	})
+	assert.Equal(t, verdict.Pass, w.control("storage-expiry").Status)
+
+	w.write("c/main.tf", expandBlocks(`resource "aws_s3_bucket_versioning" "v" { bucket = "media"
+		versioning_configuration { status = "Enabled" } }`))
+	findings := w.control("storage-expiry").Findings
+	require.Len(t, findings, 1)
+	assert.Equal(t, "keeps old versions for ever", findings[0].Seen)
+}
+
+// A state names a key even where the code does not, and that one is AWS's own.
+func TestCloudKeyReportedByAWS(t *testing.T) {
+	const key = "arn:aws:kms:eu-west-1:1:key/k"
+	const volume = `{"mode": "managed", "type": "aws_ebs_volume", "name": "v", "instances": [{"attributes":
+	  {"arn": "arn:aws:ec2:eu-west-1:1:volume/v", "availability_zone": "eu-west-1a", "encrypted": true, "kms_key_id": "` + key + `"}}]}`
+	const own = `{"mode": "managed", "type": "aws_kms_key", "name": "k", "instances": [{"attributes": {"arn": "` + key + `"}}]}`
+	state := func(resources string) string { return `{"version": 4, "resources": [` + resources + `]}` }
+	code := func(key string) string {
+		return cloudPrelude + expandBlocks(fmt.Sprintf(
+			`resource "aws_ebs_volume" "v" { availability_zone = "eu-west-1a"; encrypted = true; kms_key_id = %q }`, key))
+	}
+	w := newWorkspace(t, map[string]string{
+		"assay.hcl": expandBlocks(`system "shop" {}; class "data" { customer_key = true }
+			terraform "reported" { path = "reported.tfstate"; class = "data" }
+			terraform "own" { path = "own.tfstate"; class = "data" }
+			terraform "none" { path = "none"; state = "reported.tfstate"; class = "data" }
+			terraform "same" { path = "same"; state = "reported.tfstate"; class = "data" }
+			terraform "other" { path = "other"; state = "reported.tfstate"; class = "data" }
+			terraform "unapplied" { path = "same"; state = "storeless.tfstate"; class = "data" }`),
+		"reported.tfstate": state(volume), "own.tfstate": state(volume + "," + own),
+		"storeless.tfstate": state(`{"mode": "managed", "type": "aws_iam_role", "name": "r", "instances": [{"attributes": {}}]}`),
+		"none/main.tf":      code(""), "same/main.tf": code(key), "other/main.tf": code(key + "2"),
+	})
+	for id, sources := range map[string]map[string]verdict.Status{
+		"encryption-at-rest": {"reported": verdict.Unknown, "own": verdict.Pass, "same": verdict.Pass},
+		"terraform-drift":    {"none": verdict.Pass, "same": verdict.Pass, "other": verdict.Unknown, "unapplied": verdict.Fail},
+	} {
+		control := w.control(id)
+		for source, want := range sources {
+			status, said := sourceOutcome(control, source)
+			assert.Equal(t, want, status, "%s of %s: %s", id, source, said)
+		}
+	}
+}
+
+func TestCloudStepForOneResource(t *testing.T) {
+	for address, want := range map[string]verdict.Status{
+		"aws_sqs_queue.a": verdict.Pass, "aws_sqs_queue.b[0]": verdict.Pass,
+		"aws_sqs_queue.b": verdict.Fail, "aws_sqs_queue.c": verdict.Unknown,
+	} {
+		w := newWorkspace(t, map[string]string{
+			"assay.hcl": expandBlocks(`system "shop" { packs = ["own"] }; terraform "infra" { path = "." }`),
+			"main.tf": expandBlocks(`resource "aws_sqs_queue" "a" { delay_seconds = 0 }
+				resource "aws_sqs_queue" "b" { count = 2; delay_seconds = count.index }`),
+			"own/controls/prompt.hcl": `control "prompt" { title = "No delay" }`,
+			"own/features/prompt.feature": fmt.Sprintf(`Feature: F
+				Scenario: S
+				Then the resource %q has "delay_seconds" set to "0"`, address),
+		})
+		assert.Equal(t, want, w.control("prompt").Status, address)
+	}
+}
+
 const driftCode = cloudPrelude + `
 resource "aws_s3_bucket" "media" { bucket = "media" }
 resource "aws_s3_bucket_lifecycle_configuration" "media" {
@@ -199,7 +269,7 @@ func TestCloudResidencyOfADatabase(t *testing.T) {
 		CREATE TABLE orders (tenant int);
 		INSERT INTO tenants VALUES (1, ' EU-West-1'), (2, 'tenant-far-away'), (3, NULL);
 		INSERT INTO orders VALUES (1), (1);`)
-	w := newWorkspace(t, nil)
+	w, others := newWorkspace(t, nil), ""
 	expect := func(dsn, settings string, want verdict.Status, says string) {
 		t.Helper()
 		w.write("assay.hcl", fmt.Sprintf(`system "shop" {}
@@ -211,7 +281,8 @@ func TestCloudResidencyOfADatabase(t *testing.T) {
 			    class         = "data"
 			    tenant_region = "SELECT region FROM public.tenants WHERE id = t.tenant"
 			  }
-			}`, dsn, settings))
+			}
+			%s`, dsn, settings, others))
 		status, said := sourceOutcome(w.control("residency-placement"), "main")
 		assert.Equal(t, want, status, said)
 		assert.Contains(t, said, says)
@@ -238,7 +309,14 @@ func TestCloudResidencyOfADatabase(t *testing.T) {
 		CREATE SERVER lake FOREIGN DATA WRAPPER inert OPTIONS (host 'lake.x.us-east-2.rds.amazonaws.com', dbname 'password=peer-password')`))
 	expect(dsn, declared, verdict.Fail, "main/foreign/lake: location: us-east-2")
 
+	// With no region, the database is one of Terraform's stores; the servers that it shares data with are not.
+	w.write("main.tf", `resource "aws_db_instance" "d" { region = "eu-west-1" }`)
+	others = `terraform "infra" { path = "." }`
+	expect(dsn, `tenant_regions = ["eu-west-1"]`, verdict.Fail, "main/foreign/lake: location: us-east-2")
 	require.NoError(t, server.Exec("DROP SERVER lake"))
+	expect(dsn, "tenant_regions = [\"eu-west-1\"]\npeer_regions = { feed = \"DE\" }", verdict.Pass, "among the stores in Terraform")
+	others = ""
+
 	standby, err := server.Standby()
 	require.NoError(t, err)
 	t.Cleanup(standby.Stop)

@@ -15,10 +15,10 @@ types:
           grouped: true
           only: &rule_parts [status, enabled, prefix, tags, filter, expiration, noncurrent_version_expiration,
                              abort_incomplete_multipart_upload, abort_incomplete_multipart_upload_days]
-          companion: {type: aws_s3_bucket_lifecycle_configuration, by: bucket}
+          companion: &s3_lifecycle {type: aws_s3_bucket_lifecycle_configuration, by: bucket}
         - {path: lifecycle_rule, grouped: true, only: *rule_parts}
       versioning:
-        - &s3_versioning {path: versioning_configuration.status, companion: {type: aws_s3_bucket_versioning, by: bucket}}
+        - &s3_versioning {path: versioning_configuration.status, companion: {type: aws_s3_bucket_versioning, by: bucket, single: true}}
         - {path: versioning.enabled}
         - {path: object_lock_enabled}
         - {path: object_lock_configuration.object_lock_enabled}
@@ -29,7 +29,7 @@ types:
     lifetimes: []
     sends:
       - copy: its replica
-        companion: {type: aws_s3_bucket_replication_configuration, by: bucket}
+        companion: &s3_replication {type: aws_s3_bucket_replication_configuration, by: bucket}
         each: rule
         where: &replicating [{path: status, isnt: disabled}]
         path: destination.bucket
@@ -42,7 +42,16 @@ types:
       any:
         - {<<: *s3_versioning, is: enabled}
         - {path: versioning.enabled, is: "true"}
-        - &selected {companion: {type: aws_backup_selection, by: resources}, path: plan_id, exists: true}
+        - &selected
+          companion: {type: aws_backup_selection, by: resources}
+          where:
+            - &whole {path: not_resources, exists: false, otherwise: its backup selection has exceptions or conditions}
+            - {<<: *whole, path: condition.string_equals}
+            - {<<: *whole, path: condition.string_not_equals}
+            - {<<: *whole, path: condition.string_like}
+            - {<<: *whole, path: condition.string_not_like}
+          path: plan_id
+          exists: true
     point_in_time:
       remedy: Enable versioning.
       any: [{<<: *s3_versioning, is: enabled}, {path: versioning.enabled, is: "true"}]
@@ -55,7 +64,7 @@ types:
       - {<<: *s3_locked_inline, path: years, unit: calendar_years}
     at_rest: always
     keys:
-      - companion: {type: aws_s3_bucket_server_side_encryption_configuration, by: bucket}
+      - companion: {type: aws_s3_bucket_server_side_encryption_configuration, by: bucket, single: true}
         each: rule.apply_server_side_encryption_by_default
         where: &kms [{path: sse_algorithm, is: "aws:kms.*"}]
         path: kms_master_key_id
@@ -64,16 +73,17 @@ types:
          path: kms_master_key_id, unset: *aws_key}
     in_transit:
       remedy: Give it a policy that denies s3:* on the bucket and its objects to everyone when aws:SecureTransport is false.
-      any: [{path: policy, denies_plaintext: s3, companion: {type: aws_s3_bucket_policy, by: bucket}},
+      any: [{path: policy, denies_plaintext: s3, companion: {type: aws_s3_bucket_policy, by: bucket, single: true}},
             {path: policy, denies_plaintext: s3}]
 
   aws_cloudwatch_log_group:
     kind: log
     sends:
-      - {copy: its subscription, companion: {type: aws_cloudwatch_log_subscription_filter, by: log_group_name},
-         path: destination_arn,
-         unset: '(.*\.)?aws_lambda_function\..*', to: [aws_kinesis_stream], matters: [places]}
-    lifetimes: [{copy: log events, path: retention_in_days, unset: "0", absent: forever}]
+      - {copy: its subscription, companion: &log_filter {type: aws_cloudwatch_log_subscription_filter, by: log_group_name},
+         path: destination_arn, unset: '(.*[.:])?aws_lambda_function\..*', to: [aws_kinesis_stream], matters: [places]}
+    lifetimes:
+      - {copy: log events, when: [{path: log_group_class, isnt: delivery}], path: retention_in_days, unset: "0", absent: forever}
+      - {copy: log events, when: [{path: log_group_class, is: delivery}], absent: 2}
     places: []
     locks: []
     at_rest: always
@@ -111,9 +121,10 @@ types:
         - {path: storage_encrypted, is: "true", when: [{path: replicate_source_db, exists: false}]}
         - {path: kms_key_id, exists: true, when: &rds_replica [{path: replicate_source_db, exists: true}]}
         - {path: storage_encrypted, is: "true", when: *rds_replica, via: {path: replicate_source_db, type: aws_db_instance}}
-        - when: [{path: snapshot_identifier, exists: true}]
+        - &restored
+          when: [{path: snapshot_identifier, exists: true}]
           absent: {$unknown: its encryption is that of the snapshot from which it is restored}
-    keys: *kms_key_id
+    keys: &filled_key_id [{path: kms_key_id, unset: *aws_key, filled: arn}]
     in_transit:
       remedy: &rds_tls Set rds.force_ssl or require_secure_transport to 1 in its parameter group.
       any:
@@ -133,7 +144,7 @@ types:
     places: []
     locks: []
     at_rest: {remedy: Encrypt the source and name a key in kms_key_id., any: [{path: kms_key_id, exists: true}]}
-    keys: *kms_key_id
+    keys: [{path: kms_key_id, unset: *aws_key, filled: id}]
 
   aws_rds_cluster:
     kind: database
@@ -145,8 +156,8 @@ types:
     point_in_time: always
     at_rest:
       remedy: *rds_encrypt
-      any: [&encrypted {path: storage_encrypted, is: "true"}, {path: engine_mode, is: serverless}]
-    keys: *kms_key_id
+      any: [&encrypted {path: storage_encrypted, is: "true"}, {path: engine_mode, is: serverless}, *restored]
+    keys: *filled_key_id
     in_transit:
       remedy: *rds_tls
       any:
@@ -163,9 +174,20 @@ types:
     places: []
     backups: always
     point_in_time: always
-    at_rest: {remedy: *rds_encrypt, any: [*encrypted]}
-    keys: *kms_key_id
-  aws_neptune_cluster: {<<: *like_a_cluster, keys: &kms_key_arn [{path: kms_key_arn, unset: *aws_key}], in_transit: always}
+    at_rest: {remedy: *rds_encrypt, any: [*encrypted, *restored]}
+    keys: *filled_key_id
+    in_transit:
+      remedy: Leave the parameter tls enabled.
+      any: [{is: ""}]
+      unless:
+        - {via: {path: db_cluster_parameter_group_name, type: aws_docdb_cluster_parameter_group, unset: 'default\..*'},
+           each: parameter, where: [{path: name, is: tls}], path: value, is: disabled}
+
+  aws_neptune_cluster:
+    <<: *like_a_cluster
+    copy_of: {path: replication_source_identifier, type: aws_neptune_cluster}
+    keys: &filled_key_arn [&filled_arn {path: kms_key_arn, unset: *aws_key, filled: arn}]
+    in_transit: always
 
   aws_dynamodb_table:
     kind: database
@@ -175,26 +197,32 @@ types:
          remedy: "Enable ttl, and declare the age that the application sets in application_expiry."}
       - {copy: backups, backup: true, when: [&dynamo_pitr {path: point_in_time_recovery.enabled, is: "true"}],
          path: point_in_time_recovery.recovery_period_in_days, unset: "0", absent: 35}
+      - {copy: its replica's backups, backup: true, each: replica, where: [{path: point_in_time_recovery, is: "true"}], absent: 35}
     places: [{copy: its replica, path: replica.region_name}]
     backups: {remedy: &dynamo_backups Enable point_in_time_recovery., any: [*dynamo_pitr, *selected]}
     point_in_time: {remedy: *dynamo_backups, any: [*dynamo_pitr]}
     at_rest: always
     keys:
       - {when: [{path: server_side_encryption.enabled, isnt: "true"}], absent: none}
-      - {each: server_side_encryption, path: kms_key_arn, unset: *aws_key, absent: none}
+      - {<<: *filled_arn, each: server_side_encryption, absent: none}
       - {each: replica, path: kms_key_arn, unset: *aws_key, absent: none}
-    in_transit: always
+    in_transit: &dynamo_tls
+      remedy: Give it a resource policy that denies dynamodb:* to everyone when aws:SecureTransport is false.
+      any: [{path: policy, denies_plaintext: dynamodb,
+             companion: {type: aws_dynamodb_resource_policy, by: resource_arn, single: true}}]
 
   aws_dynamodb_table_replica:
     kind: database
-    parent: &global_table {path: global_table_arn, type: aws_dynamodb_table}
+    parent: &global_table {path: global_table_arn, type: aws_dynamodb_table, flow: holder}
     copy_of: *global_table
     skip: [{topics: [backups, point_in_time], reason: It is a replica., is: ""}]
-    lifetimes: [{copy: backups, backup: true, when: [{path: point_in_time_recovery, is: "true"}], absent: 35}]
+    lifetimes:
+      - {copy: items, via: *global_table}
+      - {copy: backups, backup: true, when: [{path: point_in_time_recovery, is: "true"}], absent: 35}
     places: []
     at_rest: always
-    keys: *kms_key_arn
-    in_transit: always
+    keys: &kms_key_arn [{path: kms_key_arn, unset: *aws_key}]
+    in_transit: *dynamo_tls
 
   aws_dynamodb_global_table: {kind: route, lifetimes: [], places: [{copy: its replica, path: replica.region_name}], locks: []}
 
@@ -218,7 +246,7 @@ types:
     places: []
     locks: [{companion: *vault_lock, where: [{path: changeable_for_days, isnt: "0?"}], path: min_retention_days}]
     at_rest: always
-    keys: *kms_key_arn
+    keys: *filled_key_arn
 
   aws_ebs_volume:
     kind: disk
@@ -232,7 +260,7 @@ types:
     at_rest:
       remedy: &encrypt Set encrypted = true, which needs a new one.
       any: [{path: encrypted, is: "true", absent: {$unknown: a setting of the account decides whether it is encrypted}}]
-    keys: *kms_key_id
+    keys: *filled_key_id
 
   aws_efs_file_system:
     kind: database
@@ -247,7 +275,7 @@ types:
       any: [{companion: {type: aws_efs_backup_policy, by: file_system_id}, path: backup_policy.status, is: enabled}, *selected]
     point_in_time: *never
     at_rest: {remedy: *encrypt, any: [{path: encrypted, is: "true"}]}
-    keys: *kms_key_id
+    keys: *filled_key_id
 
   aws_ebs_snapshot: &snapshot
     kind: backup
@@ -269,6 +297,10 @@ types:
 
   aws_sqs_queue:
     kind: queue
+    sends:
+      - &dead_letters {copy: its dead letters, path: redrive_policy, member: deadLetterTargetArn, to: [aws_sqs_queue],
+                       matters: [lifetimes]}
+      - {<<: *dead_letters, companion: {type: aws_sqs_queue_redrive_policy, by: queue_url}}
     lifetimes: [{copy: messages, path: message_retention_seconds, unit: seconds, absent: 345600}]
     places: []
     at_rest:
@@ -277,7 +309,7 @@ types:
     keys: &master_keys [{path: kms_master_key_id, unset: *aws_key}]
     in_transit:
       remedy: Give it a policy that denies sqs:* to everyone when aws:SecureTransport is false.
-      any: [{path: policy, denies_plaintext: sqs, companion: {type: aws_sqs_queue_policy, by: queue_url}},
+      any: [{path: policy, denies_plaintext: sqs, companion: {type: aws_sqs_queue_policy, by: queue_url, single: true}},
             {path: policy, denies_plaintext: sqs}]
 
   aws_sns_topic:
@@ -288,7 +320,7 @@ types:
     keys: *master_keys
     in_transit:
       remedy: Give it a policy that denies sns:Publish to everyone when aws:SecureTransport is false.
-      any: [{path: policy, denies_plaintext: sns, companion: {type: aws_sns_topic_policy, by: arn}},
+      any: [{path: policy, denies_plaintext: sns, companion: {type: aws_sns_topic_policy, by: arn, single: true}},
             {path: policy, denies_plaintext: sns}]
 
   aws_msk_cluster:
@@ -296,16 +328,19 @@ types:
     lifetimes: [{copy: messages, application: true}]
     places: []
     at_rest: always
-    keys: [{path: encryption_info.encryption_at_rest_kms_key_arn, unset: *aws_key}]
+    keys: [{path: encryption_info.encryption_at_rest_kms_key_arn, unset: *aws_key, filled: arn}]
     in_transit:
-      remedy: Set client_broker = "TLS".
+      remedy: Set client_broker = "TLS", and leave in_cluster on.
       any: [{path: encryption_info.encryption_in_transit.client_broker, is: "tls|"}]
+      unless: [{path: encryption_info.encryption_in_transit.in_cluster, is: "false"}]
 
   aws_elasticache_replication_group:
     kind: cache
     lifetimes: &cache_lifetimes
-      - {copy: keys, application: true}
-      - {copy: snapshots, backup: true, path: snapshot_retention_limit, absent: 0}
+      - &cached {copy: keys, application: true}
+      - &cache_snapshots {copy: snapshots, backup: true, path: snapshot_retention_limit, absent: 0}
+      - &last_snapshot {copy: the final snapshot, backup: true, when: [{path: final_snapshot_identifier, exists: true}],
+                        absent: forever, remedy: "Name no final snapshot, or waive this with the plan for deleting it."}
     places: []
     at_rest:
       remedy: Set at_rest_encryption_enabled = true.
@@ -326,12 +361,13 @@ types:
     keys: []
     in_transit: *cache_tls
 
-  aws_elasticache_serverless_cache: {kind: cache, lifetimes: *cache_lifetimes, places: [], at_rest: always, keys: *kms_key_id,
-                                     in_transit: always}
+  aws_elasticache_serverless_cache:
+    {kind: cache, lifetimes: [*cached, *cache_snapshots], places: [], at_rest: always, keys: *kms_key_id, in_transit: always}
 
   aws_memorydb_cluster:
     kind: cache
-    lifetimes: *cache_lifetimes
+    peers: multi_region_cluster_name
+    lifetimes: [*cached, *cache_snapshots, {<<: *last_snapshot, when: [{path: final_snapshot_name, exists: true}]}]
     places: []
     at_rest: always
     keys: *kms_key_arn
@@ -342,11 +378,12 @@ types:
     lifetimes: [{copy: documents, application: true}, {copy: snapshots, backup: true, absent: 14}]
     places: []
     at_rest: {remedy: Enable encrypt_at_rest., any: [{path: encrypt_at_rest.enabled, is: "true"}]}
-    keys: [{each: encrypt_at_rest, where: [{path: enabled, is: "true"}], path: kms_key_id, unset: *aws_key}]
+    keys: [{each: encrypt_at_rest, where: [{path: enabled, is: "true"}], path: kms_key_id, unset: *aws_key, filled: arn}]
     in_transit:
-      remedy: Write domain_endpoint_options with enforce_https = true, and enable node_to_node_encryption.
+      remedy: Write domain_endpoint_options with enforce_https = true and TLS 1.2, and enable node_to_node_encryption.
       any: [{each: domain_endpoint_options, path: enforce_https, isnt: "false",
             when: [{path: node_to_node_encryption.enabled, is: "true"}]}]
+      unless: [{path: domain_endpoint_options.tls_security_policy, is: policy-min-tls-1-0-.*}]
   aws_elasticsearch_domain: *search
 
   aws_secretsmanager_secret:
@@ -364,11 +401,21 @@ types:
       - {when: [{path: enable_key_rotation, is: "true"}], path: rotation_period_in_days, unset: "0", absent: 365}
       - {when: [{path: enable_key_rotation, isnt: "true"}], absent: forever, remedy: Set enable_key_rotation = true.}
 
+splits:
+  - {<<: *s3_lifecycle, of: aws_s3_bucket, topics: [lifetimes]}
+  - {<<: *s3_lock, of: aws_s3_bucket, topics: [lifetimes, locks]}
+  - {<<: *s3_replication, of: aws_s3_bucket, topics: [lifetimes, places]}
+  - {<<: *efs_replication, of: aws_efs_file_system, topics: [lifetimes, places]}
+  - {<<: *log_filter, of: aws_cloudwatch_log_group, topics: [places]}
+  - {<<: *vault_lock, of: aws_backup_vault, topics: [lifetimes, locks]}
+
 undescribed:
-  [aws_cloudfront_distribution, aws_cloudtrail_event_data_store, aws_cloudwatch_event_archive, aws_cognito_user_pool,
-   aws_dax_cluster, aws_db_snapshot_copy, aws_dlm_lifecycle_policy, aws_docdbelastic_cluster, aws_dsql_cluster,
-   aws_fsx_lustre_file_system, aws_fsx_ontap_file_system, aws_fsx_openzfs_file_system, aws_fsx_windows_file_system,
-   aws_glacier_vault, aws_keyspaces_table, aws_kinesis_firehose_delivery_stream, aws_kinesis_video_stream,
-   aws_lightsail_database, aws_mq_broker, aws_msk_serverless_cluster, aws_opensearchserverless_collection, aws_qldb_ledger,
-   aws_rds_cluster_snapshot_copy, aws_redshift_cluster, aws_redshiftserverless_namespace, aws_s3_directory_bucket,
-   aws_s3tables_table_bucket, aws_timestreamwrite_table]
+  [aws_ami_copy, aws_backup_logically_air_gapped_vault, aws_cloudfront_distribution, aws_cloudtrail_event_data_store,
+   aws_cloudwatch_event_archive, aws_cognito_user_pool, aws_dax_cluster, aws_db_snapshot_copy, aws_dlm_lifecycle_policy,
+   aws_dms_replication_config, aws_dms_replication_task, aws_docdbelastic_cluster, aws_dsql_cluster, aws_dynamodb_table_export,
+   aws_ebs_volume_copy, aws_fsx_lustre_file_system, aws_fsx_ontap_file_system, aws_fsx_openzfs_file_system,
+   aws_fsx_windows_file_system, aws_glacier_vault, aws_keyspaces_table, aws_kinesis_firehose_delivery_stream,
+   aws_kinesis_video_stream, aws_lightsail_database, aws_mq_broker, aws_msk_replicator, aws_msk_serverless_cluster,
+   aws_opensearchserverless_collection, aws_qldb_ledger, aws_rds_cluster_snapshot_copy, aws_rds_export_task,
+   aws_redshift_cluster, aws_redshift_snapshot_copy, aws_redshiftserverless_namespace, aws_s3_directory_bucket,
+   aws_s3tables_table_bucket, aws_s3tables_table_bucket_replication, aws_s3tables_table_replication, aws_timestreamwrite_table]

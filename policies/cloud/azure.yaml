@@ -14,14 +14,15 @@ types:
       - {topics: [locks], reason: Its containers are judged one by one., is: "",
          companion: {type: azurerm_storage_container, by: &in_account storage_account_id|storage_account_name}}
     sends:
-      - {copy: its replica, companion: {type: azurerm_storage_object_replication, by: source_storage_account_id},
+      - {copy: its replica, companion: &replication {type: azurerm_storage_object_replication, by: source_storage_account_id},
          path: destination_storage_account_id, to: [azurerm_storage_account]}
     places: [{copy: its geo-redundant copy, when: [{path: account_replication_type, is: "(ra)?gz?rs"}], absent: pair}]
     inputs:
       rules:
         - {path: rule, grouped: true, only: [enabled, filters, actions],
-           companion: {type: azurerm_storage_management_policy, by: storage_account_id}}
+           companion: &management {type: azurerm_storage_management_policy, by: storage_account_id}}
       versioning: [{path: blob_properties.versioning_enabled}]
+      hierarchical: [{path: is_hns_enabled, absent: false}]
       lock: [{each: immutability_policy, where: [{path: state, isnt: disabled}], path: period_since_creation_in_days}]
       soft_delete:
         - {each: blob_properties.delete_retention_policy, path: days, absent: 7}
@@ -30,15 +31,16 @@ types:
       - {copy: the change feed, each: blob_properties, where: [{path: change_feed_enabled, is: "true"}],
          path: change_feed_retention_in_days, unset: "0", absent: forever}
       # A management policy reaches only blobs.
-      - {copy: shared files, application: true, companion: {type: azurerm_storage_share, by: *in_account}}
-      - {copy: queued messages, application: true, companion: {type: azurerm_storage_queue, by: *in_account}}
-      - {copy: table entities, application: true, companion: {type: azurerm_storage_table, by: *in_account}}
+      - {copy: shared files, application: true, companion: &shares {type: azurerm_storage_share, by: *in_account}}
+      - {copy: queued messages, application: true, companion: &queues {type: azurerm_storage_queue, by: *in_account}}
+      - {copy: table entities, application: true, companion: &tables {type: azurerm_storage_table, by: *in_account}}
     backups: {remedy: Set versioning_enabled in blob_properties., any: [{path: blob_properties.versioning_enabled, is: "true"}]}
     point_in_time: {remedy: Add a restore_policy to blob_properties.,
                     any: [{path: blob_properties.restore_policy.days, exists: true}]}
     locks: [&account_lock {each: immutability_policy, where: [{path: state, is: locked}], path: period_since_creation_in_days}]
     keys:
       - &key_block {path: customer_managed_key.key_vault_key_id}
+      - {path: customer_managed_key.managed_hsm_key_id}
       - {companion: {type: azurerm_storage_account_customer_managed_key, by: storage_account_id}, path: key_vault_key_id}
       - {companion: {type: azurerm_storage_account_customer_managed_key, by: storage_account_id}, path: key_name}
     in_transit:
@@ -52,6 +54,7 @@ types:
     tags: metadata
     parent: &account {path: *in_account, flow: holder, type: azurerm_storage_account}
     lifetimes:
+      - {copy: blobs, via: *account}
       - {copy: immutable blobs, path: immutability_period_in_days,
          companion: &container_lock {type: azurerm_storage_container_immutability_policy,
          by: storage_container_resource_manager_id}}
@@ -62,14 +65,33 @@ types:
   azurerm_log_analytics_workspace:
     kind: log
     places: []
-    lifetimes: [{copy: logs, path: retention_in_days,
-                absent: {$unknown: "retention_in_days is not set, and it has no documented default"}}]
+    sends:
+      - {copy: its export, companion: &export {type: azurerm_log_analytics_data_export_rule, by: workspace_resource_id},
+         where: [{path: enabled, is: "true"}], path: destination_resource_id, to: [azurerm_storage_account, azurerm_eventhub]}
+    lifetimes:
+      - &workspace_logs {copy: logs, path: retention_in_days,
+                         absent: {$unknown: "retention_in_days is not set, and it has no documented default"}}
     locks: []
 
   azurerm_log_analytics_workspace_table:
     kind: part
-    parent: {path: workspace_id, type: azurerm_log_analytics_workspace}
-    lifetimes: [{copy: logs, path: retention_in_days}, {copy: archived logs, path: total_retention_in_days}]
+    parent: &workspace {path: workspace_id, type: azurerm_log_analytics_workspace}
+    lifetimes:
+      - {copy: logs, path: retention_in_days, unset: "0"}
+      - {<<: *workspace_logs, via: *workspace, when: [{path: retention_in_days, is: "0?"}]}
+      - {copy: archived logs, path: total_retention_in_days}
+
+  azurerm_monitor_diagnostic_setting:
+    kind: route
+    home: {}
+    sends:
+      - &diagnostics {copy: its account, path: storage_account_id, to: [azurerm_storage_account], flow: log, matters: [places]}
+      - {<<: *diagnostics, copy: its workspace, path: log_analytics_workspace_id, to: [azurerm_log_analytics_workspace]}
+      - {<<: *diagnostics, copy: its event hub, path: eventhub_name, to: [azurerm_eventhub]}
+      - {<<: *diagnostics, copy: its event hub, path: eventhub_authorization_rule_id, to: [], when: [{path: eventhub_name, is: ""}]}
+    lifetimes: []
+    places: []
+    locks: []
 
   azurerm_application_insights:
     kind: log
@@ -82,8 +104,8 @@ types:
     kind: database
     skip: [{topics: [backups, point_in_time], reason: Its databases decide., is: ""}]
     sends:
-      - {copy: its failover partner, companion: {type: azurerm_mssql_failover_group, by: server_id}, path: partner_server.id,
-         to: [azurerm_mssql_server]}
+      - {copy: its failover partner, companion: &failover {type: azurerm_mssql_failover_group, by: server_id},
+         path: partner_server.id, to: [azurerm_mssql_server]}
     places: []
     lifetimes: []
     keys:
@@ -156,9 +178,12 @@ types:
   azurerm_cosmosdb_sql_container: &cosmos_items
     kind: part
     parent: {path: account_name, type: azurerm_cosmosdb_account}
-    lifetimes: [&ttl {copy: items, path: default_ttl, unit: seconds, unset: "0|-1", application: true, absent: forever}]
+    lifetimes:
+      - &ttl {copy: items, path: default_ttl, unit: seconds, unset: "0|-1", application: true, absent: forever}
+      - &analytical {copy: analytical copies, when: [{path: analytical_storage_ttl, isnt: "0?"}], path: analytical_storage_ttl,
+                     unit: seconds, unset: "-1", absent: forever}
   azurerm_cosmosdb_gremlin_graph: *cosmos_items
-  azurerm_cosmosdb_mongo_collection: {<<: *cosmos_items, lifetimes: [{<<: *ttl, path: default_ttl_seconds}]}
+  azurerm_cosmosdb_mongo_collection: {<<: *cosmos_items, lifetimes: [{<<: *ttl, path: default_ttl_seconds}, *analytical]}
   azurerm_cosmosdb_table: {<<: *cosmos_items, lifetimes: [{copy: items, application: true}]}
 
   azurerm_recovery_services_vault:
@@ -178,6 +203,8 @@ types:
       - {copy: weekly backups, backup: true, path: retention_weekly.count, unit: weeks}
       - {copy: monthly backups, backup: true, path: retention_monthly.count, unit: months}
       - {copy: yearly backups, backup: true, path: retention_yearly.count, unit: years}
+      - {copy: snapshots, backup: true, path: instant_restore_retention_days}
+      - {copy: snapshots, backup: true, path: snapshot_retention_in_days}
   azurerm_backup_policy_file_share: *backup_policy
 
   azurerm_managed_disk:
@@ -189,9 +216,8 @@ types:
   azurerm_redis_cache:
     kind: cache
     sends:
-      - {copy: its replica, companion: {type: azurerm_redis_linked_server, by: target_redis_cache_name},
-         path: linked_redis_cache_id,
-         to: [azurerm_redis_cache]}
+      - {copy: its replica, companion: &linked_cache {type: azurerm_redis_linked_server, by: target_redis_cache_name},
+         path: linked_redis_cache_id, to: [azurerm_redis_cache]}
     places: []
     lifetimes: [{copy: keys, application: true}]
     in_transit:
@@ -248,8 +274,20 @@ types:
       - {path: rotation_policy.expire_after, unit: iso, absent: forever,
          when: [{path: rotation_policy.automatic.time_before_expiry, exists: true}]}
 
+splits:
+  - {<<: *management, of: azurerm_storage_account, topics: [lifetimes]}
+  - {<<: *replication, of: azurerm_storage_account, topics: [lifetimes, places]}
+  - {<<: *shares, of: azurerm_storage_account, topics: [lifetimes, places]}
+  - {<<: *queues, of: azurerm_storage_account, topics: [lifetimes, places]}
+  - {<<: *tables, of: azurerm_storage_account, topics: [lifetimes, places]}
+  - {<<: *container_lock, of: azurerm_storage_container, topics: [lifetimes, locks]}
+  - {<<: *export, of: azurerm_log_analytics_workspace, topics: [lifetimes, places]}
+  - {<<: *failover, of: azurerm_mssql_server, topics: [places]}
+  - {<<: *linked_cache, of: azurerm_redis_cache, topics: [places]}
+
 undescribed:
-  [azurerm_cosmosdb_cassandra_table, azurerm_cosmosdb_postgresql_cluster, azurerm_data_protection_backup_vault,
-   azurerm_kusto_cluster, azurerm_managed_redis, azurerm_mariadb_server, azurerm_mongo_cluster, azurerm_mssql_managed_instance,
-   azurerm_mysql_server, azurerm_netapp_volume, azurerm_postgresql_server, azurerm_redis_enterprise_cluster, azurerm_snapshot,
+  [azurerm_backup_policy_vm_workload, azurerm_cosmosdb_cassandra_datacenter, azurerm_cosmosdb_cassandra_table,
+   azurerm_cosmosdb_postgresql_cluster, azurerm_data_protection_backup_vault, azurerm_kusto_cluster, azurerm_managed_redis,
+   azurerm_mariadb_server, azurerm_mongo_cluster, azurerm_mssql_managed_instance, azurerm_mysql_server, azurerm_netapp_volume,
+   azurerm_postgresql_server, azurerm_redis_enterprise_cluster, azurerm_site_recovery_replicated_vm, azurerm_snapshot,
    azurerm_sql_database, azurerm_sql_server, azurerm_synapse_workspace]

@@ -9,8 +9,10 @@ import data.assay.tf
 lifetimes(model, inputs) := found if {
 	worst := _kept(model, inputs, true)
 	best := _best(model, inputs, worst)
-	shared := {"doubt": _doubt(inputs, worst == best), "remedy": _remedies[model]}
-	found := [object.union(shared, {"copy": copy, "most": most, "least": object.get(best, copy, 0)}) | some copy, most in worst]
+	found := [{"copy": copy, "most": most, "least": least, "doubt": _doubt(inputs, copy, most - least), "remedy": _remedies[model]} |
+		some copy, most in worst
+		least := object.get(best, copy, 0)
+	]
 }
 
 _best(model, inputs, worst) := worst if {
@@ -18,9 +20,14 @@ _best(model, inputs, worst) := worst if {
 	not contains(json.marshal(inputs), "$unknown")
 } else := _kept(model, inputs, false)
 
-_doubt(inputs, decided) := null if decided
+_doubt(inputs, copy, spread) := null if spread == 0
 
 else := known if known := tf.doubt(inputs)
+
+else := {
+	"$unknown": "no rule deletes them, and a blob that has any is not deleted either",
+	"$remedy": "Add a snapshot action with delete_after_days_since_creation_greater_than to a rule without a filter.",
+} if copy == "snapshots"
 
 else := tf.marker("a period in its rules is not a number")
 
@@ -30,7 +37,7 @@ _remedies := {
 		"if it is versioned, noncurrent_version_expiration. The two expirations add up, and S3 rounds each up by a day.",
 	]),
 	"gcs": "Add Delete rules on age alone, and for noncurrent versions. Soft delete adds its period, which is 7 days unless set.",
-	"blob": "In one management policy, delete block blobs and their versions without a filter. Soft delete adds its period.",
+	"blob": "In one management policy, delete block blobs, snapshots and versions without a filter. Soft delete adds its period.",
 }
 
 # Of several configurations for one bucket, any may be the last that was applied.
@@ -143,8 +150,11 @@ _gcs_condition(condition, worst) := {
 	not _narrowed(object.remove(condition, _gcs_timing), worst)
 	state := tf.value(condition, "with_state")
 	only_noncurrent := _gcs_sent(condition, "days_since_noncurrent_time", worst)
+
+	# Before version 6 of the provider, no_age drops the age whatever it is.
+	aged := {_gcs_sent(condition, "age", worst == false), _maybe(tf.value(condition, "no_age"), {"", "false"}, worst == false)}
 	true in {
-		_gcs_sent(condition, "age", worst == false), _gcs_sent(condition, "days_since_noncurrent_time", worst == false),
+		aged == {true}, _gcs_sent(condition, "days_since_noncurrent_time", worst == false),
 		_maybe(state, {"live", "archived"}, worst == false),
 	}
 }
@@ -169,17 +179,20 @@ _blob(rules, inputs, worst) := _delayed(kept, _longest(inputs.lock, "days", wors
 	old := _soonest(_blob_deadlines(actions, "version.delete_after_days_since_creation", worst))
 	versions := {"old versions": max([base, old]) | _versioned(inputs, worst)}
 
-	# Only a rule about snapshots shows that there are any.
 	snapshots := {"snapshots": _soonest(_blob_deadlines(actions, "snapshot.delete_after_days_since_creation_greater_than", worst)) |
-		some found in tf.list(rules[_], "actions.snapshot")
-		_counts(found, worst)
+		_has_snapshots(rules, inputs, worst)
 	}
 	kept := object.union_n([{"blobs": base}, versions, snapshots])
 }
 
-_counts(block, worst) := worst if block["$unknown"]
-
-else := true
+# A rule about snapshots shows that there are some. Without one there may be, except in a hierarchical namespace.
+_has_snapshots(rules, inputs, worst) if {
+	some block in tf.list(rules[_], "actions.snapshot")
+	not block["$unknown"]
+} else if {
+	worst
+	_maybe(inputs.hierarchical[0], {"true"}, false) == false
+}
 
 _blob_filters(rule) := filters if {
 	filters := tf.list(rule, "filters")

@@ -54,8 +54,8 @@ _linked(store, link) := [id | some written in tf.links(store.values, link.path);
 # A store's own claim, and those of all whose data reaches it by one kind of flow.
 claims(store, kind) := {claim(store)} | object.get(store, ["inherited", kind], set())
 
-# Data goes to a copy, and lies in a parent. Only a parent that is a holder also decides how long it is kept.
-_flows := {"all": {"copy", "holder", "parent"}, "kept": {"copy", "holder"}, "upward": {"holder", "parent"}}
+# Data goes to a copy or a log, and lies in a parent. A log has a period of its own, and so has a parent that is no holder.
+_flows := {"all": {"copy", "log", "holder", "parent"}, "kept": {"copy", "holder"}, "upward": {"holder", "parent"}}
 
 _inheritance(scope) := {id: {"store": {"inherited": inherited}} |
 	edges := _edges(scope)
@@ -76,7 +76,7 @@ _edges(scope) := [object.union({"from": id, "to": id}, edge) | some id, member i
 
 _edges_of(store) := array.flatten([copies, originals, parents, peers, covered]) if {
 	spec := specs[store.type]
-	copies := [{"flow": "copy", "to": id} | some sent in destinations(store); some id in sent.ids]
+	copies := [{"flow": object.get(sent.reading, "flow", "copy"), "to": id} | some sent in destinations(store); some id in sent.ids]
 	originals := [{"flow": "copy", "from": id} |
 		some link in tf.links(store.values, spec.copy_of.path)
 		some id in _origin(store, link, [spec.copy_of.type])

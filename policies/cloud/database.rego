@@ -18,30 +18,44 @@ else := array.concat(_placed(server), _unseen(server))
 
 default has_servers := false
 
-# A database whose region is not declared is taken to be among the stores in Terraform, if there is any.
 has_servers if {
 	count(places.limited) > 0
-	some db in input.config.postgres
-	true in {"region" in object.keys(db), count(object.get(input.config, "terraform", {})) == 0}
+	input.config.postgres[_]
 }
 
-servers[source] := {"source": source, "kind": "database"} if some source, _ in input.postgres
-
-servers[concat("/", [source, key])] := object.union(peer, {"source": source}) if {
-	some source, db in input.postgres
-	some key, peer in db.residency.peers
+# Where no database has a region, they and their standbys are taken to be among the stores in Terraform, if there is any.
+_in_terraform(server) if {
+	server.kind in {"database", "standby", "primary"}
+	input.config.terraform[_]
+	[db.region | some db in input.config.postgres] == []
 }
+
+servers := object.union(
+	{source: {"source": source, "kind": "database"} | some source, _ in input.postgres},
+	{concat("/", [source, key]): object.union(peer, {"source": source}) |
+		some source, db in input.postgres
+		some key, peer in db.residency.peers
+	},
+)
 
 # The classes of the tables that a peer shares, if all of those have one; otherwise of every table.
 _classes(server) := {name | some table in server.relations; some name in _classes_of(relations[table].declared)} if {
 	relations := input.postgres[server.source].relations
 	count(server.relations) > 0
 	every table in server.relations { relations[table].declared.class }
-} else := {name | some table in pg.relations; table.source == server.source; some name in _classes_of(table.declared)}
+} else := object.keys(object.get(_classes_by_source, server.source, {}))
+
+_classes_by_source := object.union_n([{table.source: {name: true}} |
+	some table in pg.relations
+	some name in _classes_of(table.declared)
+])
 
 _classes_of(declared) := {declared.class | declared.class} | {name | some name in declared.columns}
 
-_placed(server) := [verdict.unknown("its region is not declared", remedy)] if {
+_placed(server) := [verdict.more(verdict.pass("it is judged among the stores in Terraform"), {"attested": true})] if {
+	count(_regions(server)) == 0
+	_in_terraform(server)
+} else := [verdict.unknown("its region is not declared", remedy)] if {
 	count(_regions(server)) == 0
 	remedy := {
 		true: "Set region in the postgres block.",
@@ -95,10 +109,7 @@ else := pg.declares("tenant_region") if object.filter(input.config.postgres[_], 
 
 else := count(tenant_tables) > 0
 
-tenant_tables[subject] := table if {
-	some subject, table in pg.tables
-	table.declared.tenant_region
-}
+tenant_tables := {subject: table | some subject, table in pg.tables; table.declared.tenant_region}
 
 _tenants(rows) := answer if answer := verdict.unread(rows.problem)
 

@@ -72,7 +72,9 @@ settled(store, by_class) := [_if_it_exists(store.uncertain, answer) | some answe
 	doubted := [object.union(_doubted(doubt, by_class), {"check": sprintf("class %d", [i])}) | some i, doubt in store.doubts]
 }
 
-_classed(answer, name) := object.union(answer, {"check": concat(" ", [name, object.get(answer, "check", "")]), "labels": {"class": name}})
+_classed(answer, name) := object.union(answer, {"check": check, "labels": {"class": name}}) if {
+	check := concat(" ", [name, object.get(answer, "check", "")])
+}
 
 # Under an open class, a store is decided only if every declared class gives the same answer.
 _doubted(doubt, by_class) := unknown(doubt) if not doubt["$open"]

@@ -58,11 +58,15 @@ _compared(code, state) := differences if {
 	differences := [object.union(answer, {"check": topic}) |
 		some topic in array.concat(["class"], stores.topics)
 		answer := _difference(topic, _fact(code, topic), _fact(state, topic))
+		not _same_key(topic, code, _fact(state, topic))
 	]
 	differences != []
 } else := [demand.undescribed(code.type)] if stores.specs[code.type].kind == "undescribed"
 
 else := [verdict.pass("its controlled settings are the same in the code and the state")]
+
+# The key that AWS reports is no difference if the code names that one, or none.
+_same_key("keys", code, state) if {link | some link in protection.keys(code)} - {"none", state["$reported"]} == set()
 
 # Undefined where they agree. A doubt that is not about a value, such as an account's setting, is in both.
 _difference(topic, code, state) := answer if {
@@ -74,8 +78,12 @@ _difference(topic, code, state) := answer if {
 }
 
 _unequal(name, code, state) := demand.unknown(tf.marker(cause)) if {
-	cause := sprintf("%s cannot be compared: %s", [name, tf.doubt([code, state])["$unknown"]])
+	cause := sprintf("%s cannot be compared: %s", [name, tf.doubt([_apart(code, state), _apart(state, code)])["$unknown"]])
 } else := verdict.fail(sprintf("%s, as in the code", [_shown(code)]), sprintf("%s in the state: %s", [name, _shown(state)]), _apply)
+
+_apart(fact, other) := fact - other if is_set(fact)
+
+else := fact
 
 _names := {
 	"class": "class", "lifetimes": "periods", "places": "places", "backups": "backups", "point_in_time": "point-in-time recovery",
@@ -86,14 +94,14 @@ _shown(fact) := known if known := {true: "on", false: "off", set(): "none"}[fact
 
 else := fact if is_string(fact)
 
-else := concat(", ", fact)
+else := concat(", ", [text | some text in fact; is_string(text)])
 
 # A truth, a text, or a set of texts and markers. Undefined if the type has no such topic.
 _fact(store, topic) := stores.claim(store) if topic == "class"
 
 else := _described(stores.view(store, topic), topic) if stores.specs[store.type][topic]
 
-_described(store, topic) := {_lifetime(lifetime) | some lifetime in expiry.lifetimes(store); lifetime.most > 0} if topic == "lifetimes"
+_described(store, topic) := _periods(expiry.lifetimes(store)) if topic == "lifetimes"
 
 else := {_site(site) | some site in placement.sites(store)} | sent if {
 	topic == "places"
@@ -106,9 +114,10 @@ _names_of(destination) := destination.ids if count(destination.ids) > 0
 
 else := {destination.link | is_string(destination.link)}
 
-_lifetime(lifetime) := expiry.described([lifetime], "most") if lifetime.least == lifetime.most
-
-else := lifetime.doubt
+_periods(lifetimes) := expiry.phrases(settled, "most") | doubts if {
+	settled := [lifetime | some lifetime in lifetimes; lifetime.least == lifetime.most; lifetime.most > 0]
+	doubts := {lifetime.doubt | some lifetime in lifetimes; lifetime.least != lifetime.most}
+}
 
 _site(site) := site[1] if site[1]["$unknown"]
 

@@ -35,14 +35,25 @@ has_customer_key := demand.made(_customer_key)
 
 key_asks := stores.asks(["keys"]) if true in {has_customer_key, has_rotation}
 
-_keys(store) := [link | some reading in stores.specs[store.type].keys; some link in settings.read(store, reading)]
+keys(store) := [_key(store, link, reading) | some reading in stores.specs[store.type].keys; some link in settings.read(store, reading)]
+
+# Once such a store exists, AWS reports its own key as it does a customer's.
+_key(store, link, reading) := {
+	"$unknown": "its key is not among the resources of this root module, and may be the one that AWS manages",
+	"$remedy": "Judge the code, manage the key in the same root module, or waive this with covers_unknown.",
+	"$reported": link,
+} if {
+	is_string(store.values[reading.filled])
+	contains(tf.text(link), ":key/")
+	count(tf.targets(store, link, stores.specs[store.type].key_type)) == 0
+} else := link
 
 # "none" stands for a copy that lacks a key.
-_keyed(store) := false if "none" in _keys(store)
+_keyed(store) := false if "none" in keys(store)
 
-else := doubt if doubt := [link | some link in _keys(store); not _is_key(link)][0]
+else := doubt if doubt := [link | some link in keys(store); not _is_key(link)][0]
 
-else := _keys(store) != []
+else := keys(store) != []
 
 _is_key(link) if is_string(link)
 
@@ -85,7 +96,7 @@ else := [verdict.excluded("It names no key of the customer's.")] if _named_keys(
 
 else := [object.union(_key_rotated(store, link, name), {"check": sprintf("key %d", [i])}) | some i, link in _named_keys(store)]
 
-_named_keys(store) := [link | some link in _keys(store); link != "none"]
+_named_keys(store) := [link | some link in keys(store); link != "none"]
 
 _key_rotated(store, link, name) := _rotated(_age(stores.within[store.scope][id].store), id, name) if {
 	ids := tf.targets(store, link, stores.specs[store.type].key_type)

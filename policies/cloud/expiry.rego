@@ -104,7 +104,13 @@ _figures(seconds, limit) := {name: (span / spans.day) |
 	span < spans.forever
 }
 
-described(kept, bound) := concat(", ", {sprintf("keeps %s %s", [lifetime.copy, _for(lifetime[bound])]) | some lifetime in kept})
+described(kept, bound) := concat(", ", phrases(kept, bound))
+
+# Of several lifetimes of one copy, the longest counts.
+phrases(kept, bound) := {sprintf("keeps %s %s", [copy, _for(longest)]) |
+	some copy in {lifetime.copy | some lifetime in kept}
+	longest := max({lifetime[bound] | some lifetime in kept; lifetime.copy == copy})
+}
 
 _for(seconds) := text if {
 	text := spans.text(seconds)

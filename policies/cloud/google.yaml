@@ -36,13 +36,17 @@ types:
       - {copy: its backups, when: [&backed_up {path: settings.backup_configuration.enabled, is: "true"}],
          path: settings.backup_configuration.location, absent: nearest}
     lifetimes:
-      # A count of backups, of which there is one a day.
-      - &retained {copy: backups, backup: true, when: [*backed_up, &standard {path: settings.edition, isnt: enterprise_plus}],
-                   path: settings.backup_configuration.backup_retention_settings.retained_backups, absent: 7}
-      - {<<: *retained, when: [*backed_up, &plus {path: settings.edition, is: enterprise_plus}], absent: 15}
-      - &logs {copy: transaction logs, backup: true, when: [*backed_up, *standard],
-               path: settings.backup_configuration.transaction_log_retention_days, unset: "0", absent: 7}
-      - {<<: *logs, when: [*backed_up, *plus], absent: 14}
+      # A count of backups, of which there is one a day. From PostgreSQL 16 the edition is Enterprise Plus unless it is set.
+      - &retained {copy: backups, backup: true, when: [*backed_up], absent: 7,
+                   path: &count settings.backup_configuration.backup_retention_settings.retained_backups}
+      - {<<: *retained, absent: 15, when: [*backed_up, &no_count {path: *count, is: ""},
+                                           &plus {path: settings.edition, is: enterprise_plus}]}
+      - {<<: *retained, absent: 15, when: [*backed_up, *no_count, &no_edition {path: settings.edition, is: ""},
+                                           &recent {path: database_version, is: 'postgres_(1[6-9]|[2-9]\d)'}]}
+      - &logs {<<: *retained, copy: transaction logs, unset: "0",
+               path: &days settings.backup_configuration.transaction_log_retention_days}
+      - {<<: *logs, absent: 14, when: [*backed_up, &no_days {path: *days, is: "0?"}, *plus]}
+      - {<<: *logs, absent: 14, when: [*backed_up, *no_days, *no_edition, *recent]}
       - {copy: the final backup, backup: true, each: settings.final_backup_config, where: [{path: enabled, isnt: "false"}],
          path: retention_days, unset: "0", absent: 30}
     backups: {remedy: Enable settings.backup_configuration., any: [*backed_up]}
@@ -159,7 +163,7 @@ types:
     home: &spanner_config {path: config, strip: "^.*/", service: spanner}
     skip: [{topics: [backups, point_in_time, keys], reason: Its databases decide., is: ""}]
     places: []
-    lifetimes: []
+    lifetimes: [{copy: backups, backup: true, when: [&automatic {path: default_backup_schedule_type, is: automatic}], absent: 7}]
     in_transit: always
 
   google_spanner_database:
@@ -173,7 +177,7 @@ types:
          path: retention_duration, unit: seconds}
     backups:
       remedy: Give it a google_spanner_backup_schedule.
-      any: [{companion: *spanner_backups, path: retention_duration, exists: true}]
+      any: [{companion: *spanner_backups, path: retention_duration, exists: true}, {<<: *automatic, via: *spanner}]
     point_in_time: always
     keys: [{path: encryption_config.kms_key_name}, {path: encryption_config.kms_key_names}]
     in_transit: always
@@ -186,8 +190,8 @@ types:
       - {copy: documents, application: true}
       - {copy: old versions, when: [&firestore_pitr {path: point_in_time_recovery_enablement,
          is: point_in_time_recovery_enabled}], absent: 7}
-      - &firestore_backups {copy: backups, backup: true, companion: {type: google_firestore_backup_schedule, by: database},
-                            path: retention, unit: seconds}
+      - &firestore_backups {copy: backups, backup: true, path: retention, unit: seconds,
+                            companion: &firestore_schedule {type: google_firestore_backup_schedule, by: database}}
     backups: {remedy: Give it a google_firestore_backup_schedule., any: [*firestore_pitr, {<<: *firestore_backups, exists: true}]}
     point_in_time: {remedy: Set point_in_time_recovery_enablement., any: [*firestore_pitr]}
     keys: [{path: cmek_config.kms_key_name}]
@@ -201,7 +205,13 @@ types:
     keys: [{path: customer_managed_key}]
     in_transit: {remedy: Set transit_encryption_mode to server authentication.,
                  any: [{path: transit_encryption_mode, is: .*server_authentication}]}
-  google_redis_cluster: {<<: *redis, keys: [{path: kms_key}]}
+  google_redis_cluster:
+    <<: *redis
+    copy_of: {path: cross_cluster_replication_config.primary_cluster.cluster, type: google_redis_cluster}
+    lifetimes:
+      - {copy: keys, application: true}
+      - {copy: backups, backup: true, each: automated_backup_config, path: retention, unit: seconds, absent: 3024000}
+    keys: [{path: kms_key}]
   google_memcache_instance: {<<: *redis, keys: [], in_transit: {remedy: Use a cache that offers TLS., any: []}}
 
   google_compute_disk:
@@ -211,8 +221,15 @@ types:
     sends:
       - {copy: its snapshots, companion: &attachment {type: google_compute_disk_resource_policy_attachment, by: disk}, path: name,
          to: [google_compute_resource_policy]}
-    lifetimes: [{copy: files, application: true}]
-    backups: {remedy: Attach a snapshot schedule., any: [{companion: *attachment, path: name, exists: true}]}
+      - {copy: its snapshots, path: resource_policies, to: [google_compute_resource_policy]}
+    copy_of: {path: async_primary_disk.disk, type: google_compute_disk}
+    lifetimes:
+      - {copy: files, application: true}
+      - {copy: the final snapshot, backup: true, when: [{path: create_snapshot_before_destroy, is: "true"}], absent: forever,
+         remedy: Remove create_snapshot_before_destroy.}
+    backups:
+      remedy: Attach a snapshot schedule.
+      any: [{companion: *attachment, path: name, exists: true}, {path: resource_policies, exists: true}]
     point_in_time: {remedy: Keep this class in a store that recovers to a point in time., any: []}
     keys: [{path: disk_encryption_key.kms_key_self_link}]
 
@@ -242,6 +259,10 @@ types:
     kind: key
     skip: [{topics: [key_age], reason: Google rotates only symmetric keys., path: purpose, isnt: "encrypt_decrypt|"}]
     key_age: [{path: rotation_period, unit: seconds, absent: forever}]
+
+splits:
+  - {<<: *spanner_backups, of: google_spanner_database, topics: [lifetimes]}
+  - {<<: *firestore_schedule, of: google_firestore_database, topics: [lifetimes]}
 
 undescribed:
   [google_alloydb_backup, google_alloydb_cluster, google_backup_dr_backup_vault, google_bigtable_instance,

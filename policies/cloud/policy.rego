@@ -16,7 +16,7 @@ _denies(store, statement, service) := _covers(store, tf.list(statement, "Resourc
 	statement.Effect == "Deny"
 	_plaintext(statement.Condition)
 	"*" in array.concat(tf.list(statement, "Principal"), tf.list(statement, "Principal.AWS"))
-	tf.text(tf.list(statement, "Action")[_]) in {"*", concat("", [service, ":*"]), "sns:publish"}
+	tf.text(tf.list(statement, "Action")[_]) in {"*", concat("", [service, ":*"])} | {"sns:publish" | service == "sns"}
 } else := false if statement.Effect == "Allow"
 
 else := false if {

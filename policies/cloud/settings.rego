@@ -5,20 +5,33 @@ package assay.settings
 import data.assay.policy
 import data.assay.tf
 
-# The values that a reading gives. Where it is not known whether the reading applies, that doubt is its value.
-read(store, reading) := _read(store, reading) if not reading.when
+# The values that a reading gives. It is carried out once for all stores that agree in the attributes that it looks at.
+read(store, reading) := _read_within(object.filter(store.values, attributes(reading)), reading) if not reading.via
 
-else := _read(store, reading) if _all(store.values, reading.when) == true
+else := _read_if(store.values, reading, [node |
+	some link in tf.links(store.values, reading.via.path)
+	_set(link, reading.via)
+	some node in _followed(store, link, reading.via)
+])
 
-else := [truth | truth := _all(store.values, reading.when); truth != false]
+_read_within(values, reading) := _read_if(values, reading, [values]) if not reading.companion
 
-_read(store, reading) := [group | some node in _nodes(store, reading); group := tf.list(node, reading.path); group != []] if {
-	reading.grouped
-} else := [found | some node in _blocks(store, reading); some found in _at(node, reading)]
+else := _read_if(values, reading, _companions(object.get(values, reading.companion.type, {}), reading.companion))
 
-_blocks(store, reading) := _each(_nodes(store, reading), reading) if not reading.where
+# Where it is not known whether the reading applies, that doubt is its value.
+_read_if(values, reading, nodes) := _read(nodes, reading) if not reading.when
 
-else := [kept | some node in _each(_nodes(store, reading), reading); kept := _kept(node, _all(node, reading.where))]
+else := _read(nodes, reading) if _all(values, reading.when) == true
+
+else := [truth | truth := _all(values, reading.when); truth != false]
+
+_read(nodes, reading) := [group | some node in nodes; group := tf.list(node, reading.path); group != []] if reading.grouped
+
+else := [found | some node in _blocks(nodes, reading); some found in _at(node, reading)]
+
+_blocks(nodes, reading) := _each(nodes, reading) if not reading.where
+
+else := [kept | some node in _each(nodes, reading); kept := _kept(node, _all(node, reading.where))]
 
 _kept(node, truth) := node if truth == true
 
@@ -27,16 +40,6 @@ else := truth if truth != false
 _each(nodes, reading) := nodes if not reading.each
 
 else := [block | some node in nodes; some block in tf.list(node, reading.each)]
-
-_nodes(store, reading) := _companions(object.get(store.values, reading.companion.type, {}), reading.companion) if reading.companion
-
-else := [store.values] if not reading.via
-
-else := [node |
-	some link in tf.links(store.values, reading.via.path)
-	_set(link, reading.via)
-	some node in _followed(store, link, reading.via)
-]
 
 _companions(found, kind) := [tf.marker(sprintf("it has several %s, which overwrite one another", [kind.type]))] if {
 	kind.single
@@ -82,7 +85,12 @@ _member(found, reading) := found if not reading.member
 
 else := tf.value(tf.document(found), reading.member)
 
-_all(node, conditions) := _truest({_test(tf.value(node, condition.path), condition) | some condition in conditions}, false)
+_all(node, tests) := _truest({_met(_test(tf.value(node, test.path), test), test) | some test in tests}, false)
+
+_met(truth, test) := tf.marker(test.otherwise) if {
+	truth == false
+	test.otherwise
+} else := truth
 
 # `decisive` if it is among the truths; otherwise a doubt, if there is one; otherwise its opposite.
 _truest(truths, decisive) := decisive if decisive in truths

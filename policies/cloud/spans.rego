@@ -14,16 +14,22 @@ _units := {"seconds": 1, "hours": 3600, "days": 86400, "weeks": 604800, "months"
 # Undefined if the value is not known, or is no length of time.
 seconds(found, unit) := forever if found == "forever"
 
-else := known if known := round(tf.number(found) * _units[unit])
+else := known if known := round(_amount(found) * _units[unit])
 
-else := round(tf.number(found) / 1000) if unit == "ms"
+else := round(_amount(found) / 1000) if unit == "ms"
 
-else := ceil(tf.number(found) * 365.25) * day if unit == "calendar_years"
+else := ceil(_amount(found) * 365.25) * day if unit == "calendar_years"
 
 # Azure writes "never" as some thousands of years.
 else := forever if startswith(tf.text(found), "p10675199d")
 
 else := _summed(upper(found), unit) if is_string(found)
+
+# Where a provider takes a negative period, it means no limit.
+_amount(found) := amount if {
+	amount := tf.number(found)
+	amount >= 0
+}
 
 # ISO 8601, as in P1M or PT12H; otherwise Google's form, as in 600s or 3d.
 _summed(text, unit) := _sum(parts, [31536000, 2628000, 604800, 86400, 3600, 60, 1]) if {

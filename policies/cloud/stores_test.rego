@@ -21,8 +21,17 @@ test_readings_have_only_known_fields if {
 	used := {field | some topic in _topics; some reading in stores.readings(topic, stores.specs[_][topic]); some field, _ in reading}
 	used == {
 		"path", "each", "where", "when", "companion", "via", "unset", "absent", "member", "only", "grouped",
-		"is", "isnt", "exists", "denies_plaintext", "topics", "reason", "copy", "to", "matters",
-		"unit", "plus", "since", "backup", "application", "remedy", "provider", "hidden", "strip", "paired", "service",
+		"is", "isnt", "exists", "denies_plaintext", "topics", "reason", "copy", "to", "matters", "flow",
+		"unit", "plus", "since", "filled", "backup", "application", "remedy", "provider", "hidden", "strip", "paired", "service",
+	}
+}
+
+test_a_split_resource_is_a_companion_of_its_store if {
+	splits := [part | some part in data.cloud[_].splits]
+	count(splits) > 0
+	every part in splits {
+		walk(stores.specs[part.of], [_, object.remove(part, ["of", "topics"])])
+		every topic in part.topics { topic in stores.topics }
 	}
 }
 

@@ -33,8 +33,7 @@ _placed(resource, found) := verdict.more(found, object.filter(resource, ["file",
 
 _undecided(cause) := verdict.unknown(cause, "Give assay the value, with var_files or vars, or name a plan or a state file.")
 
-# A value that does not fit fails, even beside one that is unknown.
-_each_fits(resource, params, expected) := _placed(resource, _fitting(resource, _values(resource, params.attribute), params, expected))
+_each_fits(resource, params, expected) := _fitting(resource, _values(resource, params.attribute), params, expected)
 
 # One block of several lacks the attribute. An env[NAME] need not be in every container.
 _has_gap(resource, attribute) if {
@@ -45,15 +44,18 @@ _has_gap(resource, attribute) if {
 	tf.list(block, key) == []
 }
 
-_fitting(resource, values, params, expected) := verdict.fail(expected, sprintf("%s is not set", [params.attribute]), "") if values == []
+# A value that does not fit fails, even beside one that is unknown.
+_fitting(resource, values, params, expected) := _placed(resource, verdict.fail(expected, seen, "")) if {
+	seen := _misfit(resource, values, params)
+} else := _placed(resource, _undecided(doubt["$unknown"])) if {
+	doubt := tf.doubt(values)
+} else := _placed(resource, verdict.pass(expected))
 
-else := verdict.fail(expected, sprintf("%s is not set in every block", [params.attribute]), "") if _has_gap(resource, params.attribute)
+_misfit(resource, values, params) := sprintf("%s is not set", [params.attribute]) if values == []
 
-else := verdict.fail(expected, sprintf("%s is %v", [params.attribute, misfit]), "") if {
-	misfit := [value | some value in values; not tf.doubt(value); not _fits(value, params)][0]
-} else := _undecided(tf.doubt(values)["$unknown"]) if true
+else := sprintf("%s is not set in every block", [params.attribute]) if _has_gap(resource, params.attribute)
 
-else := verdict.pass(expected)
+else := sprintf("%s is %v", [params.attribute, [value | some value in values; not tf.doubt(value); not _fits(value, params)][0]])
 
 _fits(value, params) if _is(value, params.value)
 
@@ -94,7 +96,9 @@ attribute_is(resource, params) := _each_fits(resource, params, sprintf("%s is %s
 #   needs: [terraform]
 #   asks: ask_attribute
 #   example: Then every "aws_db_instance" has "backup_retention_period" from 7 to 35
-attribute_between(resource, params) := _each_fits(resource, params, sprintf("%s is from %v to %v", [params.attribute, params.low, params.high]))
+attribute_between(resource, params) := _each_fits(resource, params, expected) if {
+	expected := sprintf("%s is from %v to %v", [params.attribute, params.low, params.high])
+}
 
 # METADATA
 # title: every {type} has {attribute} set
@@ -105,7 +109,7 @@ attribute_between(resource, params) := _each_fits(resource, params, sprintf("%s 
 #   needs: [terraform]
 #   asks: ask_attribute
 #   example: Then every "google_monitoring_alert_policy" has "notification_channels" set
-attribute_set(resource, params) := _placed(resource, _fitting(resource, values, params, sprintf("%s is set", [params.attribute]))) if {
+attribute_set(resource, params) := _fitting(resource, values, params, sprintf("%s is set", [params.attribute])) if {
 	values := [_reference_or(value) | some value in _values(resource, params.attribute)]
 }
 
@@ -140,12 +144,29 @@ all_read if {
 }
 
 # The type in an address such as module.api.google_cloud_run_v2_service.this["eu"].
-_type_of(address) := array.reverse(split(regex.replace(address, `\[[^\]]*\]`, ""), "."))[1]
+_type_of(address) := array.reverse(split(_without_keys(address), "."))[1]
 
+_without_keys(address) := regex.replace(address, `\[[^\]]*\]`, "")
+
+# An address without keys stands for all of its instances.
 addressed(params) := {subject: resource |
+	endings := {concat("", ["/", params.resource]), concat("", [":", params.resource])}
 	some subject, resource in of_type(_type_of(params.resource))
-	strings.any_suffix_match(subject, {concat("", ["/", params.resource]), concat("", [":", params.resource])})
+	strings.any_suffix_match({subject, _without_keys(subject)}, endings)
 }
+
+ask_addressed(params) := _ask_of(_type_of(params.resource), params.attribute)
+
+# METADATA
+# title: the resource {resource} has {attribute} set to {value}
+# description: For one resource, by its address. Without keys, an address stands for all of its instances.
+# custom:
+#   params: {resource: text, attribute: text, value: text}
+#   population: addressed
+#   needs: [terraform]
+#   asks: ask_addressed
+#   example: Then the resource "module.audit.google_storage_bucket.this" has "retention_policy.is_locked" set to "true"
+resource_attribute_is(resource, params) := attribute_is(resource, params)
 
 # The one known value of the attribute, as text.
 _setting(resource, params) := _text(values[0]) if {
@@ -164,7 +185,7 @@ _no_setting(resource, params) := _placed(resource, _undecided(sprintf("%s does n
 
 _with_value(resource, params) := replace(params.query, "$value", literal(_setting(resource, params)))
 
-ask_agreement(params) := object.union(_ask_of(_type_of(params.resource), params.attribute), {"queries": [query |
+ask_agreement(params) := object.union(ask_addressed(params), {"queries": [query |
 	some resource in addressed(params)
 	query := ask(params.database, "rows", _with_value(resource, params)).queries[0]
 ]})
@@ -188,7 +209,7 @@ value_agrees(resource, params) := verdict.unknown("the query does not use $value
 
 else := _placed(resource, none_found(params.database, _with_value(resource, params)))
 
-ask_condition(params) := object.union(_ask_of(_type_of(params.resource), params.attribute), ask_pattern(params))
+ask_condition(params) := object.union(ask_addressed(params), ask_pattern(params))
 
 # METADATA
 # title: once {attribute} of {resource} is {value}, the file {path} lacks {pattern}
@@ -203,4 +224,7 @@ lacks_once_set(resource, params) := _no_setting(resource, params) if _no_setting
 
 else := matched(params, false) if _setting(resource, params) == params.value
 
-else := verdict.pass(sprintf("%s is still %s", [params.attribute, _setting(resource, params)])) if _setting(resource, params) != params.value
+else := verdict.pass(sprintf("%s is still %s", [params.attribute, setting])) if {
+	setting := _setting(resource, params)
+	setting != params.value
+}
