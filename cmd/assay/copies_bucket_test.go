@@ -46,7 +46,7 @@ func TestADeletedObjectRemainsAsAnOldVersion(t *testing.T) {
 	const name = "users/7770004/x-ray 1+1%.jpg"
 	b.declare("bucket", `subject = { user = "users/{key}/*" }`, `class = "short"`)
 	b.expect("erasure-effective", verdict.Pass, "no key of the 1 due subject among 3 objects")
-	b.expect("erasure-receipted", verdict.Pass, "no data of a subject")
+	b.expect("erasure-receipted", verdict.Pass, "no key of a subject whose receipt says done, in users/{key}/*")
 	b.expect("copies-expire", verdict.Pass, "none of 3 objects is overdue", inDays(9)...)
 
 	version := b.put(name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,13 +61,17 @@ func (n node) options(seed redis.Options) redis.Options {
 	return seed
 }
 
-// primaries gives the slots of each node that has some. A line of CLUSTER NODES is
-// ID IP:PORT@BUS[,HOSTNAME] FLAGS PRIMARY PING PONG EPOCH LINK SLOTS...
+// primaries gives the slots of each node that has some.
 func primaries(ctx context.Context, conn *redis.Conn) (map[node]string, error) {
 	text, err := conn.ClusterNodes(ctx).Result()
 	if err != nil {
 		return nil, err
 	}
+	return parseNodes(text)
+}
+
+// parseNodes reads lines of the form ID IP:PORT@BUS[,HOSTNAME] FLAGS PRIMARY PING PONG EPOCH LINK SLOTS...
+func parseNodes(text string) (map[node]string, error) {
 	found, covered := map[node]string{}, 0
 	for line := range strings.Lines(text) {
 		fields := strings.Fields(line)
@@ -75,7 +80,8 @@ func primaries(ctx context.Context, conn *redis.Conn) (map[node]string, error) {
 		}
 		address, rest, _ := strings.Cut(fields[1], "@")
 		colon := strings.LastIndex(address, ":")
-		if colon < 0 || strings.Contains(fields[2], "fail") || strings.HasPrefix(fields[len(fields)-1], "[") {
+		flags, moving := strings.Split(fields[2], ","), strings.HasPrefix(fields[len(fields)-1], "[")
+		if colon < 0 || moving || slices.Contains(flags, "fail") || slices.Contains(flags, "fail?") {
 			return nil, unsettled()
 		}
 		found[node{address[:colon], address[colon+1:], strings.Split(rest+",", ",")[1]}] = strings.Join(fields[8:], " ")

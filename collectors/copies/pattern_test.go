@@ -1,11 +1,13 @@
 package copies
 
 import (
+	"math/big"
 	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,31 +25,58 @@ func text(random *rand.Rand, alphabet string, longest int) string {
 }
 
 func whole(pattern string) *regexp.Regexp {
-	return regexp.MustCompile("^" + strings.ReplaceAll(pattern, "*", ".*") + "$")
+	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$")
+}
+
+// assertAgrees holds the pattern before{key}after against regular expressions, and counts the keys in the name.
+func assertAgrees(t *testing.T, before, after, name string) int {
+	before, after = strings.TrimRight(before, "*"), strings.TrimLeft(after, "*")
+	head, tail := whole(before), whole(after)
+	var want []string
+	for start := range len(name) {
+		for end := start + 1; end <= len(name); end++ {
+			if head.MatchString(name[:start]) && tail.MatchString(name[end:]) {
+				want = append(want, name[start:end])
+			}
+		}
+	}
+	pattern := before + config.KeyMark + after
+	require.Equal(t, want, slices.Collect(newTemplate(pattern).keys(name)), "%s in %s", pattern, name)
+	require.Equal(t, whole(before+after).MatchString(name), NewGlob(before+after).Matches(name), "%s and %s", before+after, name)
+	return len(want)
 }
 
 func TestPatternsAgreeWithRegularExpressions(t *testing.T) {
 	random, hits := rand.New(rand.NewPCG(1, 2)), 0
 	for range 300 {
-		before, after := strings.TrimRight(text(random, "a/*", 4), "*"), strings.TrimLeft(text(random, "a/*", 4), "*")
-		head, tail, glob := whole(before), whole(after), whole(before+after)
+		before, after := text(random, "a/*", 4), text(random, "a/*", 4)
 		for range 50 {
-			name := text(random, "a/4", 8)
-			var want []string
-			for start := range len(name) {
-				for end := start + 1; end <= len(name); end++ {
-					if head.MatchString(name[:start]) && tail.MatchString(name[end:]) {
-						want = append(want, name[start:end])
-					}
-				}
-			}
-			hits += len(want)
-			pattern := before + config.KeyMark + after
-			require.Equal(t, want, slices.Collect(newTemplate(pattern).keys(name)), "%s in %s", pattern, name)
-			require.Equal(t, glob.MatchString(name), NewGlob(before+after).Matches(name), "%s and %s", before+after, name)
+			hits += assertAgrees(t, before, after, text(random, "a/4", 8))
 		}
 	}
 	assert.Greater(t, hits, 1000)
+}
+
+func FuzzPatterns(f *testing.F) {
+	f.Add("users/*/u-", ".*.zip", "users/a/u-4.1.zip")
+	f.Fuzz(func(t *testing.T, before, after, name string) {
+		all := before + after + name
+		if ascii := utf8.RuneCountInString(all) == len(all) && utf8.ValidString(all); ascii && len(all) < 80 && !strings.Contains(all, "{") {
+			assertAgrees(t, before, after, name)
+		}
+	})
+}
+
+func FuzzNumbers(f *testing.F) {
+	f.Add("-0042.50")
+	f.Fuzz(func(t *testing.T, text string) {
+		if spelt := asNumber(text); spelt != "" {
+			want, _ := new(big.Rat).SetString(strings.TrimSuffix(text, ".") + "e0")
+			got, _ := new(big.Rat).SetString(spelt)
+			assert.Equal(t, want.String(), got.String())
+			assert.Equal(t, spelt, asNumber(spelt))
+		}
+	})
 }
 
 func TestAKeyMatchesWholeAndInAnySpelling(t *testing.T) {

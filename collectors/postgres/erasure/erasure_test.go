@@ -243,6 +243,16 @@ func TestSweep(t *testing.T) {
 			user(byKey) + `table "public.unix" { subject = { user = [] } }`, []string{"users_old=1(id)", "visits=1(userId)"},
 		},
 		{
+			"such columns beside links",
+			`CREATE TABLE orders (id int PRIMARY KEY, buyer int REFERENCES users); INSERT INTO orders VALUES (1, 1);
+			CREATE TABLE reviews (order_id int REFERENCES orders, user_id int); INSERT INTO reviews VALUES (1, 2);
+			CREATE TABLE tickets AS SELECT 7 AS agent, 2 AS user_id; CREATE TABLE shifts AS SELECT 2 AS user_id; CREATE TABLE staff (id int)`,
+			user(byKey) + `subject "staff" { key = "public.staff.id" }
+			table "public.tickets" { subject = { staff = "agent" } }
+			table "public.shifts" { subject = { staff = "user_id" } }`,
+			[]string{"reviews=1(user_id)", "tickets=1(user_id)"},
+		},
+		{
 			"odd names",
 			`CREATE SCHEMA "監査""ログ"; CREATE TABLE "監査""ログ"."a.b" ("user" int, "it's" text, key int, n int);
 			INSERT INTO "監査""ログ"."a.b" VALUES (2, 'gone@example.com')`,
@@ -318,8 +328,8 @@ func TestSweep(t *testing.T) {
 			CREATE TABLE erasures AS SELECT unnest(ARRAY['Émile_1@example.com', 'a"b\c,}', '42']) AS user_id, date '2026-01-01' AS requested_at;
 			CREATE TABLE t (a citext, b text, c int, d citext[]); INSERT INTO t (a) VALUES ('éMILE_1@EXAMPLE.COM'), ('émileX1@example.com'), ('A"B\C,}');
 			INSERT INTO t (b) VALUES (U&' E\0301mile_１@example.com'); INSERT INTO t (c, d) VALUES (42, NULL), (NULL, '{x,42}');
-			INSERT INTO t (b) VALUES ('User:42'), ('team:42')`,
-			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c", "t.d"] } }`, []string{"t=6(a b c t.d)"},
+			INSERT INTO t (b) VALUES ('User:42'), ('team:42'), ('["x", "42"]'), ('x; 42'), ('x,420')`,
+			user(byKey) + `table "public.t" { subject = { user = ["a", "b", "c", "t.d"] } }`, []string{"t=8(a b c t.d)"},
 		},
 		{
 			"citext in declared SQL",

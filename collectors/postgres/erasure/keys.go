@@ -1,6 +1,7 @@
 package erasure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -57,36 +58,50 @@ func (s *keySearch) remains(ctx context.Context, relation *snapshot.Relation) *s
 	}
 	remains := &snapshot.Remains{Cleared: tests.columns}
 	remains.Linkage, remains.ByKey = s.run(ctx, relation, tests.uncleared())
-	if remains.Linkage == snapshot.Linked && remains.ByKey.Problem == nil && s.search.Ledger.Due > 0 {
+	if s.search.Kind.Linked(relation) && remains.ByKey.Problem == nil && s.search.Ledger.Due > 0 {
 		remains.Orphans, remains.ByKey.Problem = s.countOrphans(ctx, relation)
 	}
 	return remains
 }
 
 // run counts the subjects' rows or, given SQL for the names of their uncleared columns, those that have one.
+// If there are none, and none may stay, it tries the columns that only look like links.
 func (s *keySearch) run(ctx context.Context, relation *snapshot.Relation, uncleared string) (snapshot.Linkage, *snapshot.Traces) {
-	kind := s.search.Kind
-	if suspects := kind.Suspects(ctx, relation); suspects != nil {
-		traces, _ := s.find(ctx, relation, suspects, s.search.Direct(relation, suspects, ""))
-		return snapshot.Suspected, traces
+	linkage, traces := snapshot.Unlinked, (*snapshot.Traces)(nil)
+	if s.search.Kind.Linked(relation) || relation.Unpopulated {
+		linkage, traces = snapshot.Linked, s.followLinks(ctx, relation, uncleared)
+		if !isClean(traces) || cmp.Or(declared(relation).OnErasure, "delete") != "delete" {
+			return linkage, traces
+		}
 	}
-	if !kind.Linked(relation) && !relation.Unpopulated {
-		return snapshot.Unlinked, nil
+	if suspects := s.search.Kind.Suspects(ctx, relation); suspects != nil {
+		suspected, _ := s.find(ctx, relation, suspects, s.search.Direct(relation, suspects, ""))
+		if linkage == snapshot.Unlinked || !isClean(suspected) {
+			return snapshot.Suspected, suspected
+		}
 	}
+	return linkage, traces
+}
+
+func isClean(traces *snapshot.Traces) bool {
+	return traces.Problem == nil && traces.Rows == 0 && traces.Receipted == 0
+}
+
+func (s *keySearch) followLinks(ctx context.Context, relation *snapshot.Relation, uncleared string) *snapshot.Traces {
 	var links []subjects.Link
 	var owned string
 	var problem *snapshot.Problem
 	if !relation.Unpopulated {
-		if links, problem = kind.Links(ctx, relation); problem == nil {
+		if links, problem = s.search.Kind.Links(ctx, relation); problem == nil {
 			owned, problem = s.search.Owned(ctx, relation, links, uncleared)
 		}
 	}
 	if problem != nil {
-		return snapshot.Linked, &snapshot.Traces{Problem: problem}
+		return &snapshot.Traces{Problem: problem}
 	}
 	traces, found := s.find(ctx, relation, links, owned)
 	s.search.Vacant[relation] = !found && traces.Problem == nil && uncleared == "" && s.db.OwnRows(relation) == ""
-	return snapshot.Linked, traces
+	return traces
 }
 
 // find runs a query for the rows that the links lead to. Finding nobody counts only if the links can find anybody.

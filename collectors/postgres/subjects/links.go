@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"assay/collectors/postgres/catalog"
@@ -65,14 +66,27 @@ func (k *Kind) link(ctx context.Context, relation *snapshot.Relation, written st
 	if base == "json" || base == "jsonb" || isSQL && strings.Contains(base, " ") {
 		link.value, link.array = fmt.Sprintf(jsonTexts, link.value), true
 	}
-	if link.form == asText && k.form != asText {
-		if link.array {
-			link.value = "array_to_string(" + link.value + ", ',')"
-		}
-		link.text = "(" + link.value + `)::text COLLATE "C"`
-		link.value, link.array = k.split(link.text), true
+	if link.form == asText {
+		link = k.inText(link, relation)
 	}
 	return link, nil
+}
+
+// inText lets a link that is text give each of the keys that it lists.
+func (k *Kind) inText(link Link, relation *snapshot.Relation) Link {
+	text := "(" + link.value + `)::text COLLATE "C"`
+	if link.array {
+		text = "array_to_string(" + link.value + `, ',') COLLATE "C"`
+	}
+	switch declared, _ := k.Declared(relation); {
+	case k.form != asText:
+		link.value, link.array, link.text = k.split(text), true, text
+	case !link.array && !k.ExactKey && slices.Contains(declared, link.Written): // the whole may be a key too, marks and all
+		link.array = true
+		link.value = fmt.Sprintf(`CASE WHEN %[1]s ~ '[,;|[{]' THEN regexp_split_to_array(%[1]s, '[],;|[{}"]+') || %[1]s
+  ELSE ARRAY[%[1]s] END`, "("+text+")")
+	}
+	return link
 }
 
 // keys is a subquery over t for the keys that a link gives, in the form in which they are compared.

@@ -59,27 +59,22 @@ func mentions(sql []string, column string) bool {
 	})
 }
 
-// Suspects lists the columns of an unlinked relation that look as if they held the key: user_id, the link of the table
-// that it seems to be a copy of, as id is in users_old, or what a materialised view makes of a link.
+// Suspects lists the columns that are no links, but look as if they held the key.
 func (k *Kind) Suspects(ctx context.Context, relation *snapshot.Relation) (links []Link) {
-	if k.Linked(relation) || relation.Unpopulated || relation.Declared != nil && len(relation.Declared.Subject) > 0 {
+	if _, declared := k.Declared(relation); declared || relation.Unpopulated || k.HasKey(relation) {
 		return nil
 	}
-	view := k.views[relation]
-	suspects := slices.Concat(k.namedLikeKey(relation), view.computed, view.extracted)
-	for original := range k.distance {
-		if resembles(relation, original) {
-			suspects = append(suspects, k.written(original)...)
-		}
+	suspects := k.namedLikeKey(relation)
+	if !k.Linked(relation) {
+		suspects = append(suspects, k.takenFromLinks(relation)...)
 	}
 	slices.Sort(suspects)
 	for _, written := range slices.Compact(suspects) {
-		refersElsewhere := func(key snapshot.ForeignKey) bool { return slices.Contains(key.Columns, written) }
-		if slices.ContainsFunc(k.foreignKeys[relation], refersElsewhere) {
+		if k.isExplained(relation, written) {
 			continue
 		}
 		if link, mismatch := k.link(ctx, relation, written); mismatch == nil {
-			if !slices.Contains(view.computed, written) { // nothing says that it must hold keys
+			if !slices.Contains(k.views[relation].computed, written) { // nothing says that it must hold keys
 				link.text = ""
 			}
 			links = append(links, link)
@@ -88,6 +83,33 @@ func (k *Kind) Suspects(ctx context.Context, relation *snapshot.Relation) (links
 	return links
 }
 
+// isExplained reports whether a column is known to be a link, of this kind or another, or to refer to something else.
+func (k *Kind) isExplained(relation *snapshot.Relation, column string) bool {
+	known := k.written(relation)
+	for _, key := range k.foreignKeys[relation] {
+		known = append(known, key.Columns...)
+	}
+	if relation.Declared != nil {
+		for _, links := range relation.Declared.Subject {
+			known = append(known, links...)
+		}
+	}
+	return mentions(known, column)
+}
+
+// takenFromLinks lists what a materialised view makes of links, and the links of the tables that a relation seems to be
+// a copy of, as id is in users_old.
+func (k *Kind) takenFromLinks(relation *snapshot.Relation) []string {
+	taken := slices.Concat(k.views[relation].computed, k.views[relation].extracted)
+	for original := range k.distance {
+		if resembles(relation, original) {
+			taken = append(taken, k.written(original)...)
+		}
+	}
+	return taken
+}
+
+// namedLikeKey lists columns such as user_id and userId.
 func (k *Kind) namedLikeKey(relation *snapshot.Relation) (columns []string) {
 	plain := func(name string) string {
 		return strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(name, "_", "")), "s")
