@@ -14,8 +14,8 @@ type agenda struct {
 	rules    []*pack.Rule    // of all the others
 }
 
-// newAgenda asks the steps that have no source whether they apply all the same. Few do, and so a run on Terraform
-// alone does not compile what is about databases.
+// newAgenda asks the steps whether they apply, where nothing that is collected could change the answer. So a run on
+// Terraform alone compiles nothing about databases, and reads no attribute for a promise that was not made.
 func (j *Judge) newAgenda(ctx context.Context, input *Input) (*agenda, error) {
 	controls, err := j.Pack.Select(j.Only)
 	if err != nil {
@@ -32,8 +32,8 @@ func (j *Judge) newAgenda(ctx context.Context, input *Input) (*agenda, error) {
 	for _, call := range calls {
 		if kinds := call.Rule.Kinds(); slices.ContainsFunc(kinds, leftOut) {
 			a.idle[call.Key()] = true
-		} else if call.Rule.Applies.Path != nil && !slices.ContainsFunc(kinds, configured) {
-			doubtful, conditions = append(doubtful, call), append(conditions, call.Rule.Applies)
+		} else if applies := call.Rule.Applies; applies.Path != nil && (!slices.ContainsFunc(kinds, configured) || !j.Pack.ReadsFacts(applies)) {
+			doubtful, conditions = append(doubtful, call), append(conditions, applies)
 		}
 	}
 	program, err := j.Pack.CompileRefs(conditions)

@@ -49,6 +49,9 @@ func (p *Pack) CompileSteps(rules []*Rule) (*Program, error) {
 	return program, group.Wait()
 }
 
+// ReadsFacts reports whether the rule may depend on more than the configuration, and so has to wait for the collectors.
+func (p *Pack) ReadsFacts(ref Ref) bool { return p.source.readsFacts(dotted(ref.Path)) }
+
 // CompileRefs compiles the rules that the references name.
 func (p *Pack) CompileRefs(refs []Ref) (*Program, error) {
 	compiler, err := p.compile(refs)

@@ -45,9 +45,10 @@ func dotted(ref ast.Ref) string {
 	return path
 }
 
-// reachable errs towards too much: a local variable that bears a rule's name keeps the rule.
-func (s *source) reachable(paths []string) map[string]*ast.Module {
-	seen, kept := map[string]bool{}, map[*ast.Rule]bool{}
+// follow gives the paths in data and input that these lead to, and the rules there.
+// It errs towards too much: a local variable that bears a rule's name leads to the rule.
+func (s *source) follow(paths []string) (seen map[string]bool, rules map[*ast.Rule]bool) {
+	seen, rules = map[string]bool{}, map[*ast.Rule]bool{}
 	var visit func(path string)
 	visit = func(path string) {
 		if seen[path] {
@@ -55,8 +56,8 @@ func (s *source) reachable(paths []string) map[string]*ast.Module {
 		}
 		seen[path] = true
 		for _, rule := range s.at(path) {
-			if !kept[rule] {
-				kept[rule] = true
+			if !rules[rule] {
+				rules[rule] = true
 				s.references(rule, visit)
 			}
 		}
@@ -64,6 +65,23 @@ func (s *source) reachable(paths []string) map[string]*ast.Module {
 	for _, path := range paths {
 		visit(path)
 	}
+	return seen, rules
+}
+
+// readsFacts reports whether a rule may depend on more of the input than the configuration.
+func (s *source) readsFacts(path string) bool {
+	seen, _ := s.follow([]string{path})
+	for read := range seen {
+		if strings.HasPrefix(read, "input") && !strings.HasPrefix(read+".", "input.config.") {
+			return true
+		}
+	}
+	return false
+}
+
+// reachable is the modules with only the rules that the paths lead to.
+func (s *source) reachable(paths []string) map[string]*ast.Module {
+	_, kept := s.follow(paths)
 	modules := map[string]*ast.Module{}
 	for name, module := range s.modules {
 		rules := slices.DeleteFunc(slices.Clone(module.Rules), func(rule *ast.Rule) bool { return !kept[rule] })
@@ -96,9 +114,9 @@ func parents(path string) (all []string) {
 }
 
 func (s *source) references(rule *ast.Rule, visit func(path string)) {
-	own, roots := dotted(rule.Module.Package.Path), map[string]string{"data": "data"}
+	own, roots := dotted(rule.Module.Package.Path), map[string]string{"data": "data", "input": "input"}
 	for _, imported := range rule.Module.Imports {
-		if ref, ok := imported.Path.Value.(ast.Ref); ok && ref.HasPrefix(ast.DefaultRootRef) {
+		if ref, ok := imported.Path.Value.(ast.Ref); ok && (ref.HasPrefix(ast.DefaultRootRef) || ref.HasPrefix(ast.InputRootRef)) {
 			roots[string(imported.Name())] = dotted(ref)
 		}
 	}

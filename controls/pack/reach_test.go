@@ -50,3 +50,16 @@ local if true with input as other.plain`),
 	}
 	assert.Len(t, p.source.reachable([]string{"data.a.b.by_name"}), 2)
 }
+
+func TestARuleThatMayReadFactsIsNotTakenToReadOnlyTheConfiguration(t *testing.T) {
+	for body, want := range map[string]bool{
+		"input.config.classes[_].personal": false, "cfg.classes": false, "data.cloud.names": false,
+		"input.postgres": true, "input.configs": true, "count(input)": true, `object.get(input, "a", 1)`: true, "input[cfg.file]": true,
+		"not facts.main": true, "[x | x := helper(1)]": true, "data.assay.pg.tables": true, "cfg[input.now]": true,
+	} {
+		p, err := Load(Builtin(), Folder{Name: "user", Dir: "user", Files: map[string][]byte{"policies/a.rego": []byte(
+			"package a\nimport input.config as cfg\nimport input.postgres as facts\nhelper(_) := facts\nrule if " + body)}})
+		require.NoError(t, err, body)
+		assert.Equal(t, want, p.source.readsFacts("data.a.rule"), body)
+	}
+}
