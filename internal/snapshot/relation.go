@@ -52,6 +52,15 @@ func (r *Relation) Column(name string) *Column {
 	return nil
 }
 
+// ColumnNames lists the columns in their order.
+func (r *Relation) ColumnNames() []string {
+	names := make([]string, len(r.Columns))
+	for i, column := range r.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
 // Column is one column of a relation.
 type Column struct {
 	Name       string `json:"name"`

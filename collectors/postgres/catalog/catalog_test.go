@@ -117,7 +117,8 @@ func TestCatalog(t *testing.T) {
 	t.Run("a detached table is known under any name, and an unrelated one is not taken for one", func(t *testing.T) {
 		server.Setup(t, `CREATE TABLE audit (id int, at date) PARTITION BY LIST (id); CREATE TABLE events (LIKE audit) PARTITION BY LIST (id);
 			CREATE TABLE attic PARTITION OF events DEFAULT; CREATE TABLE twin (LIKE events); CREATE TABLE events_tags (id int, at date, tag text);
-			CREATE TABLE base (who text, seen date); CREATE TABLE orphan (a int, b int, c int) INHERITS (base); CREATE TABLE copy (LIKE base)`)
+			CREATE TABLE base (who text, seen date); CREATE TABLE orphan (a int, b int, c int) INHERITS (base); CREATE TABLE copy (LIKE base);
+			CREATE TABLE base_2020_01 (LIKE base)`)
 		require.NoError(t, server.Exec(`ALTER TABLE events DETACH PARTITION attic; ALTER TABLE attic ADD note text;
 			ALTER TABLE orphan NO INHERIT base; ALTER TABLE copy ALTER who SET NOT NULL`))
 		relations := open(t, server, `table "public.audit" { class = "long" }
@@ -125,6 +126,7 @@ func TestCatalog(t *testing.T) {
 			table "public.base" { class = "long" }`).Facts.Relations
 		assert.Equal(t, &snapshot.Governor{Relation: "public.events", Why: snapshot.TieDetached}, relations["public.attic"].Governor)
 		assert.Equal(t, &snapshot.Governor{Relation: "public.base", Why: snapshot.TieDetached}, relations["public.orphan"].Governor)
+		assert.Equal(t, &snapshot.Governor{Relation: "public.base", Why: snapshot.TieDetached}, relations["public.base_2020_01"].Governor)
 		assert.Equal(t, "public.events", relations["public.twin"].Resembles, "the shorter ceiling")
 		for _, name := range []string{"public.twin", "public.events_tags", "public.copy"} {
 			assert.Nil(t, relations[name].Declared, name)

@@ -17,6 +17,12 @@ type family struct {
 	cutoff     time.Time // zero without a ceiling
 }
 
+// families finds those that may claim a table, without trying every one.
+type families struct {
+	divided           []*family // they have or had children, and so may claim any table
+	byName, byColumns map[string][]*family
+}
+
 // stray is a table with no parent.
 type stray struct {
 	*snapshot.Relation
@@ -32,40 +38,61 @@ var (
 
 func stemOf(table *snapshot.Relation) string { return digits.ReplaceAllString(table.Name, "0") }
 
-// families come with the shortest ceiling first, so that a table that several could have lost is held to that.
-func (db *Database) families(keys []string) []*family {
-	var all []*family
-	byKey := map[string]*family{}
-	for _, key := range keys {
-		if r := db.Facts.Relations[key]; r.Declared != nil && r.Declared.OutOfScope == "" && (r.Governor == nil || r.Kind == "partitioned") {
-			f := &family{parent: r, stems: map[string]bool{}, remembered: db.Memory.Retention.Partitions[key]}
-			if class := db.Job.Config.Classes[r.Declared.Class]; class != nil && !class.MaxAge.IsZero() {
-				f.cutoff = class.Cutoff(db.Facts.Server.Clock)
-			}
-			byKey[key], all = f, append(all, f)
-		}
-	}
+func (db *Database) families(keys []string) *families {
+	stems := map[string]map[string]bool{}
 	for _, child := range db.Facts.Relations {
 		for _, parent := range child.Parents {
-			if f := byKey[parent]; f != nil {
-				f.stems[stemOf(child)] = true
+			if stems[parent] == nil {
+				stems[parent] = map[string]bool{}
 			}
+			stems[parent][stemOf(child)] = true
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *family) int { return b.cutoff.Compare(a.cutoff) })
+	all := &families{byName: map[string][]*family{}, byColumns: map[string][]*family{}}
+	for _, key := range keys {
+		r := db.Facts.Relations[key]
+		if r.Declared == nil || r.Declared.OutOfScope != "" || r.Governor != nil && r.Kind != "partitioned" {
+			continue
+		}
+		f := &family{parent: r, stems: stems[key], remembered: db.Memory.Retention.Partitions[key]}
+		if class := db.Job.Config.Classes[r.Declared.Class]; class != nil && !class.MaxAge.IsZero() {
+			f.cutoff = class.Cutoff(db.Facts.Server.Clock)
+		}
+		if r.Kind == "partitioned" || len(f.stems)+len(f.remembered) > 0 {
+			all.divided = append(all.divided, f)
+			continue
+		}
+		columns := setOf(r.ColumnNames())
+		all.byName[r.Name], all.byColumns[columns] = append(all.byName[r.Name], f), append(all.byColumns[columns], f)
+	}
 	return all
+}
+
+func setOf(names []string) string { return strings.Join(slices.Sorted(slices.Values(names)), "\x00") }
+
+// claimants come with the shortest ceiling first, so that a table that several could have lost is held to that.
+// One that is not divided can claim a table only by its name with a date, or by the trace of exactly its columns.
+func (all *families) claimants(table stray) []*family {
+	found := slices.Concat(all.divided, all.byColumns[setOf(table.altered)])
+	for end := range len(table.Name) {
+		if named := all.byName[table.Name[:end]]; named != nil && dateSuffix.MatchString(table.Name[end:]) {
+			found = append(found, named...)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *family) int { return b.cutoff.Compare(a.cutoff) })
+	return found
 }
 
 // adopt puts a table under the declared one that it was detached from, and reports whether there is one.
 // A table with a class or a scope of its own was declared as what it is, and stands alone.
-func adopt(table stray, families []*family) bool {
+func adopt(table stray, all *families) bool {
 	if own := table.Declared; own != nil && (own.Class != "" || own.OutOfScope != "") {
 		return false
 	}
 	stem := stemOf(table.Relation)
 	var best *family
 	bestScore := 0
-	for _, f := range families {
+	for _, f := range all.claimants(table) {
 		if score := f.claim(table, stem); score > bestScore {
 			best, bestScore = f, score
 		}

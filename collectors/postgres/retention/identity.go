@@ -39,11 +39,7 @@ func identityOf(r *rules) *identity {
 	case len(head.PrimaryKey) > 0:
 		return &identity{columns: head.PrimaryKey}
 	}
-	id := &identity{}
-	for _, column := range head.Columns {
-		id.columns = append(id.columns, column.Name)
-	}
-	return id
+	return &identity{columns: head.ColumnNames()}
 }
 
 // hashOfKey is "" unless the column is an integer or a UUID. Stored hash indexes keep the server from changing these functions.
