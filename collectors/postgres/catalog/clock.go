@@ -92,7 +92,7 @@ func upToMicros(instant time.Time) time.Time {
 	return instant.Add(time.Microsecond - 1).Truncate(time.Microsecond)
 }
 
-// LastSecond, in the year 8307, is the latest Unix time that a number is taken for.
+// LastSecond is the latest Unix time that a number is taken for. It lies in the year 8307.
 const LastSecond int64 = 2e11
 
 // Instant is the clock as a timestamptz. It is NULL for a number that is thousands of years away.

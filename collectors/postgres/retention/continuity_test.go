@@ -81,7 +81,7 @@ func TestFloors(t *testing.T) {
 				a.collect(june)
 				assert.Zero(t, lost(t, after("UPDATE e SET g = g WHERE g = 1")), "an update")
 				assert.Zero(t, lost(t, after(insert(6, 7))), "late rows")
-				assert.ErrorContains(t, after("DELETE FROM e WHERE g = 2;"+insert(8, 9)).Problem, "counted (7)", "two for one")
+				require.ErrorContains(t, after("DELETE FROM e WHERE g = 2;"+insert(8, 9)).Problem, "counted (7)", "two for one")
 				assert.EqualValues(t, 1, lost(t, after("DELETE FROM e WHERE g = 3;"+insert(10, 10))), "one for one")
 			})
 		}

@@ -268,7 +268,7 @@ func TestSweep(t *testing.T) {
 			`class "c" { max_age = "30d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; exempt = "NOT EXISTS (SELECT FROM public.far)" ; }
 			policy_table "app" { ; query = "TABLE public.far" ; classes = { logs = "c" } ; }`)
 		facts := a.collect(june)
-		assert.ErrorContains(t, facts.Tables["public.e"].Problem, "foreign table")
+		require.ErrorContains(t, facts.Tables["public.e"].Problem, "foreign table")
 		assert.ErrorContains(t, facts.Policies["app"].Problem, "foreign table")
 	})
 

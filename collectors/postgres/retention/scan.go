@@ -71,14 +71,15 @@ func (s *scan) sql(r *rules) string {
 	if r.Size != "" {
 		size = catalog.Expression(r.relation, r.Size)
 	}
-	const sums = "SELECT meets, %s, count(*), %s::float8, sum(size)::float8, %s\nFROM %s\nGROUP BY %s"
-	if s.census == nil {
-		rows := fmt.Sprintf("(SELECT %s, %s, %s\n  FROM %s) r(meets, clock, size)", meets, clock, size, from)
-		return fmt.Sprintf(sums, "0", oldest, "0, 0, 0", rows, "meets")
+	names, values := "meets, clock, size", []string{meets, clock, size}
+	bucket, counts := "0", "0, 0, 0"
+	if c := s.census; c != nil {
+		names += ", bucket, inserted, print"
+		values = append(values, c.bucketSQL(r), cmp.Or(r.inserted, &catalog.Clock{SQL: "NULL"}).SQL, c.identity.hashSQL(r))
+		bucket, counts = "bucket", c.countsSQL(r)
 	}
-	inserted := cmp.Or(r.inserted, &catalog.Clock{SQL: "NULL"}).SQL
-	rows := fewGroups(from, meets, clock, size, s.census.bucketSQL(r), inserted, s.census.identity.hashSQL(r))
-	return fmt.Sprintf(sums, "bucket", oldest, s.census.countsSQL(r), rows+" r(meets, clock, size, bucket, inserted, print)", "meets, bucket")
+	return fmt.Sprintf("SELECT meets, %s, count(*), %s::float8, sum(size)::float8, %s\nFROM %s r(%s)\nGROUP BY 1, 2",
+		bucket, oldest, counts, fewGroups(from, values...), names)
 }
 
 func (s *scan) run(ctx context.Context, r *rules, holdQueries []string) ([]group, *snapshot.Problem) {
