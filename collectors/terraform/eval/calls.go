@@ -56,6 +56,11 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 
 func untyped(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
 
+// holdsUntyped reports whether a collection has an element that may turn out not to fit with others.
+func holdsUntyped(v cty.Value) bool {
+	return v.IsKnown() && v.Type().HasDynamicTypes() && !v.IsWhollyKnown()
+}
+
 func vague(v cty.Value) bool { return hasHandle(v.Type()) || !v.IsWhollyKnown() }
 
 func listOf(collection cty.Value) (list []cty.Value) {

@@ -106,7 +106,7 @@ func (s scope) unify(v cty.Value, branch hclsyntax.Expression) cty.Value {
 	}
 	other, err := s.eval(branch)
 	switch {
-	case guarded && (err != nil && !isLookUp(branch) || untyped(other) && (!isLookUp(branch) || isCollection(v))):
+	case guarded && mayClash(v, other, err != nil, isLookUp(branch)):
 		return invalid(branch.Range(), "the two results may have different types")
 	case err != nil || untyped(v) || other.Type() == cty.DynamicPseudoType || v.Type().Equals(other.Type()):
 		return v
@@ -122,4 +122,15 @@ func (s scope) unify(v cty.Value, branch hclsyntax.Expression) cty.Value {
 		return v // their real types are the provider's
 	}
 	return invalid(branch.Range(), "the two results have different types")
+}
+
+// mayClash reports whether the branch that is not taken may have a type that makes the whole conditional fail.
+func mayClash(v, other cty.Value, failed, lookUp bool) bool {
+	switch {
+	case !lookUp && (failed || untyped(other)):
+		return true
+	case failed || untyped(other):
+		return isCollection(v)
+	}
+	return holdsUntyped(other)
 }

@@ -83,8 +83,8 @@ func (s scope) disputed(name string, args []cty.Value) bool {
 		return false
 	case name == "contains":
 		return args[len(args)-1].IsNull()
-	case name == "tolist" || name == "tomap" || name == "toset":
-		return args[0].Type().HasDynamicTypes() && !args[0].IsWhollyKnown()
+	case name == "tolist" || name == "tomap" || name == "toset" || name == "setproduct":
+		return slices.ContainsFunc(args, holdsUntyped)
 	case name == "signum":
 		n, err := as(args[0], cty.Number, noPlace)
 		return err == nil && n.IsKnown() && !fact.Plain(n).AsBigFloat().IsInt()
