@@ -26,12 +26,17 @@ type hostTable struct {
 }
 
 func newHostTable(mentioned map[string]bool) hostTable {
-	labels := map[string][]string{} // from the right, so that a pattern's "*" sorts before every label beside it
+	// Read backwards, the names below a domain sort together, and its pattern first, since "*" comes before every letter.
+	backwards := make(map[string]string, len(mentioned))
 	for host := range mentioned {
-		labels[host] = strings.Split(host, ".")
-		slices.Reverse(labels[host])
+		letters := []byte(host)
+		slices.Reverse(letters)
+		backwards[string(letters)] = host
 	}
-	hosts := slices.SortedFunc(maps.Keys(mentioned), func(a, b string) int { return slices.Compare(labels[a], labels[b]) })
+	var hosts []string
+	for _, key := range slices.Sorted(maps.Keys(backwards)) {
+		hosts = append(hosts, backwards[key])
+	}
 	t := hostTable{hosts: hosts, numbers: map[string]int{}, ends: make([]int, len(hosts))}
 	for i, host := range hosts {
 		t.numbers[host], t.ends[i] = i, i+1
