@@ -13,6 +13,7 @@ import (
 )
 
 func parseCSV(text []byte) (*table, *snapshot.Problem) {
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))                                    // as Excel for Mac ends its lines
 	if first, rest, _ := bytes.Cut(text, []byte("\n")); bytes.HasPrefix(first, []byte("sep=")) { // Excel's hint
 		text = append([]byte("\n"), rest...)
 	}

@@ -39,6 +39,7 @@ func TestFormsOfOneExport(t *testing.T) {
 		"plain": "email,groups,status,last_login\nada@example.com,staff;admins,active,2026-05-01\nbob@example.com,staff,suspended,never\n",
 		"from a spreadsheet": "\ufeffsep=;\r\nEmail Address [Required];Groups;Status [READ ONLY];Last Sign In [READ ONLY]\r\n\r\n" +
 			" ADA@example.com ;\"Staff, Admins\";Active;2026/05/01 09:00:00\r\nbob@example.com;;Suspended;Never logged in\r\n;;;\r\n",
+		"from a Mac": "email,groups,status,last_login\rada@example.com,admins,active,2026-05-01\rbob@example.com,,suspended,\r",
 		"a row for each membership": "user\tgroup\tdisabled\tlastLogin\nada@example.com\tstaff\tFALSE\t2026-05-01\n" +
 			"ada@example.com\tadmins\tFALSE\t2026-05-01\nbob@example.com\tstaff\tTRUE\t\n",
 		"nested JSON": `[{"profile": {"login": "ada@example.com"}, "status": "ACTIVE", "lastLogin": "2026-04-30T23:30:00-02:00", "groups": [{"name": "admins"}]},
@@ -99,7 +100,7 @@ func FuzzExport(f *testing.F) {
 		}
 		found, _ := export.find(nil)
 		for _, row := range export.records {
-			require.True(t, 1 <= row.line && row.line <= 1+strings.Count(text, "\n"))
+			require.True(t, 1 <= row.line && row.line <= 1+strings.Count(text, "\n")+strings.Count(text, "\r"))
 			found.active(row)
 			found.inGroup(row, "x")
 			_, _ = found.date(row, "last_login")

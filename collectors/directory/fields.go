@@ -47,7 +47,7 @@ func (t *table) find(declared *config.DirectoryFields) (columns, *snapshot.Probl
 		} else if chosen[field] != "" || field == "account" {
 			return nil, &snapshot.Problem{
 				Cause:  fmt.Sprintf("it has no column for %s", field),
-				Remedy: fmt.Sprintf(`Name the column as its header does: fields { %s = "NAME" }.`, field),
+				Remedy: fmt.Sprintf(`Put the header in the first row, and name the column as it does: fields { %s = "NAME" }.`, field),
 			}
 		}
 	}

@@ -53,9 +53,14 @@ has_groups := count(groups) > 0
 #   population: groups
 #   applies: has_groups
 #   needs: [directories]
-members_approved(group, _) := verdict.unknown("the export shows no member of it", "Spell it as the export does, and name the column of groups in fields.") if {
+members_approved(group, _) := verdict.unknown(
+	"the export shows no member of it",
+	"Spell it as the export does, and name the column of groups in fields.",
+) if {
+	_facts(group).accounts
 	not _has_members(group)
 } else := {_membership(group, name, name in approved) | some name, account in _active(group); group.group in account.groups} | {pass} if {
+	_has_members(group)
 	approved := _facts(group).approved[group.group]
 	pass := verdict.pass(sprintf("compared with %s", [verdict.counted(count(approved), "approved member")]))
 }
@@ -88,8 +93,10 @@ has_watched := count(watched) > 0
 #   applies: has_watched
 #   needs: [directories]
 none_dormant(export, _) := verdict.unknown("the export has no last log-in", "Export that column, and name it in fields.") if {
-	not "last_login" in object.get(_facts(export), "fields", [])
+	fields := _facts(export).fields
+	not "last_login" in fields
 } else := _or_else(export, answers, sprintf("every active account was used within %s", [limit.text])) if {
+	"last_login" in _facts(export).fields
 	limit := export.declared.dormant_after
 	exported := period.end_of(export.declared.exported_on)
 	answers := {_about(export, name, verdict.fail(sprintf("use within %s", [limit.text]), _last_use(account), "Disable the account.")) |
