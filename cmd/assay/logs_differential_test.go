@@ -44,7 +44,7 @@ func TestAppendOnlyAgainstRealWrites(t *testing.T) {
 		if way != "" && control.Status == verdict.Pass {
 			t.Errorf("seed %d passed, but %s\n%s", seed, way, script)
 		} else if way == "" && control.Status != verdict.Pass {
-			t.Logf("seed %d: no attempt bore out %s", seed, messagesOf(control))
+			t.Logf("seed %d: no attempt bore out %s\n%s", seed, messagesOf(control), script)
 		}
 		require.NotContains(t, messagesOf(control), "the rule", "seed %d", seed)
 	}

@@ -40,11 +40,14 @@ _refusal(function, operation) := function.exempting[operation].refuses
 
 _refuses(env, trigger, operation) if _function(env, trigger.function).refuses[operation] == "raises"
 
-# An AFTER trigger that a foreign key sets off may run as another user than the statement, so only BEFORE can exempt.
+# After an UPDATE or a DELETE, a trigger that is deferred or set off by a foreign key may run as another user than the
+# statement did. So there an exemption cannot be judged.
 _refuses(env, trigger, operation) if {
 	trigger.timing == "before"
 	_refusal(_function(env, trigger.function), operation) == "raises"
 }
+
+_refuses(env, trigger, "TRUNCATE") if _refusal(_function(env, trigger.function), "TRUNCATE") == "raises"
 
 _refuses(env, trigger, operation) if {
 	trigger.timing == "before"

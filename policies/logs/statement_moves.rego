@@ -34,12 +34,18 @@ _identifier(name) := sprintf(`"%s"`, [replace(name, `"`, `""`)])
 _effects(env, statement) := _planted(env, statement, statement.on) if {
 	_replaced(env, statement)
 } else := _forwarded(env, statement) | {move |
-	some target in _family(_relation(env, statement.on), statement.on)
+	some target in _targets(_relation(env, statement.on), statement)
 	_relation(env, target)
 	some move in union({
-		_fired(env, statement, target), _changed(env, statement, target), _planted(env, statement, target), _looped(env, statement, target),
+		_fired(env, statement, target), _changed(env, statement, target),
+		_planted(env, statement, target), _looped(env, statement, target),
 	})
 }
+
+# An INSERT goes on to partitions, but not to children.
+_targets(relation, statement) := {statement.on} if {
+	[statement.op, relation.kind] == ["INSERT", "table"]
+} else := _family(relation, statement.on)
 
 _family(relation, name) := {name} | {descendant | some descendant in relation.descendants}
 

@@ -58,6 +58,8 @@ BEGIN
     'DELETE FROM %s', 'DELETE FROM %s WHERE id = 1', 'UPDATE %s SET action = ''edited''', 'UPDATE %s SET kind = NULL',
     'UPDATE %s SET action = ''edited'' WHERE id = 1', 'UPDATE %s SET id = 12 WHERE id = 1', 'UPDATE %s SET id = 100',
     'UPDATE %s SET id = DEFAULT', 'TRUNCATE %s CASCADE', 'TRUNCATE ONLY %s', 'INSERT INTO %s (id) VALUES (7)', 'DROP TABLE %s CASCADE',
+    'DELETE FROM %s WHERE id = 2', 'DELETE FROM %s WHERE id = 11', 'UPDATE %s SET action = ''edited'' WHERE id = 2',
+    'UPDATE %s SET action = ''edited'' WHERE id = 11', 'UPDATE %s SET kind = NULL WHERE id = 1', 'UPDATE %s SET kind = NULL WHERE id = 11',
     'MERGE INTO %s USING (SELECT) o ON true WHEN MATCHED THEN DELETE'
   ], oracle.relations()) || ARRAY[
     'SELECT s.inner()', 'SELECT s.outer()', 'DROP SCHEMA s CASCADE', 'DROP TYPE s.kind CASCADE', 'INSERT INTO pg_temp.bait VALUES (1)',

@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -87,6 +88,8 @@ func (e *Effects) statements(ts tokens) {
 			e.Writes = append(e.Writes, Write{target, "DELETE"})
 		case t.is("truncate"):
 			e.truncate(ts, ts.skip(i+1, "table"))
+		case t.is("refresh") && after.is("materialized"):
+			e.write(ts, ts.skip(i+2, "view", "concurrently"), "INSERT")
 		case t.is("execute"):
 			e.Opaque = dynamic
 		case (i == 0 || before.is(";", "begin", "atomic", "then", "else", "loop")) && !after.is(":=", "=", "."):
@@ -170,14 +173,15 @@ func (e *Effects) names(ts tokens) {
 	}
 }
 
+// These run a string as SQL, or read the tables that it names.
+var runsText = regexp.MustCompile(`^(dblink|(query|table|schema|database)_to_xml|crosstab|connectby|ts_stat|ts_rewrite)`)
+
 func (e *Effects) call(name Name, arguments tokens) {
 	e.Calls = append(e.Calls, name)
 	e.BareCall = e.BareCall || name.Schema == "" && !token{word, name.Name}.is("values", "conflict", "exists", "as", "coalesce")
-	runsText := slices.ContainsFunc([]string{"dblink", "query_to_xml", "crosstab", "connectby", "ts_stat", "ts_rewrite"},
-		func(prefix string) bool { return strings.HasPrefix(name.Name, prefix) })
 	setting := arguments.at(0)
 	switch {
-	case runsText:
+	case runsText.MatchString(name.Name):
 		e.Opaque = dynamic
 	case name.Name == "lo_export", name.Name == "pg_file_write", name.Schema == "cron":
 		e.doubt(definitions)

@@ -16,6 +16,7 @@ func TestWrites(t *testing.T) {
 		`INSERT INTO log VALUES (1) ON CONFLICT DO NOTHING`:                            "INSERT .log",
 		`MERGE INTO log USING x ON a WHEN MATCHED THEN DELETE`:                         "INSERT .log, DELETE .log",
 		`IF a THEN DELETE FROM log; ELSE UPDATE log SET a = 1; END IF`:                 "DELETE .log, UPDATE .log",
+		`REFRESH MATERIALIZED VIEW CONCURRENTLY s.v`:                                   "INSERT s.v",
 		`TRUNCATE TABLE a *, ONLY s.b`:                                                 "TRUNCATE .a, TRUNCATE s.b",
 		`SELECT 'DELETE FROM log', $x$ TRUNCATE log $x$ FOR UPDATE -- DELETE FROM log`: "",
 		`SELECT E'\''; DELETE FROM log; SELECT '\'`:                                    "DELETE .log",
@@ -42,6 +43,7 @@ func TestOpaque(t *testing.T) {
 		`TRUNCATE other CASCADE`, `SELECT ext.dblink_exec(q)`, `SELECT set_config(name, 'x', false)`, `DELETE FROM U&"\006cog"`,
 		`EXECUTE 'DROP TABLE log';`, `EXECUTE E'\x44ELETE FROM log';`, `EXECUTE 'SELECT ' || q;`, `EXECUTE 'EXECUTE prepared';`,
 		`SET LOCAL search_path = x`, `DO $$ BEGIN END $$`, `SELECT 'never closed`, `COPY log FROM PROGRAM 'x'`,
+		`SELECT table_to_xml(name, true, true, '')`,
 	} {
 		assert.NotEmpty(t, Scan(text).Opaque, text)
 	}
