@@ -166,6 +166,14 @@ func (e *expirer) deletable(r *rules) string {
 	return or(and(purge, r.test(r.DeleteEarly)), and(or(purge, overdue), e.due(r, r.rows)))
 }
 
+// awaitsPurge is true of a marked row that has yet to wait out purge_after.
+func (e *expirer) awaitsPurge(r *rules) string {
+	if r.mark == nil || r.PurgeAfter.IsZero() {
+		return never
+	}
+	return and("NOT "+e.now.passed(r.mark, r.PurgeAfter), not(r.test(r.DeleteEarly)))
+}
+
 // needed is true of a row whose deletion would fail, or would reach a row that has to stay.
 func (e *expirer) needed(ctx context.Context, relation *snapshot.Relation, path []*snapshot.Relation) (string, *snapshot.Problem) {
 	var ways []string
@@ -184,7 +192,7 @@ func (e *expirer) needed(ctx context.Context, relation *snapshot.Relation, path 
 		if problem == nil && cascades {
 			var below string
 			below, problem = e.needed(ctx, key.child, append(slices.Clone(path), key.child))
-			stays = or(stays, below)
+			stays = or(stays, below, e.awaitsPurge(child))
 		}
 		if problem != nil {
 			return "", problem

@@ -197,6 +197,15 @@ func TestSweep(t *testing.T) {
 		assert.Equal(t, []int{1, 2, 4, 6}, a.ids("TABLE orders"))
 	})
 
+	t.Run("expiry cascades to no marked row before its purge", func(t *testing.T) {
+		a := newAudit(t, server, `CREATE TABLE orders (id int PRIMARY KEY, at date DEFAULT '2020-01-01'); INSERT INTO orders VALUES (1), (2), (3);
+			CREATE TABLE notes (id int REFERENCES orders ON DELETE CASCADE, deleted date);
+			INSERT INTO notes VALUES (1, NULL), (2, '2026-05-30'), (3, '2026-01-01')`, `class "c" { max_age = "30d" }`,
+			`table "public.orders" { ; class = "c" ; clock = "at" ; } ; table "public.notes" { ; deleted_at = "deleted" ; purge_after = "7d" ; }`)
+		a.expire(june)
+		assert.Equal(t, []int{2}, a.ids("TABLE orders"))
+	})
+
 	t.Run("expiry refuses what it cannot be sure of", func(t *testing.T) {
 		const schema = `CREATE TABLE e (id int, at bigint, ip inet NOT NULL); INSERT INTO e VALUES (1, 1780000000, '192.0.2.1')`
 		const classes, table = `class "c" { max_age = "30d" } ; class "d" { max_age = "1d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; `
