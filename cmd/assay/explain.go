@@ -16,36 +16,6 @@ import (
 	"assay/internal/verdict"
 )
 
-func stepsCommand() *cobra.Command {
-	var cfg configFlag
-	var all bool
-	cmd := &cobra.Command{
-		Use:   "steps [WORD]",
-		Short: "List the sentences that a feature can use, with examples",
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			p, err := cfg.loadPack(nil)
-			if err != nil {
-				return err
-			}
-			word := strings.ToLower(strings.Join(args, ""))
-			for _, rule := range p.Rules {
-				if (all || word != "" || rule.General()) && strings.Contains(strings.ToLower(rule.Title+" "+rule.Description), word) {
-					cmd.Printf("%s\n%s\n\n%s\n\n", rule.Title, indent(rule.Description, "  "), indent(cmp.Or(rule.Example, "Then "+rule.Title), "    "))
-				}
-			}
-			return nil
-		},
-	}
-	cfg.register(cmd)
-	cmd.Flags().BoolVar(&all, "all", false, "list the steps of the built-in controls too")
-	return cmd
-}
-
-func indent(text, margin string) string {
-	return margin + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+margin)
-}
-
 func explainCommand() *cobra.Command {
 	var cfg configFlag
 	var from, out string

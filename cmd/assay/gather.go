@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -93,4 +94,13 @@ func (g *gathering) survive(kind, name string) {
 	if recover() != nil { // the panic's value may hold data
 		fmt.Fprintf(os.Stderr, "assay: a bug stopped the reading of %s %q; please report this:\n%s", kind, name, debug.Stack())
 	}
+}
+
+// newJob starts an order for the collectors, at the real time unless asOf is set.
+func newJob(cfg *config.Config, asOf time.Time, ui *progress) *collectors.Job {
+	job := &collectors.Job{Config: cfg, Now: asOf, AsOf: !asOf.IsZero(), Progress: ui.working}
+	if !job.AsOf {
+		job.Now = time.Now().UTC().Truncate(time.Microsecond) // as fine as PostgreSQL's
+	}
+	return job
 }

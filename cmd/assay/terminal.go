@@ -119,3 +119,7 @@ func (t terminal) waivers(waivers []verdict.Waiver) {
 		}
 	}
 }
+
+func indent(text, margin string) string {
+	return margin + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+margin)
+}

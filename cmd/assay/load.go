@@ -2,16 +2,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"assay/collectors"
 	"assay/controls/pack"
 	"assay/evidence/report"
 	"assay/internal/config"
@@ -62,33 +59,12 @@ func loadPack(dirs []string) (*pack.Pack, error) {
 	return pack.Load(append([]pack.Folder{pack.Builtin()}, folders...)...)
 }
 
-// instantFlag is a time in RFC 3339, or a UTC day's start.
-type instantFlag struct{ time.Time }
-
-func (f *instantFlag) Type() string { return "time" }
-
-func (f *instantFlag) String() string {
-	if f.IsZero() {
-		return ""
-	}
-	return f.Format(time.RFC3339)
-}
-
-func (f *instantFlag) Set(text string) error {
-	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if at, err := time.Parse(layout, text); err == nil && at.Year() >= 1970 && at.Year() <= 2200 {
-			f.Time = at.UTC()
-			return nil
+func completeControls(cfg *configFlag) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		p, err := cfg.loadPack(nil)
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
 		}
+		return slices.Sorted(maps.Keys(p.Controls)), cobra.ShellCompDirectiveNoFileComp
 	}
-	return fmt.Errorf("write it as 2027-03-31T00:00:00Z or 2027-03-31, between 1970 and 2200")
-}
-
-// newJob starts an order for the collectors, at the real time unless asOf is set.
-func newJob(cfg *config.Config, asOf time.Time, ui *progress) *collectors.Job {
-	job := &collectors.Job{Config: cfg, Now: asOf, AsOf: !asOf.IsZero(), Progress: ui.working}
-	if !job.AsOf {
-		job.Now = time.Now().UTC().Truncate(time.Microsecond) // as fine as PostgreSQL's
-	}
-	return job
 }
