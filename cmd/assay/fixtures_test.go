@@ -62,7 +62,10 @@ func testFixture(t *testing.T, name string, server *pgtest.Server) {
 	t.Run("sound", func(t *testing.T) {
 		w, _ := installFixture(t, name, server)
 		assertRed(t, w.results())
-		for _, args := range [][]string{{"replay", w.bundles()[1], "--key", w.pub}, {"lint", "-c", w.path("assay.hcl")}, {"test", "-c", w.path("assay.hcl")}} {
+		for _, args := range [][]string{
+			{"replay", w.bundles()[1], "--key", w.pub}, {"judge", w.bundles()[1], "-c", w.path("assay.hcl")},
+			{"lint", "-c", w.path("assay.hcl")}, {"test", "-c", w.path("assay.hcl")},
+		} {
 			done := w.assay(args...)
 			assert.Zero(t, done.exit, done.stdout+done.stderr)
 		}

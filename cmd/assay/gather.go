@@ -41,7 +41,7 @@ type gathering struct {
 
 // collect reads the chosen sources that the plan needs, and brings memory up to date.
 func collect(ctx context.Context, job *collectors.Job, memory *snapshot.Memory, chosen choice) *snapshot.Snapshot {
-	snap := &snapshot.Snapshot{Version: snapshot.Version, Now: job.Now, AsOf: job.AsOf, Config: job.Config}
+	snap := &snapshot.Snapshot{Version: snapshot.Version, Now: job.Now, AsOf: job.AsOf, Config: job.Config, Scope: job.Plan.Scope()}
 	if memory.Postgres == nil {
 		memory.Postgres = map[string]*snapshot.PostgresMemory{}
 	}

@@ -36,7 +36,7 @@ a query, an attribute or a file which the snapshot lacks is unknown until the ne
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			results, err := (&judge.Judge{Pack: p, Only: only}).Decide(cmd.Context(), input)
+			results, err := (&judge.Judge{Pack: p, Only: only, Later: true}).Decide(cmd.Context(), input)
 			if err != nil {
 				return err
 			}

@@ -126,13 +126,14 @@ func TestARunFromEndToEnd(t *testing.T) {
 	assert.Regexp(t, `(?s)Procedure.*Supports.*soc2.*main/public.events.*SELECT`, w.assay("explain", "retention-ceiling", "--out", w.out).stdout)
 
 	t.Run("replay notices results that the snapshot does not give", func(t *testing.T) {
+		files["results.json"] = bytes.ReplaceAll(files["results.json"], []byte(`"status":"fail"`), []byte(`"status":"pass"`))
 		var results verdict.Results
 		require.NoError(t, json.Unmarshal(files["results.json"], &results))
 		run, err := bundle.Describe(&results, files, "test", bundle.Origin{})
 		require.NoError(t, err)
 		key, err := keys.ReadPrivate(w.key)
 		require.NoError(t, err)
-		files["results.json"] = bytes.ReplaceAll(files["results.json"], []byte(`"status":"fail"`), []byte(`"status":"pass"`))
+		run.Sequence = 1
 		forged, err := bundle.Build(key, run, files)
 		require.NoError(t, err)
 		w.write("forged.zip", string(forged))
@@ -170,4 +171,19 @@ func TestABundleOfFormat1VerifiesAndReplays(t *testing.T) {
 		done := w.assay(command, "testdata/format-1/example-00000001.zip", "--key", "testdata/format-1/signer.pub")
 		assert.Zero(t, done.exit, done.stdout+done.stderr)
 	}
+}
+
+func TestAnAttributeThatWasNotCollectedIsNotTakenToHaveItsDefault(t *testing.T) {
+	w := newWorkspace(t, map[string]string{
+		"assay.hcl": "system \"s\" {}\nclass \"c\" {\n jurisdictions = [\"EU\"]\n encrypt_in_transit = true\n}\nterraform \"t\" {\n path = \".\"\n class = \"c\"\n}\n",
+		"main.tf":   "resource \"azurerm_storage_account\" \"a\" {\n location = \"westeurope\"\n account_replication_type = \"LRS\"\n https_traffic_only_enabled = false\n}\n",
+	})
+	require.Zero(t, w.run("--only", "residency-placement").exit)
+	require.Equal(t, 1, w.run().exit)
+	partial, whole := w.bundles()[0], w.bundles()[1]
+	assert.Zero(t, w.assay("judge", partial, "--only", "residency-placement").exit)
+	done := w.assay("judge", partial, "--only", "encryption-in-transit")
+	assert.Equal(t, 3, done.exit)
+	assert.Contains(t, done.stdout, "the snapshot was taken without")
+	assert.Equal(t, 1, w.assay("judge", whole, "--only", "encryption-in-transit").exit)
 }

@@ -19,6 +19,7 @@ type Judge struct {
 	Pack  *pack.Pack
 	Only  []string // the controls; all if empty
 	Kinds []string // if given, a step that needs another kind of source is left out
+	Later bool     // the snapshot was collected for other steps, so it may lack what these ask for
 }
 
 // trial is the judging of one snapshot.
@@ -27,6 +28,7 @@ type trial struct {
 	facts    *evaluator
 	revealed *evaluator // the same with sensitive values in place; nil if there are none, as in any replay
 	sources  map[string]snapshot.Source
+	later    bool
 }
 
 // Decide judges the input. Statuses that rest on sensitive values are added to it, to be stored.
@@ -60,7 +62,7 @@ func (j *Judge) newTrial(ctx context.Context, input *Input) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{agenda: agenda, facts: newEvaluator(j.Pack, program, input), sources: map[string]snapshot.Source{}}
+	t := &trial{agenda: agenda, facts: newEvaluator(j.Pack, program, input), sources: map[string]snapshot.Source{}, later: j.Later}
 	for _, source := range input.Snapshot.Sources() {
 		t.sources[source.Kind+"/"+source.Name] = *source.Source
 	}

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,4 +79,14 @@ func (e *evaluator) addAsks(ctx context.Context, call *pack.Call, plan *snapshot
 	plan.Resources = append(plan.Resources, asks.Resources...)
 	plan.Files = append(plan.Files, asks.Files...)
 	return nil
+}
+
+// unplanned names something that the step needs and the collectors were not asked for, or is empty.
+func (e *evaluator) unplanned(ctx context.Context, call *pack.Call) string {
+	wanted := snapshot.Plan{Needs: call.Rule.Needs}
+	if call.Rule.Asks.Path != nil && e.addAsks(ctx, call, &wanted) != nil {
+		return call.Rule.Asks.Path.String()
+	}
+	// A snapshot with no scope shows by itself which topics it has, but not which attributes.
+	return cmp.Or(e.input.Snapshot.Scope, &snapshot.Scope{Needs: wanted.Needs}).Lacks(&wanted)
 }

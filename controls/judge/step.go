@@ -19,9 +19,6 @@ import (
 // step runs one call, and returns with it the findings that failed or are unknown.
 func (t *trial) step(ctx context.Context, control string, call *pack.Call) (verdict.Step, []verdict.Finding) {
 	step := verdict.Step{Scenario: call.Scenario, Text: call.Text, Argument: call.Argument, Rule: call.Rule.Name, Status: verdict.NotApplicable}
-	if t.idle[call.Key()] || !t.facts.applies(ctx, call) {
-		return step, nil
-	}
 	var findings []verdict.Finding
 	answers := t.answers(ctx, control, call)
 	for _, subject := range slices.Sorted(maps.Keys(answers)) {
@@ -43,8 +40,20 @@ func (t *trial) step(ctx context.Context, control string, call *pack.Call) (verd
 	return step, findings
 }
 
-// answers holds at least one that is not an exclusion. What concerns the whole step has the control as its subject.
+// answers is empty if the step does not apply, and else holds at least one that is not an exclusion.
+// What concerns the whole step has the control as its subject.
 func (t *trial) answers(ctx context.Context, control string, call *pack.Call) map[string][]answer {
+	if t.idle[call.Key()] {
+		return nil
+	}
+	if t.later {
+		if lack := t.facts.unplanned(ctx, call); lack != "" {
+			return map[string][]answer{control: {unknown("the snapshot was taken without "+lack, "Run again, and judge that bundle.")}}
+		}
+	}
+	if !t.facts.applies(ctx, call) {
+		return nil
+	}
 	gaps := t.gaps(call)
 	answers, err := t.facts.ask(ctx, call)
 	if err != nil {

@@ -31,7 +31,7 @@ func (p *Program) Compiler(rule *Rule) *ast.Compiler {
 func (p *Pack) CompileSteps(rules []*Rule) (*Program, error) {
 	refs := map[string][]Ref{}
 	for _, rule := range rules {
-		refs[rule.folder] = append(refs[rule.folder], Ref{Path: rule.Path}, rule.Population, rule.Applies)
+		refs[rule.folder] = append(refs[rule.folder], Ref{Path: rule.Path}, rule.Population, rule.Applies, rule.Asks)
 	}
 	program := &Program{byFolder: map[string]*ast.Compiler{}}
 	var mu sync.Mutex

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -71,13 +72,20 @@ func (f field) blockType() reflect.Type {
 	return t.Elem()
 }
 
+// settable caches the tagged fields of each type, since a fleet has thousands of blocks and comments of one.
+var settable sync.Map
+
 func fieldsOf(target blockStruct) map[string]field {
 	value := reflect.ValueOf(target).Elem()
+	tagged, known := settable.Load(value.Type())
+	if !known {
+		tagged = slices.DeleteFunc(reflect.VisibleFields(value.Type()), func(f reflect.StructField) bool { return f.Tag.Get("hcl") == "" })
+		settable.Store(value.Type(), tagged)
+	}
 	fields := map[string]field{}
-	for _, f := range reflect.VisibleFields(value.Type()) {
-		if name, option, _ := strings.Cut(f.Tag.Get("hcl"), ","); name != "" {
-			fields[name] = field{value.FieldByIndex(f.Index), f.Tag, option == "required"}
-		}
+	for _, f := range tagged.([]reflect.StructField) {
+		name, option, _ := strings.Cut(f.Tag.Get("hcl"), ",")
+		fields[name] = field{value.FieldByIndex(f.Index), f.Tag, option == "required"}
 	}
 	return fields
 }

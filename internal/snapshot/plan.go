@@ -20,6 +20,44 @@ func (p *Plan) Wants(need string) bool {
 	return slices.ContainsFunc(p.Needs, func(n string) bool { return n == need || strings.HasPrefix(n, need+".") })
 }
 
+// Scope is the part of a plan that the snapshot records. Without it, an attribute that nobody asked for would look
+// as if it were not set, and a topic as if it had no occurrences.
+type Scope struct {
+	Needs      []string            `json:"needs"`
+	Attributes map[string][]string `json:"attributes"` // by resource type
+}
+
+// Scope is what a snapshot that is collected by this plan can speak of.
+func (p *Plan) Scope() *Scope {
+	attributes := map[string][]string{}
+	for _, ask := range p.Resources {
+		attributes[ask.Type] = append(attributes[ask.Type], ask.Attributes...)
+	}
+	for kind, paths := range attributes {
+		attributes[kind] = slices.Compact(append([]string{}, slices.Sorted(slices.Values(paths))...))
+	}
+	return &Scope{p.Needs, attributes}
+}
+
+// Lacks names something that the plan wants and the scope leaves out, or is empty.
+func (s *Scope) Lacks(p *Plan) string {
+	for _, need := range p.Needs {
+		if !(&Plan{Needs: s.Needs}).Wants(need) {
+			return need
+		}
+	}
+	for _, ask := range p.Resources {
+		recorded, known := s.Attributes[ask.Type]
+		if !known {
+			return ask.Type
+		}
+		if i := slices.IndexFunc(ask.Attributes, func(path string) bool { return !slices.Contains(recorded, path) }); i >= 0 {
+			return ask.Type + "." + ask.Attributes[i]
+		}
+	}
+	return ""
+}
+
 // QueryAsk is SQL that a person wrote. Only a count, a number or a time is kept of its result.
 type QueryAsk struct {
 	Source string `json:"source"`

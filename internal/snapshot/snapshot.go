@@ -20,6 +20,7 @@ type Snapshot struct {
 	Now       time.Time             `json:"now"`
 	AsOf      bool                  `json:"as_of"` // Now was given with --as-of
 	Config    *config.Config        `json:"config"`
+	Scope     *Scope                `json:"scope"`
 	History   History               `json:"history"`
 	Postgres  map[string]*Postgres  `json:"postgres"`
 	Terraform map[string]*Terraform `json:"terraform"`
