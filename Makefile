@@ -10,7 +10,7 @@ TEST  := go test -timeout 45m
 WITH_POSTGRES := .ci/with-postgres
 WITH_TOOLS    := .ci/with-postgres .ci/with-tools
 
-.PHONY: build install demo test test-all race lint bench docs dist clean
+.PHONY: build install demo test test-all race lint schemas bench docs dist clean
 
 build:
 	$(BUILD) -o bin/assay ./cmd/assay
@@ -36,13 +36,17 @@ race:
 	$(WITH_POSTGRES) $(TEST) -race ./cmd/assay -run 'TestFixtures/shop/sound|TestShards|TestCtrlC'
 
 lint: build
-	go vet -tags external ./...
-	.ci/with-tools golangci-lint run --build-tags external ./...
+	go vet -tags external,schemas ./...
+	.ci/with-tools golangci-lint run --build-tags external,schemas ./...
 	.ci/with-tools actionlint .github/workflows/*.yml docs/ci/github-*.yml
 	bin/assay lint
 
+# The official OSCAL and SARIF schemas are not ours to ship: name their folder in ASSAY_SCHEMAS.
+schemas:
+	$(TEST) -tags schemas -run OfficialSchemas ./evidence/report
+
 bench: build
-	PATH='$(CURDIR)/bin':$$PATH $(WITH_TOOLS) go test -tags external -timeout 3h -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./...
+	PATH='$(CURDIR)/bin':$$PATH MORE_TOOLS=checkov $(WITH_TOOLS) go test -tags external -timeout 3h -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./...
 
 docs:
 	go test ./cmd/assay -run TestReferenceIsCurrent -update
