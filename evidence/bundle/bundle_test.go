@@ -233,6 +233,22 @@ func TestOrigin(t *testing.T) {
 	}
 }
 
+func signedAs(t *testing.T, folder *et.Folder, statement string) (*bundle.Bundle, error) {
+	envelope, err := folder.Key.Sign("application/vnd.in-toto+json", []byte(statement))
+	require.NoError(t, err)
+	data := et.Pack(t, []et.Member{{Name: "a"}, {Name: bundle.EnvelopeFile, Data: envelope}})
+	return bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
+}
+
+func TestAStatementCanBeReadInOnlyOneWay(t *testing.T) {
+	const statement = `{"_type":"https://in-toto.io/Statement/v1","subject":[{"name":"a"}],"predicate":{%s"status":"pass"}}`
+	folder := et.NewFolder(t)
+	_, err := signedAs(t, folder, fmt.Sprintf(statement, ""))
+	require.NoError(t, err)
+	_, err = signedAs(t, folder, fmt.Sprintf(statement, `"status":"fail",`))
+	require.ErrorContains(t, err, "not an in-toto statement")
+}
+
 // Whatever a key's holder signs, a bundle that opens has just the members that its statement names.
 func FuzzStatement(f *testing.F) {
 	folder := et.NewFolder(f)
@@ -242,10 +258,7 @@ func FuzzStatement(f *testing.F) {
 			`],"predicateType":"urn:assay:run:v1","predicate":{"format":1,"sequence":2,"previous":"x","time":"2025-01-01T00:00:00Z"}}`)
 	}
 	f.Fuzz(func(t *testing.T, statement string) {
-		envelope, err := folder.Key.Sign("application/vnd.in-toto+json", []byte(statement))
-		require.NoError(t, err)
-		data := et.Pack(t, []et.Member{{Name: "a"}, {Name: bundle.EnvelopeFile, Data: envelope}})
-		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
+		b, err := signedAs(t, folder, statement)
 		if err != nil {
 			return
 		}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 
+	strictjson "github.com/go-json-experiment/json" // it refuses a name that stands twice, which programs read differently
 	"github.com/klauspost/compress/zip"
 
 	"assay/evidence/keys"
@@ -50,7 +51,7 @@ func open(r io.ReaderAt, size int64, unwrap func([]byte) (payload []byte, signer
 		return nil, err
 	}
 	b := &Bundle{Signer: signer, members: make(map[string]member, len(files))}
-	if err := json.Unmarshal(payload, &b.statement); err != nil || b.statement.Type != statementType {
+	if err := strictjson.Unmarshal(payload, &b.statement); err != nil || b.statement.Type != statementType {
 		return nil, errors.New("what is signed is not an in-toto statement")
 	}
 	delete(files, EnvelopeFile)

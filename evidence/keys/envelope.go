@@ -8,10 +8,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 
+	"github.com/go-json-experiment/json" // several times faster than encoding/json on one long string
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 )
 
@@ -74,8 +74,10 @@ func encode(payloadType string, payload, signature []byte) ([]byte, error) {
 // decode accepts only the very bytes that encode writes, so that nothing unsigned can ride in an envelope.
 func decode(payloadType string, envelope []byte) (payload, signature []byte, err error) {
 	var fields struct {
-		Payload    []byte
-		Signatures [1]struct{ Sig []byte }
+		Payload    []byte `json:"payload"`
+		Signatures [1]struct {
+			Sig []byte `json:"sig"`
+		} `json:"signatures"`
 	}
 	if json.Unmarshal(envelope, &fields) == nil {
 		payload, signature = fields.Payload, fields.Signatures[0].Sig
