@@ -55,7 +55,10 @@ memberships_approved(member, _) := _or_else(answers, "it is a member of no role"
 _membership(member, role) := verdict.pass(sprintf("its membership of %s is approved", [role])) if {
 	role in _approved(member, member.name, "member_of")
 } else := verdict.more(
-	verdict.fail("only approved memberships", sprintf("it is a member of %s", [role]), "Revoke it, or add it to member_of in the role's block."),
+	verdict.fail(
+		"only approved memberships", sprintf("it is a member of %s", [role]),
+		"Revoke it, or add it to member_of in the role's block.",
+	),
 	{"sql": sprintf("REVOKE %s FROM %s;", [_quoted(member, role), _quoted(member, member.name)])},
 )
 

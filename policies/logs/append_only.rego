@@ -69,8 +69,9 @@ _doubts(table) := {verdict.more(answer, {"part": about}) |
 	trails := _search(table.source, true).trails
 	doubts := {[node.about, sprintf("%s: %s", [_path(trail), node.why])] | some node, trail in trails}
 	some about in {doubt[0] | some doubt in doubts}
+	path := min({doubt[1] | some doubt in doubts; doubt[0] == about})
 	answer := verdict.unknown(
-		concat("", ["assay cannot bound what is done with another role's rights by ", min({doubt[1] | some doubt in doubts; doubt[0] == about})]),
+		concat("", ["assay cannot bound what is done with another role's rights by ", path]),
 		"Give it an owner who cannot alter the log, or a fixed body and search_path; or revoke it; or review it and waive this finding.",
 	)
 }

@@ -15,7 +15,8 @@ import (
 // views, unless it runs with its caller's rights. A dependency on no column in particular may be on the whole row.
 const grantsSQL = `WITH RECURSIVE named AS (
   SELECT c.oid, nspname || '.' || relname AS key, relkind, relowner, relacl,
-    relkind IN ('v', 'm') AND NOT coalesce((SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker'), false) AS lends
+    relkind IN ('v', 'm') AND NOT
+      coalesce((SELECT option_value::bool FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker'), false) AS lends
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
   WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't'
 ), edge(above, below, name) AS MATERIALIZED (
@@ -32,7 +33,8 @@ const grantsSQL = `WITH RECURSIVE named AS (
 SELECT key, pg_get_userbyid(relowner)::text, relkind = 'v' AND pg_relation_is_updatable(c.oid, true) = 0 OR relkind = 'm', shown.list,
   (SELECT json_agg(json_build_object('grantee', ` + rights.Grantee + `, 'column', name, 'write', privilege_type <> 'SELECT'))
    FROM (SELECT NULL::name, relacl UNION ALL
-     SELECT attname, attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) acl(name, list), aclexplode(acl.list) a
+     SELECT attname, attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) acl(name, list),
+       aclexplode(acl.list) a
    WHERE privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE', 'TRUNCATE'))
 FROM named c LEFT JOIN shown ON above = c.oid`
 

@@ -13,7 +13,8 @@ import (
 const tlsSQL = `SELECT json_build_object(
   'enforced', (SELECT min(name) FROM pg_settings WHERE name IN ('rds.force_ssl', 'require_secure_transport') AND setting IN ('on', '1')),
   'clear', ARRAY(SELECT DISTINCT usename FROM pg_stat_activity JOIN pg_stat_ssl USING (pid) JOIN pg_stat_gssapi USING (pid)
-    WHERE datname = current_database() AND NOT ssl AND NOT encrypted AND NOT (client_addr << '127.0.0.0/8' OR client_addr = '::1') ORDER BY 1)),
+    WHERE datname = current_database() AND NOT ssl AND NOT encrypted
+      AND NOT (client_addr << '127.0.0.0/8' OR client_addr = '::1') ORDER BY 1)),
   has_table_privilege('pg_hba_file_rules', 'SELECT') AND has_function_privilege('pg_hba_file_rules()', 'EXECUTE')`
 
 // A line's options, which may hold a password, are not read. A line that does not parse counts as letting anyone in.
@@ -22,12 +23,14 @@ const hostRulesSQL = `SELECT coalesce(json_agg(json_build_object('line', line_nu
   'reject', auth_method = 'reject',
   'matches', array_remove(ARRAY[CASE WHEN perhaps THEN 'database' END, streaming], NULL),
   'matches_all', CASE WHEN 'all' = ANY (user_name) THEN array_remove(ARRAY[CASE WHEN surely THEN 'database' END, streaming], NULL) END,
-  'loopback', address ~ '^127\.[0-9.]+$' AND netmask LIKE '255.%' OR address = '::1' AND netmask LIKE 'ffff:ffff:ffff:ffff:ffff:ffff:ffff:%'
+  'loopback', address ~ '^127\.[0-9.]+$' AND netmask LIKE '255.%'
+    OR address = '::1' AND netmask LIKE 'ffff:ffff:ffff:ffff:ffff:ffff:ffff:%'
     OR address IN ('localhost', 'samehost'),
   'families', CASE WHEN netmask LIKE '%:%' THEN '{6}' WHEN netmask IS NOT NULL THEN '{4}' ELSE '{4, 6}' END::int[],
   'anywhere', address = 'all' OR netmask IN ('0.0.0.0', '::')) ORDER BY place), '[]')
 FROM (SELECT *, row_number() OVER () AS place, database && ARRAY['all', current_database()::text] AS surely,
-    type IS NULL OR database && ARRAY['all', 'sameuser', 'samerole', 'samegroup', current_database()::text] OR database::text LIKE '%/%' AS perhaps,
+    type IS NULL OR database && ARRAY['all', 'sameuser', 'samerole', 'samegroup', current_database()::text]
+      OR database::text LIKE '%/%' AS perhaps,
     CASE WHEN 'replication' = ANY (database) THEN 'replication' END AS streaming
   FROM pg_hba_file_rules) r
 WHERE coalesce(type, 'host') IN ('host', 'hostnossl', 'hostnogssenc') AND (perhaps OR streaming IS NOT NULL)`

@@ -18,7 +18,8 @@ const chainSQL = `SELECT json_build_object('rows', count(*), 'chains', count(*) 
   'first_bad', min(place) FILTER (WHERE wrong AND NOT anchor OR unlinked))
 FROM (
   SELECT t."assay place" AS place, t."assay rank" <> t."assay place" AS tied, (%[1]s = %[2]s) IS NOT TRUE AS wrong,
-    t."assay place" = 1 AND %[1]s IS NOT NULL AND %[3]t AS anchor, t."assay place" > 1 AND chain.previous IS DISTINCT FROM t."assay lag" AS unlinked
+    t."assay place" = 1 AND %[1]s IS NOT NULL AND %[3]t AS anchor,
+      t."assay place" > 1 AND chain.previous IS DISTINCT FROM t."assay lag" AS unlinked
   FROM (SELECT t.*, lag(%[1]s) OVER w AS "assay lag", row_number() OVER w AS "assay place", rank() OVER w AS "assay rank"
     FROM %[5]s t WINDOW w AS (%[6]s)) t, LATERAL (SELECT %[4]s AS previous) chain
 ) links`

@@ -40,7 +40,8 @@ const pairSQL = `WITH side AS (
     count(*) FILTER (WHERE at BETWEEN %[3]s AND %[4]s OR at >= %[6]s) AS due, count(*) FILTER (WHERE at IS NULL) AS timeless
   FROM side WHERE at >= %[5]s OR at IS NULL GROUP BY key
 )
-SELECT json_build_object('since', %[3]s, 'keyless', coalesce(sum(due) FILTER (WHERE key IS NULL), 0), 'timeless', coalesce(sum(timeless), 0),
+SELECT json_build_object('since', %[3]s, 'keyless', coalesce(sum(due) FILTER (WHERE key IS NULL), 0),
+  'timeless', coalesce(sum(timeless), 0),
   'matched', count(key) FILTER (WHERE due > 0 AND records = 1 AND events = 1),
   'missing', count(key) FILTER (WHERE due > 0 AND events = 0), 'orphaned', count(key) FILTER (WHERE due > 0 AND records = 0),
   'doubled', count(key) FILTER (WHERE due > 0 AND records * events > 1))
@@ -49,7 +50,8 @@ FROM keys`
 func checkPair(ctx context.Context, db *catalog.Database, pair *config.Pair) *snapshot.PairCheck {
 	since, until, ahead := windowOf(db, pair.Span)
 	sql := fmt.Sprintf(pairSQL, session.Enclose(pair.Records), session.Enclose(pair.Events),
-		catalog.Timestamp(since), catalog.Timestamp(until), catalog.Timestamp(since.Add(-pair.Tolerance.Or(pairTolerance))), catalog.Timestamp(ahead))
+		catalog.Timestamp(since), catalog.Timestamp(until),
+		catalog.Timestamp(since.Add(-pair.Tolerance.Or(pairTolerance))), catalog.Timestamp(ahead))
 	check := &snapshot.PairCheck{}
 	check.Counts, check.Problem = measure[snapshot.PairCounts](ctx, db, "match the pair "+pair.Name, "", sql)
 	return check
@@ -63,7 +65,8 @@ const auditedSQL = `WITH changes AS (
   GROUP BY c.n, 1
 )
 SELECT json_build_object('since', %[8]s, 'changed', count(*) FILTER (WHERE NOT timeless), 'timeless', count(*) FILTER (WHERE timeless),
-  'unaudited', count(*) FILTER (WHERE NOT timeless AND events = 0), 'incomplete', count(*) FILTER (WHERE events > 0 AND whole IS NOT TRUE))
+  'unaudited', count(*) FILTER (WHERE NOT timeless AND events = 0),
+    'incomplete', count(*) FILTER (WHERE events > 0 AND whole IS NOT TRUE))
 FROM matched`
 
 func checkAudited(ctx context.Context, db *catalog.Database, relation *snapshot.Relation) *snapshot.AuditCheck {
@@ -74,7 +77,8 @@ func checkAudited(ctx context.Context, db *catalog.Database, relation *snapshot.
 	}
 	since, until, ahead := windowOf(db, audited.Span)
 	sql := fmt.Sprintf(auditedSQL, catalog.Expression(relation, audited.Key), clock.Instant(), catalog.Quoted(relation),
-		clock.Since(since), "("+clock.Before(until)+" OR "+clock.Since(ahead)+")", clock.SQL, session.Enclose(audited.Events), catalog.Timestamp(since),
+		clock.Since(since), "("+clock.Before(until)+" OR "+clock.Since(ahead)+")", clock.SQL,
+		session.Enclose(audited.Events), catalog.Timestamp(since),
 		fmt.Sprintf("interval '%.0f seconds'", audited.Tolerance.Or(auditTolerance).Seconds()))
 	check := &snapshot.AuditCheck{}
 	check.Counts, check.Problem = measure[snapshot.AuditCounts](ctx, db, "match changes with audit events", catalog.KeyOf(relation), sql)

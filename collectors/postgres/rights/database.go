@@ -14,7 +14,8 @@ const databaseSQL = `WITH power(kind, role, what, revoke) AS (
     AND (SELECT source FROM pg_settings WHERE name = 'session_replication_role') NOT IN ('database', 'user', 'database user')
   UNION ALL
   SELECT 'replica', coalesce(r.rolname, 'public'), 'a default setting',
-    concat('ALTER ROLE ', coalesce(quote_ident(r.rolname), 'ALL'), ' IN DATABASE ' || quote_ident(d.datname), ' RESET session_replication_role;')
+    concat('ALTER ROLE ', coalesce(quote_ident(r.rolname), 'ALL'), ' IN DATABASE ' || quote_ident(d.datname),
+      ' RESET session_replication_role;')
   FROM pg_db_role_setting s LEFT JOIN pg_roles r ON r.oid = s.setrole LEFT JOIN pg_database d ON d.oid = s.setdatabase
   WHERE coalesce(d.datname, current_database()) = current_database() AND s.setconfig::text ILIKE '%%session_replication_role=replica%%'
   UNION ALL
@@ -29,7 +30,8 @@ const databaseSQL = `WITH power(kind, role, what, revoke) AS (
   WHERE a.privilege_type NOT IN ('SELECT', 'REFERENCES', 'MAINTAIN') AND a.grantee NOT IN (SELECT oid FROM pg_roles WHERE rolsuper)
 )
 SELECT json_build_object('owner', pg_get_userbyid(datdba), 'quoted', quote_ident(datname), 'temporary', %[3]s, 'create', %[4]s,
-  'schemas', (SELECT json_object_agg(nspname, json_build_object('usage', %[5]s || pg_get_userbyid(nspowner), 'create', %[6]s || pg_get_userbyid(nspowner)))
+  'schemas', (SELECT json_object_agg(nspname, json_build_object('usage', %[5]s || pg_get_userbyid(nspowner),
+    'create', %[6]s || pg_get_userbyid(nspowner)))
     FROM pg_namespace WHERE nspname !~ '^pg_(toast|temp_)'),
   'replica', (SELECT json_agg(p ORDER BY p) FROM (SELECT role, what, revoke FROM power WHERE kind = 'replica') p),
   'server', (SELECT json_agg(p ORDER BY p) FROM (SELECT role, what, revoke FROM power WHERE kind = 'server') p))

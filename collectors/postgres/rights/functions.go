@@ -13,7 +13,8 @@ import (
 
 // The compiled functions of extensions and types are trusted like the built-in ones, unless they are definers.
 const functionsSQL = `SELECT p.oid, p.oid::regprocedure::text, proname, CASE prokind WHEN 'a' THEN 'sql' ELSE lanname END,
-  CASE WHEN prokind = 'a' THEN '' WHEN prosrc = '' THEN %s ELSE prosrc END, prosrc = '', prorettype = 'trigger'::regtype, coalesce(proconfig, '{}'),
+  CASE WHEN prokind = 'a' THEN '' WHEN prosrc = '' THEN %s ELSE prosrc END,
+    prosrc = '', prorettype = 'trigger'::regtype, coalesce(proconfig, '{}'),
   (SELECT json_agg(json_build_object('name', name, 'text', type IN ('text'::regtype, 'varchar'::regtype)) ORDER BY n)
     FROM unnest(coalesce(proallargtypes, proargtypes::oid[]), proargnames, proargmodes) WITH ORDINALITY a(type, name, mode, n)
     WHERE coalesce(mode, 'i') IN ('i', 'b')),
@@ -51,7 +52,8 @@ func (r *reading) readFunctions(ctx context.Context) *snapshot.Problem {
 	if problem != nil {
 		return problem
 	}
-	operators, problem := session.Structs[operatorRow](ctx, r.db.Session, session.Statement{Purpose: "list the operators", SQL: operatorsSQL})
+	operators, problem := session.Structs[operatorRow](ctx, r.db.Session,
+		session.Statement{Purpose: "list the operators", SQL: operatorsSQL})
 	r.Functions = map[string]*snapshot.Routine{}
 	for _, row := range rows {
 		r.Functions[row.Signature] = row.Facts
@@ -121,7 +123,8 @@ func (r *reading) bare(effects sqltext.Effects) []string {
 	if effects.BareCall {
 		kinds = append(kinds, "function")
 	}
-	if slices.ContainsFunc(effects.BareTables, func(name string) bool { return r.relations[name] != nil || strings.HasPrefix(name, "pg_") }) {
+	exists := func(name string) bool { return r.relations[name] != nil || strings.HasPrefix(name, "pg_") }
+	if slices.ContainsFunc(effects.BareTables, exists) {
 		kinds = append(kinds, "table")
 	}
 	if effects.BareType {

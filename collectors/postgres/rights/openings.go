@@ -10,8 +10,9 @@ import (
 
 // openings lists the ways in which a role other than the acting one can decide what an action does.
 func (r *reading) openings(a action) (found []snapshot.Opening) {
+	gainsNothing := func(role string) bool { return role == a.as || r.Roles[role] != nil && r.Roles[role].Superuser }
 	add := func(why string, roles ...string) {
-		roles = slices.DeleteFunc(sortedSet(roles), func(role string) bool { return !r.isOther(role, a.as) })
+		roles = slices.DeleteFunc(sortedSet(roles), gainsNothing)
 		if len(roles) > 0 {
 			found = append(found, snapshot.Opening{Roles: roles, Owner: a.as, Why: cmp.Or(a.function, a.Relation) + ": " + why})
 		}
@@ -37,7 +38,7 @@ func (r *reading) shadowing(bare []string, pathOf *snapshot.Routine) (roles []st
 	if bare == nil {
 		return nil
 	}
-	path := append(slices.Collect(maps.Keys(r.Database.Schemas)), "any other")
+	path := append(slices.Collect(maps.Keys(r.Database.Schemas)), "") // and one that is yet to be made
 	if pathOf != nil {
 		path = pathOf.SearchPath
 	}
@@ -57,9 +58,4 @@ func (r *reading) shadowing(bare []string, pathOf *snapshot.Routine) (roles []st
 // Temporary tables and types come first, unless the path names their schema.
 func endsInTemporary(path []string) bool {
 	return len(path) > 0 && slices.Index(path, "pg_temp") == len(path)-1
-}
-
-// isOther reports whether a role would gain anything by acting as another.
-func (r *reading) isOther(role, as string) bool {
-	return role != as && (r.Roles[role] == nil || !r.Roles[role].Superuser)
 }

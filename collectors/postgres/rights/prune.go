@@ -151,21 +151,18 @@ func (r *reading) exposed(links map[node][]link) []node {
 	return found
 }
 
+// isOpen leaves out the owner of the database, who can do as it likes anyway.
 func (r *reading) isOpen(v visit) bool {
-	other := func(role string) bool { return r.isOther(role, v.as) }
-	keeps := func(keeper snapshot.Power) bool { return other(keeper.Role) }
-	if function := r.Functions[v.key]; v.function {
-		return function != nil && (function.Opaque != "" || function.Replica || slices.ContainsFunc(function.Keepers, keeps) ||
-			function.Bare != nil && !r.isClosed(function.SearchPath, other))
+	a := action{Write: snapshot.Write{Relation: v.key, Operation: "INSERT"}, as: v.as}
+	if v.function {
+		function := r.Functions[v.key]
+		if function == nil || function.Replica {
+			return function != nil
+		}
+		a = r.calls(a, v.key)[0]
 	}
-	relation := r.Relations[v.key]
-	return relation != nil && (slices.ContainsFunc(relation.Keepers, keeps) || slices.ContainsFunc(relation.Grants["TRIGGER"], other))
-}
-
-// isClosed reports whether no other role can put an object on a search path, but for the owner of the database.
-func (r *reading) isClosed(path []string, other func(role string) bool) bool {
-	return endsInTemporary(path) && !slices.ContainsFunc(path[:len(path)-1], func(name string) bool {
-		schema, exists := r.Database.Schemas[name]
-		return !exists || slices.ContainsFunc(schema.Create, func(role string) bool { return role != "pg_database_owner" && other(role) })
-	})
+	others := func(opening snapshot.Opening) bool {
+		return !slices.Equal(opening.Roles, []string{"pg_database_owner"})
+	}
+	return slices.ContainsFunc(r.openings(a), others)
 }

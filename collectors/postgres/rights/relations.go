@@ -20,7 +20,8 @@ const relationsSQL = `WITH named AS (
   UNION ALL SELECT tableoid, oid, adrelid FROM pg_attrdef
   UNION ALL SELECT tableoid, oid, polrelid FROM pg_policy
   UNION ALL SELECT tableoid, oid, conrelid FROM pg_constraint WHERE contype = 'c'
-  UNION ALL SELECT k.tableoid, k.oid, attrelid FROM pg_constraint k JOIN pg_attribute ON atttypid = contypid WHERE k.oid >= 16384 AND contypid <> 0
+  UNION ALL SELECT k.tableoid, k.oid, attrelid FROM pg_constraint k JOIN pg_attribute ON atttypid = contypid
+    WHERE k.oid >= 16384 AND contypid <> 0
   UNION ALL SELECT tableoid, oid, tgrelid FROM pg_trigger WHERE tgqual IS NOT NULL
   UNION ALL SELECT 'pg_class'::regclass, indexrelid, indrelid FROM pg_index WHERE indexprs IS NOT NULL OR indpred IS NOT NULL
 ), uses AS (
@@ -35,12 +36,14 @@ const relationsSQL = `WITH named AS (
         OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey) AND attgenerated <> ''))
       ) acl(list), aclexplode(list) a WHERE a.privilege_type = 'UPDATE' AND event = 'UPDATE' ORDER BY 1)
   ) ORDER BY key, conname, event) AS list
-  FROM pg_constraint k JOIN named ON named.oid = conrelid, LATERAL (VALUES ('DELETE', confdeltype), ('UPDATE', confupdtype)) e(event, action)
+  FROM pg_constraint k JOIN named ON named.oid = conrelid,
+    LATERAL (VALUES ('DELETE', confdeltype), ('UPDATE', confupdtype)) e(event, action)
   WHERE contype = 'f' AND action IN ('c', 'n', 'd') AND EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgrelid = confrelid)
   GROUP BY 1
 ), refers AS (SELECT conrelid, array_agg(key) AS list FROM pg_constraint JOIN named ON named.oid = confrelid GROUP BY 1
 ), parents AS (SELECT inhrelid, array_agg(key) AS list FROM pg_inherits JOIN named ON named.oid = inhparent GROUP BY 1)
-SELECT c.oid, c.relname, json_build_object('quoted', format('%%I.%%I', nspname, relname), 'schema', nspname, 'owner', pg_get_userbyid(relowner),
+SELECT c.oid, c.relname, json_build_object('quoted', format('%%I.%%I', nspname, relname),
+  'schema', nspname, 'owner', pg_get_userbyid(relowner),
   'kind', CASE relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned' WHEN 'v' THEN 'view' WHEN 'm' THEN 'matview' ELSE 'foreign' END,
   'grants', %[2]s, 'grantable', %[3]s,
   'row_security', relrowsecurity, 'forced', relforcerowsecurity, 'partition', relispartition, 'refers', refers.list IS NOT NULL,
@@ -50,7 +53,8 @@ SELECT c.oid, c.relname, json_build_object('quoted', format('%%I.%%I', nspname, 
   'triggers', (SELECT json_agg(json_build_object('name', tgname, 'function', tgfoid::regprocedure::text, 'row', tgtype & 1 > 0,
       'fires', CASE tgenabled WHEN 'O' THEN 'origin' WHEN 'R' THEN 'replica' ELSE 'always' END,
       'timing', CASE WHEN tgtype & 2 > 0 THEN 'before' WHEN tgtype & 64 > 0 THEN 'instead' ELSE 'after' END,
-      'events', ARRAY(SELECT event FROM (VALUES (4, 'INSERT'), (16, 'UPDATE'), (8, 'DELETE'), (32, 'TRUNCATE')) e(bit, event) WHERE tgtype & bit > 0),
+      'events', ARRAY(SELECT event FROM (VALUES (4, 'INSERT'), (16, 'UPDATE'), (8, 'DELETE'), (32, 'TRUNCATE')) e(bit, event)
+        WHERE tgtype & bit > 0),
       'conditional', tgqual IS NOT NULL, 'cloned', tgparentid <> 0,
       'some_columns', cardinality(tgattr::int2[]) > 0 AND EXISTS (
         SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attnum <> ALL (tgattr::int2[]))

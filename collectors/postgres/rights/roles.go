@@ -41,6 +41,7 @@ func grants(condition string) string {
 	return `(SELECT json_object_agg(privilege_type, holders) FROM (
     SELECT a.privilege_type, array_agg(DISTINCT ` + Grantee + `) AS holders
     FROM (SELECT coalesce(c.relacl, acldefault('r', c.relowner)) UNION ALL
-      SELECT attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) acl(list), aclexplode(acl.list) a
+      SELECT attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) acl(list),
+        aclexplode(acl.list) a
     WHERE ` + condition + ` GROUP BY 1) g)`
 }

@@ -13,12 +13,14 @@ import (
 	"assay/internal/snapshot"
 )
 
-const limitsSQL = `SELECT pg_has_role('pg_read_all_stats', 'USAGE'), rolconnlimit = 1 AND NOT rolsuper FROM pg_roles WHERE rolname = session_user`
+const limitsSQL = `SELECT pg_has_role('pg_read_all_stats', 'USAGE'), rolconnlimit = 1 AND NOT rolsuper
+  FROM pg_roles WHERE rolname = session_user`
 
 // Diagnose says what the role cannot see. It tries each table, so that it and a run cannot disagree, and reads no row.
 func Diagnose(ctx context.Context, db *catalog.Database) []snapshot.Problem {
 	var seesStats, oneConnection bool
-	if problem := db.Row(ctx, session.Statement{Purpose: "read the role's limits", SQL: limitsSQL}, &seesStats, &oneConnection); problem != nil {
+	limits := session.Statement{Purpose: "read the role's limits", SQL: limitsSQL}
+	if problem := db.Row(ctx, limits, &seesStats, &oneConnection); problem != nil {
 		return []snapshot.Problem{*problem}
 	}
 	var problems []snapshot.Problem
@@ -29,7 +31,8 @@ func Diagnose(ctx context.Context, db *catalog.Database) []snapshot.Problem {
 	}
 	add(!seesStats, "it cannot see other sessions' transactions, which sealing logs and expiry-health need", "Grant it pg_read_all_stats.")
 	add(oneConnection, "it may connect only once, so a long read cannot be watched and is given up", "Raise its CONNECTION LIMIT.")
-	add(db.Facts.Server.Standby, "a standby shows neither unlogged tables nor the primary's transactions", "Read the primary where those matter.")
+	add(db.Facts.Server.Standby, "a standby shows neither unlogged tables nor the primary's transactions",
+		"Read the primary where those matter.")
 	for _, key := range slices.Sorted(maps.Keys(db.Facts.Relations)) {
 		relation := db.Facts.Relations[key]
 		if relation.ScannedWith != "" || relation.Unpopulated || relation.Declared != nil && relation.Declared.OutOfScope != "" {

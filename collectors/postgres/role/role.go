@@ -19,7 +19,8 @@ const powersSQL = `WITH RECURSIVE mine(oid) AS (
 ), held(role, power, object) AS (
   SELECT r.oid, power, NULL FROM mine JOIN pg_roles r USING (oid), LATERAL (VALUES
     (r.rolsuper, 'is a superuser'), (r.rolcreaterole, 'can create and grant roles'),
-    (r.rolname IN ('pg_write_all_data', 'pg_write_server_files', 'pg_execute_server_program'), 'is a predefined role that writes')) v(has, power)
+    (r.rolname IN ('pg_write_all_data', 'pg_write_server_files', 'pg_execute_server_program'),
+      'is a predefined role that writes')) v(has, power)
   WHERE has
   UNION ALL SELECT datdba, 'owns the database', datname::text FROM pg_database WHERE datname = current_database()
   UNION ALL SELECT nspowner, 'owns schemas', nspname FROM pg_namespace WHERE nspname !~ '^pg_(toast_)?temp_'
@@ -32,7 +33,8 @@ const powersSQL = `WITH RECURSIVE mine(oid) AS (
   UNION ALL SELECT role, power, c.oid::regclass::text FROM pg_class c, LATERAL (
     SELECT relowner, 'owns relations'
     UNION SELECT grantee, 'may write to relations' FROM (
-      SELECT relacl UNION ALL SELECT attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) a(acl), aclexplode(acl)
+      SELECT relacl UNION ALL SELECT attacl FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL AND NOT attisdropped) a(acl),
+        aclexplode(acl)
     WHERE privilege_type IN ('INSERT', 'UPDATE', 'DELETE', 'TRUNCATE', 'TRIGGER')) v(role, power)
   WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND relpersistence <> 't'
 )
@@ -85,7 +87,8 @@ func addDefiners(ctx context.Context, db *catalog.Database, facts *snapshot.Coll
 	}
 	if writing != nil {
 		facts.Powers = append(facts.Powers, snapshot.CollectorPower{
-			Role: db.Facts.Server.Role, Power: "may run functions that write with their owner's rights", Objects: len(writing), First: writing[0],
+			Role: db.Facts.Server.Role, Power: "may run functions that write with their owner's rights",
+			Objects: len(writing), First: writing[0],
 		})
 	}
 	return nil

@@ -90,7 +90,8 @@ func (h *hasher) survey(ctx context.Context) (hours []tally, clockless int64, pr
 	sql := fmt.Sprintf(`SELECT %s, n FROM (SELECT CASE WHEN %s %s THEN %s END, count(*) FROM %s GROUP BY 1) bins(h, n) ORDER BY 1`,
 		hourOf("h"), h.clock.Instant(), datable, h.bin(), h.from())
 	if h.indexed {
-		first := fmt.Sprintf("SELECT %s FROM %s WHERE %s %s", hourOf(h.clock.InstantOf("min("+h.clock.SQL+")")), h.from(), h.clock.SQL, datable)
+		first := fmt.Sprintf("SELECT %s FROM %s WHERE %s %s",
+			hourOf(h.clock.InstantOf("min("+h.clock.SQL+")")), h.from(), h.clock.SQL, datable)
 		sql = fmt.Sprintf(`WITH RECURSIVE step(h) AS ((%[1]s) UNION ALL SELECT (%[1]s AND %[2]s >= %[3]s) FROM step WHERE h IS NOT NULL)
 SELECT h, CASE WHEN h IS NULL THEN (SELECT count(*) FROM %[4]s WHERE %[2]s IS NULL OR %[2]s NOT %[5]s) ELSE 0 END FROM step ORDER BY 1`,
 			first, h.clock.SQL, h.start("step.h + 1"), h.from(), datable)

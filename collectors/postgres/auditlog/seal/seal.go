@@ -197,7 +197,8 @@ func (r *run) record(part string, b snapshot.Break) {
 
 // The start of another role's transaction shows only with pg_read_all_stats, and never on a standby.
 // A prepared transaction began some time before it was prepared.
-const openSQL = `SELECT NOT pg_is_in_recovery() AND pg_has_role('pg_read_all_stats', 'USAGE') AND current_setting('track_activities')::bool,
+const openSQL = `SELECT NOT pg_is_in_recovery() AND pg_has_role('pg_read_all_stats', 'USAGE')
+  AND current_setting('track_activities')::bool,
   least(now(), (SELECT min(prepared) - interval '1 hour' FROM pg_prepared_xacts WHERE database = current_database()),
     (SELECT min(xact_start) FROM pg_stat_activity
      WHERE datname = current_database() AND backend_type NOT IN ('autovacuum worker', 'walsender'))), now()`

@@ -180,12 +180,13 @@ func (e *Effects) call(name Name, arguments tokens) {
 	e.Calls = append(e.Calls, name)
 	e.BareCall = e.BareCall || name.Schema == "" && !token{word, name.Name}.is("values", "conflict", "exists", "as", "coalesce")
 	setting := arguments.at(0)
+	harmless := setting.kind == literal && arguments.at(1).is(",") && !strings.EqualFold(setting.text, "search_path")
 	switch {
 	case runsText.MatchString(name.Name):
 		e.Opaque = dynamic
 	case name.Name == "lo_export", name.Name == "pg_file_write", name.Schema == "cron":
 		e.doubt(definitions)
-	case name.Name == "set_config" && (setting.kind != literal || !arguments.at(1).is(",") || strings.EqualFold(setting.text, "search_path")):
+	case name.Name == "set_config" && !harmless:
 		e.doubt("it may change any setting")
 	}
 }
