@@ -148,8 +148,10 @@ func (e *Effects) doubt(reason string) { e.Opaque = cmp.Or(e.Opaque, reason) }
 
 func (e *Effects) names(ts tokens) {
 	returning := slices.ContainsFunc(ts, func(t token) bool { return t.is("returning") })
+	declaring := false
 	for i, t := range ts {
 		before := ts.at(i - 1)
+		declaring = t.is("declare") || declaring && !t.is("begin")
 		e.Replica = e.Replica || strings.Contains(strings.ToLower(t.text), "session_replication_role")
 		e.BareCall = e.BareCall || t.kind == symbol && strings.ContainsAny(t.text, "+-*/<>=~!@#%^&|?") && !t.is(":=")
 		if !t.isName() || before.is(".") {
@@ -169,7 +171,7 @@ func (e *Effects) names(ts tokens) {
 		case before.is("from", "join", "using", "table", "only"):
 			e.table(name)
 		}
-		e.BareType = e.BareType || name.Schema == "" && isBareType(ts, i)
+		e.BareType = e.BareType || name.Schema == "" && isBareType(ts, i, declaring)
 	}
 }
 
@@ -192,18 +194,11 @@ func (e *Effects) call(name Name, arguments tokens) {
 }
 
 // isBareType reports whether a name is that of a type, in a cast or a declaration, and not one of the grammar's own.
-func isBareType(ts tokens, i int) bool {
+func isBareType(ts tokens, i int, declaring bool) bool {
 	if ts[i].is("bigint", "boolean", "char", "character", "decimal", "double", "float", "int", "integer", "interval", "numeric",
 		"real", "smallint", "time", "timestamp", "varchar") {
 		return false
 	}
-	declared := ts.at(i-1).isName() && ts.at(i-2).is("declare", ";") && isDeclaration(ts, i)
+	declared := declaring && ts.at(i-1).isName() && ts.at(i-2).is("declare", ";")
 	return declared || ts.at(i-1).is("::", "constant") || ts.at(i-1).is("as") && ts.at(i+1).is(")")
-}
-
-func isDeclaration(ts tokens, i int) bool {
-	for i >= 0 && !ts[i].is("declare", "begin") {
-		i--
-	}
-	return ts.at(i).is("declare")
 }

@@ -136,6 +136,16 @@ func TestSteer(t *testing.T) {
 	}
 }
 
+func TestBareType(t *testing.T) {
+	for text, want := range map[string]bool{
+		`DECLARE a int; b text; BEGIN END`:                      true,
+		`DECLARE a pg_catalog.text; BEGIN NULL; PERFORM a; END`: false,
+		`SELECT a::uuid`: true,
+	} {
+		assert.Equal(t, want, Scan(text).BareType, text)
+	}
+}
+
 func TestBase(t *testing.T) {
 	base, _ := Base(` SELECT (SELECT 1 FROM s.other), a IS DISTINCT FROM b AS d FROM ONLY s.log l WHERE EXISTS (SELECT FROM s.third)`)
 	assert.Equal(t, Name{"s", "log"}, base)
