@@ -14,7 +14,6 @@ import (
 	"assay/collectors/terraform"
 	"assay/controls/judge"
 	"assay/internal/snapshot"
-	"assay/internal/verdict"
 )
 
 // Ten resources, seven of them stores. LINK is how a bucket's companions name it, and PERIODS how many periods differ.
@@ -102,7 +101,7 @@ func judgeEstate(b *testing.B, shape estateShape, resources int) (collecting, ju
 	judged := processTime(b)
 	require.NoError(b, err)
 	for _, control := range results.Controls {
-		require.Contains(b, []verdict.Status{verdict.Pass, verdict.Fail}, control.Status, control.ID)
+		require.GreaterOrEqual(b, len(control.Findings)+len(control.Steps[0].Examined), resources*7/10, control.ID)
 	}
 	return collected - start, judged - collected
 }

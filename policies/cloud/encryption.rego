@@ -46,7 +46,11 @@ _key(store, link, reading) := {
 	is_string(store.values[reading.filled])
 	contains(tf.text(link), ":key/")
 	count(tf.targets(store, link, stores.specs[store.type].key_type)) == 0
-} else := link
+} else := link if is_string(link)
+
+else := link if link["$unknown"]
+
+else := tf.marker("its key is not a text")
 
 # "none" stands for a copy that lacks a key.
 _keyed(store) := false if "none" in keys(store)

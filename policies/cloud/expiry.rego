@@ -67,11 +67,21 @@ _lifetime(store, reading, found) := {"least": seconds, "most": seconds, "atteste
 	seconds := spans.shortest(store.attested)
 } else := _until(found, tf.value(store.values, reading.since)) if reading.since
 
-else := {"least": seconds, "most": seconds} if {
-	seconds := spans.seconds(found, object.get(reading, "unit", "days")) + _added(store, reading)
-} else := {"least": least, "most": spans.forever, "doubt": spans.doubt(settings.read(store, reading.plus)[0])} if {
+else := {"least": seconds, "most": seconds} if seconds := _seconds(store, reading, found)
+
+else := {"least": least, "most": spans.forever, "doubt": spans.doubt(settings.read(store, reading.plus)[0])} if {
 	least := spans.seconds(found, object.get(reading, "unit", "days"))
-} else := {"least": 0, "most": spans.forever, "doubt": spans.doubt(found)}
+} else := {"least": 0, "most": _at_most(store, reading), "doubt": spans.doubt(found)}
+
+_seconds(store, reading, found) := spans.seconds(found, object.get(reading, "unit", "days")) + _added(store, reading)
+
+# A reading that may or may not apply keeps data no longer than if it did.
+_at_most(store, reading) := max(array.concat([0], known)) if {
+	reading.when
+	values := _read(store, object.remove(reading, ["when"]))
+	known := [_seconds(store, reading, found) | some found in values]
+	count(known) == count(values)
+} else := spans.forever
 
 _added(store, reading) := 0 if not reading.plus
 

@@ -10,7 +10,10 @@ else := doubt if doubt := [truth | some truth in _truths(store, text, service); 
 
 else := false
 
-_truths(store, text, service) := {_denies(store, statement, service) | some statement in tf.list(tf.document(text), "Statement")}
+_truths(store, text, service) := {_denies(store, statement, service) |
+	some statement in tf.list(tf.document(text), "Statement")
+	is_object(statement)
+}
 
 _denies(store, statement, service) := _covers(store, tf.list(statement, "Resource"), service) if {
 	statement.Effect == "Deny"
