@@ -193,6 +193,7 @@ func TestDownloadedModules(t *testing.T) {
 }
 
 func TestProblems(t *testing.T) {
+	flat := strings.Replace(rawState, `"attributes"`, `"attributes_flat"`, 1)
 	for want, c := range map[string]struct {
 		files    files
 		settings string
@@ -211,7 +212,7 @@ func TestProblems(t *testing.T) {
 		"vars sets w, which no root":            {files{"a.tf": probe}, `vars = { w = 1 }`, snapshot.Partial},
 		"Terragrunt gives these modules":        {files{"a.tf": probe, "prod/terragrunt.hcl": ""}, "", snapshot.Partial},
 		"Terraform Stacks gives these":          {files{"m/a.tf": probe, "prod.tfdeploy.hcl": ""}, "", snapshot.Partial},
-		"s.json lacks the attributes":           {files{"s.json": strings.Replace(rawState, `"attributes"`, `"attributes_flat"`, 1)}, `path = "s.json"`, snapshot.Failed},
+		"s.json lacks the attributes":           {files{"s.json": flat}, `path = "s.json"`, snapshot.Failed},
 		"lost.json cannot be read":              {files{"a.tf": probe}, `state = "lost.json"`, snapshot.Partial},
 		"A state belongs to one root module":    {files{"a/a.tf": probe, "b/b.tf": probe, "s.json": rawState}, `state = "s.json"`, snapshot.Partial},
 		"p.json is a plan, not a state":         {files{"a.tf": probe, "p.json": plan}, `state = "p.json"`, snapshot.Partial},

@@ -207,7 +207,8 @@ func (o opentofu) compare(t *testing.T, dir, path string) *snapshot.Terraform {
 		o.untyped, o.sets = late && path == ".", makesSet.MatchString(o.written[id])
 		agreed := o.agrees(map[string]any{"input": claimed}, map[string]any{"input": actual["input"]}) ||
 			o.planned[id] != nil && o.agrees(claimed, o.planned[id])
-		assert.True(t, agreed, "%s in %s: %s\nassay:    %s\nOpenTofu: %s", id, path, o.written[id], asJSON(t, claimed), asJSON(t, actual["input"]))
+		assert.True(t, agreed, "%s in %s: %s\nassay:    %s\nOpenTofu: %s",
+			id, path, o.written[id], asJSON(t, claimed), asJSON(t, actual["input"]))
 		if reflect.DeepEqual(o.planned[id], actual["input"]) && !late {
 			if planKnows++; !strings.Contains(asJSON(t, claimed), "$unknown") {
 				bothKnow++

@@ -17,12 +17,8 @@ type change struct {
 }
 
 type configuration struct {
-	Providers map[string]struct {
-		Alias       string         `json:"alias"`
-		Module      string         `json:"module_address"`
-		Expressions map[string]any `json:"expressions"`
-	} `json:"provider_config"`
-	Root moduleConfig `json:"root_module"`
+	Providers map[string]*providerConfig `json:"provider_config"`
+	Root      moduleConfig               `json:"root_module"`
 }
 
 type moduleConfig struct {

@@ -2,8 +2,10 @@ package export
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,6 +43,15 @@ func (p place) step(name string) place {
 		inner.sensitive = true
 	}
 	return inner
+}
+
+// names lists the attributes of an object. Those that are unknown stand only in that mirror.
+func (p place) names() []string {
+	values, _ := p.value.(map[string]any)
+	unknown, _ := p.unknown.(map[string]any)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(values)), maps.Keys(unknown))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (r *reader) convert(i *instance, p place, selected fact.Selection) cty.Value {
@@ -93,25 +104,22 @@ func (r *reader) object(i *instance, p place, selected fact.Selection) cty.Value
 	attributes := map[string]cty.Value{}
 	block, described := p.written.(map[string]any)
 	described = described && !isExpression(block)
-	for _, mirror := range []any{p.value, p.unknown} {
-		names, _ := mirror.(map[string]any)
-		for name := range names {
-			if _, done := attributes[name]; done || !selected.Needs(name) {
-				continue
-			}
-			inner := p.step(name)
-			if described {
-				inner.written = block[name]
-			}
-			if expression, ok := inner.written.(map[string]any); ok && len(expression) == 0 {
-				inner.written = opaque // such as a call of uuid(); it must not be taken for an empty block
-			}
-			switch {
-			case inner.unknown == true && described && inner.written == nil && providerFills(i.Type, name, inner):
-			case inner.unknown != true && isEmpty(inner):
-			default:
-				attributes[name] = r.convert(i, inner, selected.Within(name))
-			}
+	for _, name := range p.names() {
+		if !selected.Needs(name) {
+			continue
+		}
+		inner := p.step(name)
+		if described {
+			inner.written = block[name]
+		}
+		if expression, ok := inner.written.(map[string]any); ok && len(expression) == 0 {
+			inner.written = opaque // such as a call of uuid(); it must not be taken for an empty block
+		}
+		switch {
+		case inner.unknown == true && described && inner.written == nil && providerFills(i.Type, name, inner):
+		case inner.unknown != true && isEmpty(inner):
+		default:
+			attributes[name] = r.convert(i, inner, selected.Within(name))
 		}
 	}
 	return cty.ObjectVal(attributes)
@@ -142,8 +150,7 @@ func isEmpty(p place) bool {
 	case []any:
 		return len(value) == 0
 	case map[string]any:
-		unknown, _ := p.unknown.(map[string]any)
-		return len(value)+len(unknown) == 0
+		return len(p.names()) == 0
 	}
 	return p.value == nil || p.value == ""
 }
