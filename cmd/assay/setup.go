@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,7 +45,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what the collector's role cannot see, and what it could change",
-		Long:  "Say what the collector's role cannot see, and what it could change.\n\nExits 1 if it could write, and 3 if it cannot see everything.",
+		Long:  "Say what the collector's role cannot see, and what it could change.\n\nExits 1 if it could write, and 3 if it cannot see everything or might write.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := file.load()
@@ -70,13 +72,12 @@ func examine(cmd *cobra.Command, cfg *config.Config, source *config.Postgres) ve
 	ui := startProgress(cmd.ErrOrStderr())
 	heading := "not reached"
 	var blind []snapshot.Problem
-	var powers []snapshot.CollectorPower
+	collector := &snapshot.Collector{}
 	problems := withCatalog(cmd.Context(), newJob(cfg, time.Time{}, ui), source, func(db *catalog.Database) {
-		heading = fmt.Sprintf("PostgreSQL %d at %s as %s, with %d relations", db.Facts.Server.Version/10000, db.Facts.Source.Identity, db.Facts.Server.Role, len(db.Facts.Relations))
+		heading = fmt.Sprintf("PostgreSQL %d at %s as %s, with %d relations",
+			db.Facts.Server.Version/10000, db.Facts.Source.Identity, db.Facts.Server.Role, len(db.Facts.Relations))
 		blind = role.Diagnose(cmd.Context(), db)
-		if collector := role.Collect(cmd.Context(), db); collector != nil {
-			powers = collector.Powers
-		}
+		collector = cmp.Or(role.Collect(cmd.Context(), db), collector)
 	})
 	ui.stop()
 	cmd.Printf("%s: %s\n", printable(source.Name), printable(heading))
@@ -85,8 +86,16 @@ func examine(cmd *cobra.Command, cfg *config.Config, source *config.Postgres) ve
 		cmd.Printf("  cannot see: %s\n              %s\n", printable(problem.Cause), problem.Remedy)
 		status = verdict.Unknown
 	}
-	for _, power := range powers {
-		cmd.Printf("  could write: %s\n", printable(strings.TrimSuffix(fmt.Sprintf("%s %s, such as %s", power.Role, power.Power, power.First), ", such as ")))
+	for _, function := range slices.Sorted(maps.Keys(collector.Unbounded)) {
+		cmd.Printf("  might write: %s\n", printable(function+": "+collector.Unbounded[function]))
+		status = verdict.Unknown
+	}
+	for _, power := range collector.Powers {
+		text := power.Role + " " + power.Power
+		if power.First != "" {
+			text += ", such as " + power.First
+		}
+		cmd.Printf("  could write: %s\n", printable(text))
 		status = verdict.Fail
 	}
 	switch status {

@@ -87,6 +87,11 @@ func TestGrantsAndDoctor(t *testing.T) {
 	assert.Equal(t, verdict.Pass, w.control("collector-read-only").Status)
 	assert.Equal(t, 2, w.assay("grants", "--role", "a$$b").exit)
 
+	require.NoError(t, server.Exec(`CREATE FUNCTION run(code text) RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN EXECUTE code; END'`))
+	unbounded := doctor()
+	assert.Equal(t, 3, unbounded.exit)
+	assert.Contains(t, unbounded.stdout, "might write: public.run(text)")
+
 	for _, power := range []string{
 		"GRANT UPDATE (email) ON users TO assay", "GRANT TRUNCATE ON users TO PUBLIC", "ALTER TABLE countries OWNER TO assay",
 		"ALTER ROLE assay NOINHERIT; GRANT app TO assay; GRANT DELETE ON visits_rest TO app", "GRANT pg_write_all_data TO assay",
