@@ -22,9 +22,9 @@ func gatherCopies(g *gathering, snap *snapshot.Snapshot) {
 	gather(g, "commands", cfg.Commands, &snap.Commands, copyCollector(command.Store))
 }
 
-func copyCollector[C any](describe func(*collectors.Job, *C) copies.Store) func(context.Context, *collectors.Job, *C) *snapshot.Copy {
+func copyCollector[C any](describe func(*C) copies.Store) func(context.Context, *collectors.Job, *C) *snapshot.Copy {
 	return func(ctx context.Context, job *collectors.Job, block *C) *snapshot.Copy {
-		return copies.Collect(ctx, job, describe(job, block))
+		return copies.Collect(ctx, job, describe(block))
 	}
 }
 
@@ -32,17 +32,17 @@ func copyCollector[C any](describe func(*collectors.Job, *C) copies.Store) func(
 func locateInCopies(ctx context.Context, job *collectors.Job, person subjects.Person) (sightings []subjects.Sighting) {
 	cfg := job.Config
 	for _, store := range slices.Concat(
-		describeAll(job, cfg.Buckets, bucket.Store), describeAll(job, cfg.Caches, cache.Store),
-		describeAll(job, cfg.Indexes, index.Store), describeAll(job, cfg.Commands, command.Store),
+		describeAll(cfg.Buckets, bucket.Store), describeAll(cfg.Caches, cache.Store),
+		describeAll(cfg.Indexes, index.Store), describeAll(cfg.Commands, command.Store),
 	) {
 		sightings = append(sightings, copies.Locate(ctx, job, store, person)...)
 	}
 	return sightings
 }
 
-func describeAll[C any](job *collectors.Job, blocks map[string]*C, describe func(*collectors.Job, *C) copies.Store) (stores []copies.Store) {
+func describeAll[C any](blocks map[string]*C, describe func(*C) copies.Store) (stores []copies.Store) {
 	for _, block := range blocks {
-		stores = append(stores, describe(job, block))
+		stores = append(stores, describe(block))
 	}
 	return stores
 }

@@ -84,7 +84,9 @@ func checkLocate(cfg *config.Config, given, kind string) error {
 func isNumber(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
 // locate takes SUBJECT for an identifier too, unless it is a plain number, which all sorts of text would match.
-func locate(ctx context.Context, job *collectors.Job, given, kind string, identifiers []string) (subjects.Person, []subjects.Sighting) {
+func locate(
+	ctx context.Context, job *collectors.Job, given, kind string, identifiers []string,
+) (subjects.Person, []subjects.Sighting) {
 	person := subjects.Person{Identifiers: identifiers}
 	if !isNumber(given) {
 		person.Identifiers = append(person.Identifiers, given)

@@ -5,28 +5,21 @@ package bucket
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
-	"assay/collectors"
 	"assay/collectors/copies"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
 // Store describes a bucket to package copies.
-func Store(job *collectors.Job, bucket *config.Bucket) copies.Store {
-	var rows []*config.Rows
-	if job.Plan.Wants("buckets.orphans") {
-		rows = slices.Collect(maps.Values(bucket.Rows))
-	}
+func Store(bucket *config.Bucket) copies.Store {
 	return copies.Store{
-		Store: &bucket.Store, Names: bucket.Names, Key: "buckets", Wanted: len(rows) > 0,
-		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem { return read(ctx, s, bucket, rows) },
+		Store: &bucket.Store, Names: bucket.Names, Key: "buckets", HasRows: len(bucket.Rows) > 0,
+		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem { return read(ctx, s, bucket) },
 	}
 }
 
-func read(ctx context.Context, s *copies.Survey, bucket *config.Bucket, rows []*config.Rows) *snapshot.Problem {
+func read(ctx context.Context, s *copies.Survey, bucket *config.Bucket) *snapshot.Problem {
 	l, problem := newLister(bucket)
 	if problem != nil {
 		return problem
@@ -34,8 +27,10 @@ func read(ctx context.Context, s *copies.Survey, bucket *config.Bucket, rows []*
 	defer l.http.CloseIdleConnections()
 	s.Facts.Source.Identity = l.signer.EndpointURL().Host + "/" + l.bucket + "/" + bucket.Prefix
 	var comparisons []*comparison
-	for _, block := range rows {
-		comparisons = append(comparisons, compare(ctx, s.Job, block))
+	if s.WantsOrphans {
+		for _, block := range bucket.Rows {
+			comparisons = append(comparisons, compare(ctx, s.Job, block))
+		}
 	}
 	problem = l.versions(ctx, bucket.Prefix, func(item copies.Item) bool {
 		s.Add(item)

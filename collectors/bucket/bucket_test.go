@@ -54,7 +54,7 @@ func collect(t testing.TB, rest string, list http.HandlerFunc) *snapshot.Copy {
 		Config: cfg, Now: time.Now(), Progress: func(string, ...any) {},
 		Plan: snapshot.Plan{Needs: []string{"buckets.erasure", "buckets.expiry", "buckets.orphans"}},
 	}
-	return copies.Collect(t.Context(), job, Store(job, cfg.Buckets["store"]))
+	return copies.Collect(t.Context(), job, Store(cfg.Buckets["store"]))
 }
 
 func TestGooglesFormOfAListingAndARequestToSlowDown(t *testing.T) {

@@ -72,7 +72,9 @@ func newLister(bucket *config.Bucket) (*lister, *snapshot.Problem) {
 			Cause: "there are no credentials", Remedy: "Give access_key and secret_key, the AWS CLI's variables, or instance_role = true.",
 		}
 	} else if err != nil {
-		return nil, &snapshot.Problem{Cause: "the endpoint is not valid", Remedy: "Write a scheme and a host alone: https://s3.example.com."}
+		return nil, &snapshot.Problem{
+			Cause: "the endpoint is not valid", Remedy: "Write a scheme and a host alone: https://s3.example.com.",
+		}
 	}
 	client := copies.NewHTTPClient(nil)
 	client.Timeout = pageTimeout
@@ -124,7 +126,9 @@ func (l *lister) pages(ctx context.Context, question url.Values, visit func(*pag
 		}
 		next := p.markers()
 		if maps.Copy(next, question); len(next) == len(question) || next.Encode() == query.Encode() {
-			return &snapshot.Problem{Cause: "the listing was cut short, and the server does not say where it goes on", Remedy: "Check the server."}
+			return &snapshot.Problem{
+				Cause: "the listing was cut short, and the server does not say where it goes on", Remedy: "Check the server.",
+			}
 		}
 		query = next
 	}
@@ -150,7 +154,9 @@ func (l *lister) fetch(ctx context.Context, query url.Values) (*page, *snapshot.
 		passing := !refused || refusal.StatusCode == http.StatusTooManyRequests || refusal.StatusCode >= http.StatusInternalServerError
 		switch {
 		case errors.Is(err, errNoListing):
-			return nil, &snapshot.Problem{Cause: err.Error(), Remedy: "Check the endpoint. It must list object versions and multipart uploads."}
+			return nil, &snapshot.Problem{
+				Cause: err.Error(), Remedy: "Check the endpoint. It must list object versions and multipart uploads.",
+			}
 		case passing && try < attempts && ctx.Err() == nil:
 			time.Sleep(time.Duration(try*try) * 100 * time.Millisecond)
 		case refused:
@@ -214,8 +220,9 @@ func (p *page) unescape() (err error) {
 var errorCode = regexp.MustCompile(`^[A-Za-z]{1,50}$`)
 
 func explain(refusal minio.ErrorResponse) *snapshot.Problem {
+	status := fmt.Sprintf("HTTP %d %s", refusal.StatusCode, errorCode.FindString(refusal.Code))
 	return &snapshot.Problem{
-		Cause: strings.TrimSpace(fmt.Sprintf("the listing was refused: HTTP %d %s", refusal.StatusCode, errorCode.FindString(refusal.Code))),
+		Cause: "the listing was refused: " + strings.TrimSpace(status),
 		Remedy: "Check the bucket's name, the region and the credentials, " +
 			"which need s3:ListBucketVersions and s3:ListBucketMultipartUploads.",
 	}

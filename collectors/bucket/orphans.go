@@ -110,7 +110,9 @@ func (c *comparison) countRows(ctx context.Context, counts func(name digest, set
 			return err
 		})
 		if problem == nil && misshapen {
-			return &snapshot.Problem{Cause: "the query has the wrong columns", Remedy: "Select the object's name, and optionally the row's time."}
+			return &snapshot.Problem{
+				Cause: "the query has the wrong columns", Remedy: "Select the object's name, and optionally the row's time.",
+			}
 		}
 		return problem
 	})

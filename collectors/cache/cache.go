@@ -16,7 +16,6 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
-	"assay/collectors"
 	"assay/collectors/copies"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -32,7 +31,7 @@ const (
 var silence = sync.OnceFunc(logging.Disable)
 
 // Store describes a cache to package copies.
-func Store(_ *collectors.Job, cache *config.Cache) copies.Store {
+func Store(cache *config.Cache) copies.Store {
 	return copies.Store{
 		Store: &cache.Store, Names: cache.Names, Key: "redis",
 		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem {
@@ -74,7 +73,8 @@ func read(ctx context.Context, s *copies.Survey, options redis.Options) error {
 		if err != nil {
 			return err
 		}
-		if s.Facts.Source.Identity = options.Addr; options.Password != "" { // else the name may be a misplaced password
+		s.Facts.Source.Identity = options.Addr
+		if options.Password != "" { // else the name may be a misplaced password
 			s.Facts.Source.Reader = options.Username
 		}
 		if info["cluster_enabled"] == "1" {
@@ -96,7 +96,9 @@ func connect(options redis.Options, use func(*redis.Conn) error) error {
 func infoOf(ctx context.Context, conn *redis.Conn) (map[string]string, error) {
 	text, err := conn.Info(ctx).Result()
 	if err == nil && !strings.Contains(text, "# Keyspace") {
-		err = &snapshot.Problem{Cause: "the server lists no databases", Remedy: "Give the address of Redis itself, not of a sentinel or a proxy."}
+		err = &snapshot.Problem{
+			Cause: "the server lists no databases", Remedy: "Give the address of Redis itself, not of a sentinel or a proxy.",
+		}
 	}
 	info := map[string]string{}
 	for line := range strings.Lines(text) {
@@ -114,7 +116,9 @@ func readServer(ctx context.Context, s *copies.Survey, conn *redis.Conn) error {
 		return err
 	}
 	if info["role"] != "master" && info["master_link_status"] != "up" {
-		return &snapshot.Problem{Cause: "this replica has lost its primary, so keys may be missing", Remedy: "Let it catch up, or read the primary."}
+		return &snapshot.Problem{
+			Cause: "this replica has lost its primary, so keys may be missing", Remedy: "Let it catch up, or read the primary.",
+		}
 	}
 	selected := 0
 	for name := range info {
@@ -123,9 +127,10 @@ func readServer(ctx context.Context, s *copies.Survey, conn *redis.Conn) error {
 			continue
 		}
 		if number, _ := strconv.Atoi(found[1]); number != selected {
-			if selected, err = number, conn.Select(ctx, number).Err(); err != nil {
+			if err := conn.Select(ctx, number).Err(); err != nil {
 				return err
 			}
+			selected = number
 		}
 		if err := scan(ctx, s, conn); err != nil {
 			return err

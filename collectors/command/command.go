@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"assay/collectors"
 	"assay/collectors/copies"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -23,7 +22,7 @@ import (
 const maxOutput = 16 << 20
 
 // Store describes a command to package copies.
-func Store(_ *collectors.Job, command *config.Command) copies.Store {
+func Store(command *config.Command) copies.Store {
 	return copies.Store{
 		Store: &command.Store, Key: "commands", Kinds: command.Subjects,
 		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem {
@@ -49,11 +48,14 @@ func run(ctx context.Context, cfg *config.Config, command *config.Command, input
 	}
 	output := &capped{overflow: stop}
 	cmd := exec.CommandContext(ctx, program, command.Run[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.WaitDelay = cfg.Dir, environment(command.PassEnv), bytes.NewReader(input), output, time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = cfg.Dir, environment(command.PassEnv), time.Second
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(input), output
 	stopWithChildren(cmd)
 	err := cmd.Run()
 	if output.full {
-		return nil, &snapshot.Problem{Cause: fmt.Sprintf("the command printed more than %d MiB", maxOutput>>20), Remedy: "Print only the facts."}
+		return nil, &snapshot.Problem{
+			Cause: fmt.Sprintf("the command printed more than %d MiB", maxOutput>>20), Remedy: "Print only the facts.",
+		}
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, &snapshot.Problem{

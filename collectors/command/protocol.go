@@ -59,7 +59,9 @@ func questionOf(s *copies.Survey) []byte {
 }
 
 func wrong(format string, args ...any) *snapshot.Problem {
-	return &snapshot.Problem{Cause: "the command's answer " + fmt.Sprintf(format, args...), Remedy: "See docs/copies.md for what it must print."}
+	return &snapshot.Problem{
+		Cause: "the command's answer " + fmt.Sprintf(format, args...), Remedy: "See docs/copies.md for what it must print.",
+	}
 }
 
 func record(s *copies.Survey, command *config.Command, output []byte) *snapshot.Problem {

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"net"
 	"net/http"
-	"os"
 	"syscall"
 
 	"assay/internal/config"
 	"assay/internal/snapshot"
+	"assay/internal/textfile"
 )
+
+const maxCAFile = 16 << 20
 
 // Secrets gives the texts of secret settings, each "" if it is absent.
 func Secrets(secrets ...config.Secret) ([]string, *snapshot.Problem) {
@@ -31,7 +33,7 @@ func Roots(cfg *config.Config, file string) (*x509.CertPool, *snapshot.Problem) 
 		return nil, nil
 	}
 	roots := x509.NewCertPool()
-	if text, err := os.ReadFile(cfg.Path(file)); err != nil || !roots.AppendCertsFromPEM(text) {
+	if text, err := textfile.Read(cfg.Path(file), maxCAFile); err != nil || !roots.AppendCertsFromPEM(text) {
 		return nil, &snapshot.Problem{Cause: file + " cannot be read, or holds no certificate", Remedy: "Name a PEM file in ca_file."}
 	}
 	return roots, nil
@@ -41,7 +43,10 @@ func Roots(cfg *config.Config, file string) (*x509.CertPool, *snapshot.Problem) 
 func NewHTTPClient(roots *x509.CertPool) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 }
 
 // Unreachable rewords a client's error, whose own text may quote a password, a URL or an item's name.
@@ -50,7 +55,9 @@ func Unreachable(err error) *snapshot.Problem {
 		Cause: "the connection failed, or the answer was not understood", Remedy: "Check the address, the scheme and the network.",
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &snapshot.Problem{Cause: "the server's certificate is not trusted", Remedy: "Name its authority in ca_file or SSL_CERT_FILE."}
+		return &snapshot.Problem{
+			Cause: "the server's certificate is not trusted", Remedy: "Name its authority in ca_file or SSL_CERT_FILE.",
+		}
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		problem.Cause = "the server's name could not be resolved"

@@ -21,10 +21,10 @@ const defaultTimeout = 30 * time.Minute
 type Store struct {
 	*config.Store
 	config.Names
-	Key    string   // in the snapshot, and in a step's needs
-	Kinds  []string // of subject, if they are not those that have patterns
-	Fields bool     // Subject has fields, and not patterns of names
-	Wanted bool     // the store has a topic of its own to read
+	Key     string   // in the snapshot, and in a step's needs
+	Kinds   []string // of subject, if they are not those that have patterns
+	Fields  bool     // Subject has fields, and not patterns of names
+	HasRows bool     // rows of a table point at its items
 	// Read goes through the whole store once. A problem means that nothing is known of it.
 	Read func(context.Context, *Survey) *snapshot.Problem
 }
@@ -50,7 +50,8 @@ func Collect(ctx context.Context, job *collectors.Job, store Store) *snapshot.Co
 	for _, kind := range store.kinds() {
 		s.planPeople(ctx, kind)
 	}
-	if len(s.Facts.Expiry)+len(s.Facts.Erasure) == 0 && !store.Wanted {
+	s.WantsOrphans = store.HasRows && job.Plan.Wants(store.Key+".orphans")
+	if len(s.Facts.Expiry)+len(s.Facts.Erasure) == 0 && !s.WantsOrphans {
 		return nil
 	}
 	s.run(ctx)

@@ -29,7 +29,8 @@ func Locate(ctx context.Context, job *collectors.Job, store Store, person subjec
 		return sightings
 	}
 	job.Progress("searching %q", store.Name)
-	if s.run(ctx); s.Facts.Items == nil {
+	s.run(ctx)
+	if s.Facts.Items == nil {
 		miss(&s.Facts.Source.Problems[0])
 		return sightings
 	}
@@ -50,7 +51,9 @@ func (s *Survey) planPerson(ctx context.Context, kind string, person subjects.Pe
 	p := newPeople(s.store, s.homeOf(kind))
 	keys := person.Keys[p.home]
 	if !person.HasKey() {
-		return &snapshot.Problem{Cause: "it is searched by key, and the person's key was not found", Remedy: "Give their key as SUBJECT."}
+		return &snapshot.Problem{
+			Cause: "it is searched by key, and the person's key was not found", Remedy: "Give their key as SUBJECT.",
+		}
 	}
 	if len(keys) == 0 { // they are of another kind
 		return nil

@@ -21,10 +21,12 @@ type proof struct {
 }
 
 func (p *proof) add(key string, known bool) {
-	if p.known = p.known || known; p.known || !utf8.ValidString(key) || strings.Contains(key, "\x00") {
+	p.known = p.known || known
+	if p.known || !utf8.ValidString(key) || strings.Contains(key, "\x00") { // PostgreSQL would refuse such text
 		return
 	}
-	if p.added++; len(p.sample) < 2*sampleSize {
+	p.added++
+	if len(p.sample) < 2*sampleSize {
 		p.sample = append(p.sample, key)
 	} else {
 		p.sample[sampleSize+p.added%sampleSize] = key

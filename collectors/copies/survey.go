@@ -14,11 +14,12 @@ const progressEvery = 100_000
 
 // Survey is one pass over a store: what to look for, and what has been counted. It is not safe for concurrent use.
 type Survey struct {
-	Job      *collectors.Job
-	Facts    *snapshot.Copy
-	People   []*People
-	Ceilings map[string]*Ceiling // by class; empty unless expiry is wanted
-	Items    int64
+	Job          *collectors.Job
+	Facts        *snapshot.Copy
+	People       []*People
+	Ceilings     map[string]*Ceiling // by class; empty unless expiry is wanted
+	WantsOrphans bool
+	Items        int64
 
 	store Store
 	rules []classRule
@@ -66,7 +67,8 @@ func newSurvey(job *collectors.Job, store Store) *Survey {
 
 // Add counts an item of a store whose names say what its items are.
 func (s *Survey) Add(item Item) {
-	if s.Items++; s.Items%progressEvery == 0 {
+	s.Items++
+	if s.Items%progressEvery == 0 {
 		s.Job.Progress("reading %q: %d so far", s.store.Name, s.Items)
 	}
 	onHold := false
@@ -93,7 +95,8 @@ func (s *Survey) ceilingsOf(name string) []*Ceiling {
 		if !rule.glob.Matches(name) {
 			continue
 		}
-		if classed = true; rule.ceiling != nil {
+		classed = true
+		if rule.ceiling != nil {
 			rule.ceiling.Matched[rule.pattern]++
 			if !slices.Contains(s.met, rule.ceiling) {
 				s.met = append(s.met, rule.ceiling)

@@ -39,11 +39,14 @@ func newClient(cfg *config.Config, index *config.Index) (*client, *snapshot.Prob
 	}
 	base, err := url.Parse(texts[0])
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.RawQuery+base.Fragment != "" {
-		return nil, &snapshot.Problem{Cause: "the url is not valid", Remedy: "Write https://HOST:PORT, and give username and password apart."}
+		return nil, &snapshot.Problem{
+			Cause: "the url is not valid", Remedy: "Write https://HOST:PORT, and give username and password apart.",
+		}
 	}
 	roots, problem := copies.Roots(cfg, index.CAFile)
 	c := &client{http: copies.NewHTTPClient(roots), base: base, user: base.User, key: texts[2]}
-	if base.User = nil; index.Username != "" {
+	base.User = nil
+	if index.Username != "" {
 		c.user = url.UserPassword(index.Username, texts[1])
 	}
 	return c, problem
@@ -73,11 +76,13 @@ func (c *client) call(ctx context.Context, method, path string, body object, int
 	}
 	defer response.Body.Close()
 	decoder := json.NewDecoder(io.LimitReader(response.Body, maxPageSize))
-	if decoder.UseNumber(); response.StatusCode != http.StatusOK {
+	decoder.UseNumber()
+	if response.StatusCode != http.StatusOK {
 		var refusal struct{ Error struct{ Type string } }
 		_ = decoder.Decode(&refusal) // the status will do
+		status := fmt.Sprintf("HTTP %d %s", response.StatusCode, errorType.FindString(refusal.Error.Type))
 		return &snapshot.Problem{
-			Cause:  strings.TrimSpace(fmt.Sprintf("a request was refused: HTTP %d %s", response.StatusCode, errorType.FindString(refusal.Error.Type))),
+			Cause:  "a request was refused: " + strings.TrimSpace(status),
 			Remedy: "Check that every index exists, is open and has all its shards, and that the user may read it and view its metadata.",
 		}
 	}

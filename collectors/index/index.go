@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"assay/collectors"
 	"assay/collectors/copies"
 	"assay/internal/config"
 	"assay/internal/snapshot"
@@ -18,7 +17,7 @@ import (
 const idField = "_id"
 
 // Store describes indices to package copies.
-func Store(_ *collectors.Job, index *config.Index) copies.Store {
+func Store(index *config.Index) copies.Store {
 	return copies.Store{
 		Store: &index.Store, Names: config.Names{Subject: index.Subject}, Key: "indexes", Fields: true,
 		Read: func(ctx context.Context, s *copies.Survey) *snapshot.Problem { return read(ctx, s, index) },
@@ -76,7 +75,8 @@ func (s *search) run(ctx context.Context, index, clock string) (problem *snapsho
 	for _, p := range s.survey.People {
 		for _, link := range p.Links {
 			problem := s.follow(ctx, p, link)
-			if p.Facts.Problem = cmp.Or(p.Facts.Problem, problem); len(p.Held) > 0 {
+			p.Facts.Problem = cmp.Or(p.Facts.Problem, problem)
+			if len(p.Held) > 0 {
 				s.survey.DoubtAges(problem)
 			}
 		}
@@ -144,11 +144,9 @@ func (s *search) age(ctx context.Context, clock string, ceiling *copies.Ceiling)
 			held = append(held, object{"terms": object{field: some}})
 		}
 	}
-	dated := func(side string, at time.Time) object {
-		return object{"range": object{clock: object{side: at.UTC().Format("2006-01-02T15:04:05.000Z"), "format": "strict_date_optional_time"}}}
-	}
 	tomorrow := slices.MaxFunc([]time.Time{s.survey.Job.Now, time.Now()}, time.Time.Compare).AddDate(0, 0, 1)
-	overdue, undated, future, free := dated("lt", ceiling.Cutoff), without(exists(clock)), dated("gt", tomorrow), without(anyOf(held...))
+	overdue, undated, future := dated(clock, "lt", ceiling.Cutoff), without(exists(clock)), dated(clock, "gt", tomorrow)
+	free := without(anyOf(held...))
 	for total, query := range map[*int64]object{
 		&ceiling.Overdue.All: allOf(free, overdue), &ceiling.NoClock: allOf(free, undated), &ceiling.Future: allOf(free, future),
 		&ceiling.Held: allOf(anyOf(held...), anyOf(overdue, undated, future)),
@@ -164,6 +162,11 @@ func (s *search) age(ctx context.Context, clock string, ceiling *copies.Ceiling)
 		ceiling.Saw(time.UnixMilli(int64(*millis)))
 	}
 	return problem
+}
+
+func dated(field, side string, at time.Time) object {
+	bound := object{side: at.UTC().Format("2006-01-02T15:04:05.000Z"), "format": "strict_date_optional_time"}
+	return object{"range": object{field: bound}}
 }
 
 func exists(field string) object     { return object{"exists": object{"field": field}} }

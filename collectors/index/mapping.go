@@ -24,7 +24,8 @@ func (c *client) resolve(ctx context.Context, name string) ([]string, *snapshot.
 			Indices []string `json:"backing_indices"`
 		} `json:"data_streams"`
 	}
-	if problem := c.call(ctx, http.MethodGet, "/_resolve/index/"+url.PathEscape(name)+"?expand_wildcards=all", nil, &found); problem != nil {
+	path := "/_resolve/index/" + url.PathEscape(name) + "?expand_wildcards=all"
+	if problem := c.call(ctx, http.MethodGet, path, nil, &found); problem != nil {
 		return nil, problem
 	}
 	var indices []string
@@ -66,7 +67,9 @@ func (c *client) describe(ctx context.Context, index string) (*property, string,
 	}
 	described := found[index]
 	if strings.HasPrefix(described.Settings.Refresh, "-1") {
-		return nil, "", &snapshot.Problem{Cause: "an index is never refreshed, so a search may miss documents", Remedy: "Set its refresh_interval."}
+		return nil, "", &snapshot.Problem{
+			Cause: "an index is never refreshed, so a search may miss documents", Remedy: "Set its refresh_interval.",
+		}
 	}
 	path := "/" + url.PathEscape(index) + "/_search?allow_partial_search_results=false&timeout=5m"
 	if described.Settings.Pipeline != "" { // it may filter every search
@@ -104,9 +107,13 @@ func (p *property) check(field string, types ...string) (path string, problem *s
 	case !slices.Contains(types, found.Type):
 		return "", &snapshot.Problem{Cause: fmt.Sprintf("in an index, the field %s has the type %q", field, found.Type), Remedy: remedy}
 	case found.Normalizer != "":
-		return "", &snapshot.Problem{Cause: "a normalizer changes the values of the field " + field, Remedy: "Name a field that has none."}
+		return "", &snapshot.Problem{
+			Cause: "a normalizer changes the values of the field " + field, Remedy: "Name a field that has none.",
+		}
 	case found.IgnoreAbove != nil && *found.IgnoreAbove < shortestLimit:
-		return "", &snapshot.Problem{Cause: "the field " + field + " leaves out long values", Remedy: "Raise its ignore_above, and reindex."}
+		return "", &snapshot.Problem{
+			Cause: "the field " + field + " leaves out long values", Remedy: "Raise its ignore_above, and reindex.",
+		}
 	}
 	return path, nil
 }

@@ -39,7 +39,9 @@ const looksLikeAddress = `'.@.+[.]'`
 
 // clearing gives a relation's tests. A table's class does not reach the columns that the row is kept for, its keys
 // and its clock, unless they hold an address.
-func clearing(ctx context.Context, db *catalog.Database, kind *subjects.Kind, relation *snapshot.Relation) (columnTests, *snapshot.Problem) {
+func clearing(
+	ctx context.Context, db *catalog.Database, kind *subjects.Kind, relation *snapshot.Relation,
+) (columnTests, *snapshot.Problem) {
 	var tests columnTests
 	table := declared(relation)
 	if table.OnErasure != "pseudonymize" && table.OnErasure != "destroy_key" || !kind.Linked(relation) {
@@ -48,7 +50,9 @@ func clearing(ctx context.Context, db *catalog.Database, kind *subjects.Kind, re
 	named := slices.Concat(slices.Collect(maps.Keys(table.Columns)), slices.Collect(maps.Keys(table.PersonalKeys)), table.Encrypted)
 	for _, name := range slices.Sorted(slices.Values(named)) {
 		if relation.Column(name) == nil && relation.Governor == nil {
-			return tests, &snapshot.Problem{Cause: "the declared column " + name + " does not exist", Remedy: "Name it as the catalog spells it."}
+			return tests, &snapshot.Problem{
+				Cause: "the declared column " + name + " does not exist", Remedy: "Name it as the catalog spells it.",
+			}
 		}
 	}
 	links, problem := kind.Links(ctx, relation)
@@ -106,7 +110,8 @@ func holdsSomething(table *config.Table, column snapshot.Column) string {
 	}
 	var tests []string
 	for _, path := range paths {
-		tests = append(tests, fmt.Sprintf(`EXISTS (SELECT FROM jsonb_path_query(%s, %s) part WHERE CASE jsonb_typeof(part) WHEN 'array' THEN false
+		tests = append(tests, fmt.Sprintf(`EXISTS (SELECT FROM jsonb_path_query(%s, %s) part
+WHERE CASE jsonb_typeof(part) WHEN 'array' THEN false
   WHEN 'object' THEN EXISTS (SELECT FROM jsonb_object_keys(part) name WHERE name ~ %s AND %s) ELSE %s END)`,
 			document, session.Literal(path), looksLikeAddress, live("name"), live("(part #>> '{}')")))
 	}

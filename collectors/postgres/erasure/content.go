@@ -52,8 +52,12 @@ func builtinDetectors() []detector {
 	}
 }
 
-func detectors(scan *config.ContentScan) []detector {
-	all := slices.DeleteFunc(builtinDetectors(), func(d detector) bool { return scan.Detect != nil && !slices.Contains(scan.Detect, d.name) })
+func detectors(scan *config.ContentScan) (all []detector) {
+	for _, d := range builtinDetectors() {
+		if scan.Detect == nil || slices.Contains(scan.Detect, d.name) {
+			all = append(all, d)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(scan.Patterns)) {
 		pattern := serverPattern(string(scan.Patterns[name]))
 		all = append(all, detector{name: name, hint: pattern, pattern: pattern, check: "true"})
@@ -74,27 +78,33 @@ func (d detector) sql(allow config.Pattern) string {
 		session.Literal(d.hint), session.Literal(flags+"("+d.pattern[len(flags):]+")"), check, session.Literal(d.name))
 }
 
-// scanContent searches the columns whose class is not personal, in one scan of each relation.
-func scanContent(ctx context.Context, db *catalog.Database) map[string]*snapshot.Content {
-	scan := db.Config.ContentScan
-	inText := []string{fmt.Sprintf("CASE WHEN strpos(value, %s) > 0 THEN %s END", session.Literal(binaryMark), session.Literal(snapshot.BinaryContent))}
-	var inNumbers []string
+// detection is the detectors' SQL, for the columns that can hold text and for those of long numbers.
+type detection struct{ inText, inNumbers []string }
+
+func newDetection(scan *config.ContentScan) detection {
+	binary := fmt.Sprintf("CASE WHEN strpos(value, %s) > 0 THEN '%s' END", session.Literal(binaryMark), snapshot.BinaryContent)
+	all := detection{inText: []string{binary}}
 	for _, d := range detectors(scan) {
-		if inText = append(inText, d.sql(scan.Allow)); d.inNumbers {
-			inNumbers = []string{session.Literal(snapshot.LongNumber), d.sql(scan.Allow)}
+		all.inText = append(all.inText, d.sql(scan.Allow))
+		if d.inNumbers {
+			all.inNumbers = []string{session.Literal(snapshot.LongNumber), d.sql(scan.Allow)}
 		}
-	}
-	all := map[string]*snapshot.Content{}
-	for _, relation := range db.Scannable() {
-		all[catalog.KeyOf(relation)] = scanRelation(ctx, db, relation, inText, inNumbers)
 	}
 	return all
 }
 
-// scanRelation applies one list of detectors to the columns that can hold text, and the other to those of long numbers.
-func scanRelation(ctx context.Context, db *catalog.Database, relation *snapshot.Relation, inText, inNumbers []string) *snapshot.Content {
+// scanContent searches the columns whose class is not personal, in one scan of each relation.
+func scanContent(ctx context.Context, db *catalog.Database) map[string]*snapshot.Content {
+	d, all := newDetection(db.Config.ContentScan), map[string]*snapshot.Content{}
+	for _, relation := range db.Scannable() {
+		all[catalog.KeyOf(relation)] = d.scan(ctx, db, relation)
+	}
+	return all
+}
+
+func (d detection) scan(ctx context.Context, db *catalog.Database, relation *snapshot.Relation) *snapshot.Content {
 	columns := searchable(relation, func(column snapshot.Column) bool {
-		return !isPersonal(db, relation, column) && (holdsText(column) || holdsLongNumbers(column) && inNumbers != nil)
+		return !isPersonal(db, relation, column) && (holdsText(column) || holdsLongNumbers(column) && d.inNumbers != nil)
 	})
 	content := &snapshot.Content{Columns: len(columns)}
 	if len(columns) == 0 {
@@ -114,7 +124,7 @@ func scanRelation(ctx context.Context, db *catalog.Database, relation *snapshot.
 		SQL: fmt.Sprintf(`SELECT place, detector, count(DISTINCT (rel, tid)) FROM (
 SELECT rel, tid, place, unnest(CASE WHEN place = ANY (ARRAY[%s]::text[]) THEN ARRAY[%s]::text[] ELSE ARRAY[
 %s] END) AS detector FROM (%s) readings) matches WHERE detector IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2`,
-			strings.Join(numbers, ", "), strings.Join(inNumbers, ", "), strings.Join(inText, ",\n"), readings(values)),
+			strings.Join(numbers, ", "), strings.Join(d.inNumbers, ", "), strings.Join(d.inText, ",\n"), readings(values)),
 	})
 	return content
 }

@@ -92,7 +92,8 @@ func prepare(ctx context.Context, db *catalog.Database, subject *config.Subject)
 // countLargeObjects gives nil if it cannot count them. Reading them takes a privilege on each.
 func countLargeObjects(ctx context.Context, db *catalog.Database) *int64 {
 	var n int64
-	if db.Row(ctx, session.Statement{Purpose: "count the large objects", SQL: "SELECT count(*) FROM pg_largeobject_metadata"}, &n) != nil {
+	st := session.Statement{Purpose: "count the large objects", SQL: "SELECT count(*) FROM pg_largeobject_metadata"}
+	if db.Row(ctx, st, &n) != nil {
 		return nil
 	}
 	return &n

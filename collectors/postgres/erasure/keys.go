@@ -22,29 +22,38 @@ func newKeySearch(db *catalog.Database, search *subjects.Search) *keySearch {
 	search.Vacant = map[*snapshot.Relation]bool{}
 	requests := search.Ledger.Requests
 	s := &keySearch{tally: tally{db: db, search: search, copyName: search.Kind.Copy}}
-	size := 2
 	for i := range sought(len(requests), func(i int) subjects.Request { return requests[i] }) {
-		s.owners, size = append(s.owners, int32(i)), size+len(requests[i].Key)+3
+		s.owners = append(s.owners, int32(i))
 	}
-	var keys strings.Builder
-	keys.Grow(size)
-	keys.WriteByte('{')
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-	for n, i := range s.owners {
-		if n > 0 {
-			keys.WriteByte(',')
-		}
-		keys.WriteByte('"')
-		key := escape.Replace(requests[i].Key)
-		keys.WriteString(key)
-		if key == requests[i].Key { // share the bytes, so that a million keys are not held twice
-			requests[i].Key = keys.String()[keys.Len()-len(key):]
-		}
-		keys.WriteByte('"')
-	}
-	keys.WriteByte('}')
-	s.keys = keys.String()
+	s.keys = keyArray(requests, s.owners)
 	return s
+}
+
+// keyArray writes the keys of some requests as an array literal. It points those requests at its bytes,
+// so that a million keys are not held twice.
+func keyArray(requests []subjects.Request, places []int32) string {
+	size := len("{}")
+	for _, i := range places {
+		size += len(requests[i].Key) + len(`"",`)
+	}
+	var array strings.Builder
+	array.Grow(size)
+	array.WriteByte('{')
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	for n, i := range places {
+		if n > 0 {
+			array.WriteByte(',')
+		}
+		key := escape.Replace(requests[i].Key)
+		array.WriteByte('"')
+		array.WriteString(key)
+		if key == requests[i].Key {
+			requests[i].Key = array.String()[array.Len()-len(key):]
+		}
+		array.WriteByte('"')
+	}
+	array.WriteByte('}')
+	return array.String()
 }
 
 // remains is what a relation holds under the subjects' keys, beyond what its on_erasure allows.

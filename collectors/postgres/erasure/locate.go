@@ -55,7 +55,8 @@ func Locate(ctx context.Context, job *collectors.Job, person subjects.Person) []
 	})
 }
 
-func eachDatabase(ctx context.Context, job *collectors.Job, search func(*catalog.Database) []subjects.Sighting) (all []subjects.Sighting) {
+func eachDatabase(ctx context.Context, job *collectors.Job, search func(*catalog.Database) []subjects.Sighting) []subjects.Sighting {
+	var all []subjects.Sighting
 	for _, name := range slices.Sorted(maps.Keys(job.Config.Postgres)) {
 		job.Progress("searching postgres %q", name)
 		db, problem := catalog.Open(ctx, job, job.Config.Postgres[name], &snapshot.PostgresMemory{})
@@ -113,7 +114,9 @@ func (s *sightings) byValue(ctx context.Context, db *catalog.Database, identifie
 func (s *sightings) add(relation *snapshot.Relation, by string, traces *snapshot.Traces) {
 	key := catalog.KeyOf(relation)
 	if traces.Problem != nil || traces.Rows > 0 {
-		s.all = append(s.all, subjects.Sighting{Place: s.source + "/" + key, By: by, Count: traces.Rows, Fields: traces.Columns, Problem: traces.Problem})
+		s.all = append(s.all, subjects.Sighting{
+			Place: s.source + "/" + key, By: by, Count: traces.Rows, Fields: traces.Columns, Problem: traces.Problem,
+		})
 	}
 	for _, column := range traces.Binary {
 		s.miss(key, column+" holds bytes that are not text", "If it cannot name a person, list it under unsearched.")

@@ -54,12 +54,7 @@ SELECT n, rel, tid, unnest(places) AS place FROM (
 // count runs a query that gives (n, rel, tid, places), and also reports whether it found anybody at all.
 func (t *tally) count(ctx context.Context, relation *snapshot.Relation, st session.Statement) (traces *snapshot.Traces, found bool) {
 	st.Subject, st.SQL = catalog.KeyOf(relation), fmt.Sprintf(tallySQL, st.SQL)
-	// With no statistics on the keys, the planner may prefer to sort the table; and a hash that does not fit spills it to disk.
-	settings := map[string]string{"enable_mergejoin": "off", "work_mem": fmt.Sprintf("%dMB", min(16+len(t.owners)/8000, 256))}
-	maps.Copy(settings, st.Settings)
-	if st.Settings = settings; t.search.Kind != nil { // a search for one person's identifiers has none
-		st.Settings = t.search.Kind.Settings(settings)
-	}
+	st.Settings = t.settings(st.Settings)
 	copyName := cmp.Or(declared(relation).Copy, t.copyName, t.db.Config.Name)
 	if len(t.owners) > manyKeys {
 		runtime.GC()
@@ -94,6 +89,16 @@ func (t *tally) count(ctx context.Context, relation *snapshot.Relation, st sessi
 		return &snapshot.Traces{Problem: problem}, false
 	}
 	return traces, found
+}
+
+// With no statistics on the keys, the planner may prefer to sort the table; and a hash that does not fit spills it to disk.
+func (t *tally) settings(own map[string]string) map[string]string {
+	settings := map[string]string{"enable_mergejoin": "off", "work_mem": fmt.Sprintf("%dMB", min(16+len(t.owners)/8000, 256))}
+	maps.Copy(settings, own)
+	if t.search.Kind == nil { // as in a search for one person's identifiers
+		return settings
+	}
+	return t.search.Kind.Settings(settings)
 }
 
 func union(sorted, more []string) []string {

@@ -12,8 +12,9 @@ import (
 )
 
 // The types that cannot hold text. Any other is searched, those of extensions and users too.
-var textless = regexp.MustCompile(`^(bool|int[248]|float[48]|numeric|money|date|time(stamp)?(tz)?|interval|uuid|oid|xid8?|pg_lsn|(var)?bit|` +
-	`point|line|lseg|box|path|polygon|circle|geometry|geography|vector|halfvec|(int[48]|num|ts|tstz|date)(multi)?range)$`)
+var textless = regexp.MustCompile(`^(bool|int[248]|float[48]|numeric|money|date|time(stamp)?(tz)?|interval|uuid|oid|` +
+	`xid8?|pg_lsn|(var)?bit|point|line|lseg|box|path|polygon|circle|geometry|geography|` +
+	`vector|halfvec|(int[48]|num|ts|tstz|date)(multi)?range)$`)
 
 func holdsText(column snapshot.Column) bool { return !textless.MatchString(column.BaseType) }
 

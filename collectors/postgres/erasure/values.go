@@ -62,7 +62,9 @@ SELECT n, rel, tid, ARRAY[place] AS places FROM (%s) candidates JOIN sought ON d
 // which keeps the cost linear in the length of a text.
 func (s *valueSearch) candidates(values string) string {
 	shape := s.search.Ledger.Shape
-	arrays := []string{`unnest(string_to_array(text, '"')) AS piece`, "split_part(unnest(string_to_array(marked, 'E')), 'S', 2) AS word"}
+	arrays := []string{
+		`unnest(string_to_array(text, '"')) AS piece`, "split_part(unnest(string_to_array(marked, 'E')), 'S', 2) AS word",
+	}
 	candidates, run := []string{subjects.Trim("piece"), "word"}, "word"
 	for n := 2; n <= shape.Longest(); n++ {
 		arrays = append(arrays, fmt.Sprintf("unnest(steps[%[1]d:]) AS s%[1]d", n))

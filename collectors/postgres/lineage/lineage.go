@@ -118,7 +118,8 @@ func (t trace) branches(in scope, operation *node, column int64, copied bool) {
 		t.input(in, operation.number("rtindex"), column, copied)
 		return
 	}
-	if t.branches(in, operation.child("larg"), column, copied); operation.number("op") == union {
+	t.branches(in, operation.child("larg"), column, copied)
+	if operation.number("op") == union {
 		t.branches(in, operation.child("rarg"), column, copied)
 	}
 }

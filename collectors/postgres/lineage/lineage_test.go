@@ -27,7 +27,7 @@ func TestRead(t *testing.T) {
 		`WITH c(x) AS (SELECT id FROM t) SELECT (SELECT max(x) FROM c) AS a, x AS b FROM (TABLE c) d`:             {"~a", "=b"},
 		`WITH RECURSIVE r(a, b) AS (SELECT id, 0 FROM t UNION SELECT b, a FROM r) TABLE r`:                        {"=a", "=b"},
 		`SELECT a, b FROM t, LATERAL (SELECT t.id) l(a), unnest(ARRAY[id]) b`:                                     {"=a", "~b"},
-		`SELECT id AS a, j.n AS b FROM (t LEFT JOIN (SELECT 1::int8 AS id) u USING (id)) j`:                            {"=a"},
+		`SELECT id AS a, j.n AS b FROM (t LEFT JOIN (SELECT 1::int8 AS id) u USING (id)) j`:                       {"=a"},
 		`SELECT id AS a FROM t FULL JOIN (SELECT 1 AS id) u USING (id)`:                                           {"~a"},
 	}
 	server := pgtest.New(t)

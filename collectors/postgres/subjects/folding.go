@@ -16,7 +16,8 @@ type Folding struct {
 }
 
 const foldingSQL = `SELECT coalesce((SELECT collname::text FROM pg_collation, unnest(ARRAY[
-    'und-x-icu', 'pg_unicode_fast', 'pg_c_utf8', 'C.utf8', 'C.UTF-8', 'en_US.utf8', 'en_US.UTF-8', 'en_US']) WITH ORDINALITY known(name, rank)
+    'und-x-icu', 'pg_unicode_fast', 'pg_c_utf8', 'C.utf8', 'C.UTF-8', 'en_US.utf8', 'en_US.UTF-8', 'en_US'
+  ]) WITH ORDINALITY known(name, rank)
   WHERE collname = name AND collnamespace = 'pg_catalog'::regnamespace AND getdatabaseencoding() <> 'SQL_ASCII'
     AND collencoding IN (-1, pg_char_to_encoding(getdatabaseencoding())) ORDER BY rank LIMIT 1), ''), getdatabaseencoding() = 'UTF8'`
 

@@ -32,7 +32,7 @@ func (k *Kind) gatherForeignKeys() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(k.db.Facts.Relations)) {
 		relation := k.db.Facts.Relations[name]
-		for _, ancestor := range k.ancestry(relation) {
+		for _, ancestor := range k.db.Ancestry(relation) {
 			add(relation, ancestor.ForeignKeys)
 			if relation.Partition && ancestor.Kind == "partitioned" {
 				add(ancestor, relation.ForeignKeys)

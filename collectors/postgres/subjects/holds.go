@@ -32,7 +32,8 @@ func (k *Kind) held(ctx context.Context, relation *snapshot.Relation, instant st
 	var ways []string
 	for _, link := range links {
 		common := k.common(link)
-		keys := fmt.Sprintf("(SELECT %s FROM %s h WHERE %s)", k.convert("h.subject", asText, common), session.Enclose(k.Holds), active(instant))
+		keys := fmt.Sprintf("(SELECT %s FROM %s h WHERE %s)",
+			k.convert("h.subject", asText, common), session.Enclose(k.Holds), active(instant))
 		if link.array {
 			ways = append(ways, fmt.Sprintf("EXISTS (SELECT FROM (%s) named(key) WHERE (named.key IN %s) IS TRUE)", k.keys(link), keys))
 		} else {

@@ -113,33 +113,14 @@ func (k *Kind) searchPath() string {
 // Settings adds to a statement's own settings those that the kind's declared SQL needs to mean what it says.
 func (k *Kind) Settings(own map[string]string) map[string]string {
 	settings := map[string]string{}
-	if maps.Copy(settings, own); k.path != "" {
+	maps.Copy(settings, own)
+	if k.path != "" {
 		settings["search_path"] = k.path
 	}
 	return settings
 }
 
-// ancestry is a relation with all that it is, or was, a partition or a child of.
-func (k *Kind) ancestry(relation *snapshot.Relation) []*snapshot.Relation {
-	line := []*snapshot.Relation{relation}
-	for i := 0; i < len(line); i++ {
-		names := slices.Clone(line[i].Parents)
-		if line[i].Governor != nil {
-			names = append(names, line[i].Governor.Relation)
-		}
-		if line[i].Resembles != "" {
-			names = append(names, line[i].Resembles)
-		}
-		for _, name := range names {
-			if parent := k.db.Facts.Relations[name]; parent != nil && !slices.Contains(line, parent) {
-				line = append(line, parent)
-			}
-		}
-	}
-	return line
-}
-
 // HasKey reports whether a relation is the key's table, or a partition or child of it.
 func (k *Kind) HasKey(relation *snapshot.Relation) bool {
-	return relation.Column(k.Column.Name) != nil && slices.Contains(k.ancestry(relation), k.Table)
+	return relation.Column(k.Column.Name) != nil && slices.Contains(k.db.Ancestry(relation), k.Table)
 }

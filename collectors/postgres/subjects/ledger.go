@@ -106,7 +106,8 @@ func (k *Kind) ReadLedger(ctx context.Context) (*Ledger, *snapshot.Problem) {
 	var times convergence
 	cutoff := k.Deadline.Before(k.db.Job.Now).UnixMicro()
 	problem = k.db.Read(ctx, session.Statement{
-		Purpose: "read the erasure ledger of subject " + k.Name, SQL: query.sql(), Settings: k.Settings(map[string]string{"work_mem": "64MB"}),
+		Purpose: "read the erasure ledger of subject " + k.Name, SQL: query.sql(),
+		Settings: k.Settings(map[string]string{"work_mem": "64MB"}),
 	}, func(rows pgx.Rows) error {
 		ledger, times = &Ledger{copies: k.Copies, form: k.form}, newConvergence(k.Subject, k.db.Job.Now)
 		ledger.HasIdentifiers = query.plain || query.hashed

@@ -39,7 +39,9 @@ func (k *Kind) ledgerQuery(ctx context.Context) (*ledgerQuery, *snapshot.Problem
 			q.withdrawn = true
 		default:
 			if strings.HasPrefix(strings.ToLower(name), "ident") { // a slip here would end the search by value
-				return nil, &snapshot.Problem{Cause: "erasures gives the column " + name, Remedy: "Call it identifier or identifier_sha256."}
+				return nil, &snapshot.Problem{
+					Cause: "erasures gives the column " + name, Remedy: "Call it identifier or identifier_sha256.",
+				}
 			}
 		}
 	}
@@ -85,7 +87,9 @@ func (k *Kind) describe(ctx context.Context, setting, sql string, needed ...stri
 		}
 	}
 	if kind := columns["subject"].typeName; strings.HasPrefix(kind, "_") || strings.HasPrefix(kind, "json") {
-		return nil, &snapshot.Problem{Cause: setting + " gives a subject of the type " + kind, Remedy: "Give one plain key in each row."}
+		return nil, &snapshot.Problem{
+			Cause: setting + " gives a subject of the type " + kind, Remedy: "Give one plain key in each row.",
+		}
 	}
 	return columns, nil
 }
@@ -101,6 +105,8 @@ func (q *ledgerQuery) sql() string {
 		micros("s.first"), micros("s.requested"), holdColumns, receiptColumns, q.subjects(now), holdJoin, receiptJoin)
 }
 
+func (q *ledgerQuery) comparedKey() string { return q.convert("s.key", q.form, q.form) }
+
 // holds gives whether a subject s is held, and when their last hold ended.
 func (q *ledgerQuery) holds(now string) (columns, join string) {
 	if q.Holds == "" {
@@ -109,7 +115,7 @@ func (q *ledgerQuery) holds(now string) (columns, join string) {
 	released := "max(h.released_at::timestamptz) FILTER (WHERE h.released_at::timestamptz BETWEEN 'epoch' AND " + now + ")"
 	return "h.held IS TRUE, h.released", fmt.Sprintf(`
 LEFT JOIN (SELECT %s AS key, bool_or(%s) AS held, %s AS released FROM %s h GROUP BY 1) h ON h.key = %s`,
-		q.convert("h.subject", asText, q.form), begun(now), micros(released), session.Enclose(q.Holds), q.convert("s.key", q.form, q.form))
+		q.convert("h.subject", asText, q.form), begun(now), micros(released), session.Enclose(q.Holds), q.comparedKey())
 }
 
 // receipts gives a bit for each copy that says done of a subject s, and each copy's earliest time that can be true.
@@ -126,7 +132,7 @@ func (q *ledgerQuery) receipts(now string) (columns, join string) {
 LEFT JOIN (SELECT %s AS key, array_position(ARRAY[%s]::text[], r.copy::text) - 1 AS copy, r.completed_at::timestamptz AS at
   FROM %s r WHERE lower(r.status::text) = 'done') r ON r.key = %s
 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8`,
-		q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Receipts), q.convert("s.key", q.form, q.form))
+		q.convert("r.subject", asText, q.form), strings.Join(names, ", "), session.Enclose(q.Receipts), q.comparedKey())
 }
 
 // subjects groups the requests. One that lies ahead of both clocks would never fall due, and is invalid.
@@ -155,6 +161,7 @@ func (q *ledgerQuery) subjects(now string) string {
 	return fmt.Sprintf(`SELECT key, min(at) AS first, min(at) FILTER (WHERE standing) AS requested,
   count(*) FILTER (WHERE key IS NULL OR at IS NULL OR malformed) AS invalid, %s AS digests, bit_or(shapes) AS shapes
 FROM (SELECT %s AS key, %s AS standing, %s AS malformed, %s AS digests, %s AS shapes,
-  CASE WHEN l.requested_at::timestamptz BETWEEN 'epoch' AND (SELECT greatest(now(), %s) + '1 day') THEN l.requested_at::timestamptz END AS at
+  CASE WHEN l.requested_at::timestamptz BETWEEN 'epoch' AND (SELECT greatest(now(), %s) + '1 day')
+    THEN l.requested_at::timestamptz END AS at
   FROM %s l%s) request GROUP BY key`, gathered, key, standing, malformed, digests, shapes, now, session.Enclose(q.Erasures), joins)
 }

@@ -38,7 +38,8 @@ func (k *Kind) Links(ctx context.Context, relation *snapshot.Relation) ([]Link, 
 	return links, nil
 }
 
-var returnsSet = regexp.MustCompile(`(?i)^\W*(pg_catalog\.)?(unnest|jsonb?_(array_elements(_text)?|object_keys|path_query)|\w+_to_table)\s*\(`)
+var returnsSet = regexp.MustCompile(
+	`(?i)^\W*(pg_catalog\.)?(unnest|jsonb?_(array_elements(_text)?|object_keys|path_query)|\w+_to_table)\s*\(`)
 
 // jsonTexts is the array of a value's leaves and of its objects' names, at any depth.
 const jsonTexts = `ARRAY(SELECT unnest(CASE WHEN jsonb_typeof(part) = 'object' THEN ARRAY(SELECT jsonb_object_keys(part))

@@ -97,7 +97,8 @@ JOIN %s p ON o.relation = %d AND p.tableoid = o.rel AND p.ctid = o.tid JOIN %s O
 UNION (WITH found AS (SELECT * FROM owned)
 %s))
 SELECT o.n, o.rel, o.tid, %s AS places FROM owned o JOIN %s ON o.relation = 0 AND t.tableoid = o.rel AND t.ctid = o.tid`,
-		strings.Join(seeds, "\nUNION ALL\n"), strings.Join(steps, "\nUNION ALL\n"), cmp.Or(places, "o.places"), s.Kind.db.From(involved[0])), nil
+		strings.Join(seeds, "\nUNION ALL\n"), strings.Join(steps, "\nUNION ALL\n"),
+		cmp.Or(places, "o.places"), s.Kind.db.From(involved[0])), nil
 }
 
 // placesOr is the places if there are some, and else an array of the one name.

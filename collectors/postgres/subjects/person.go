@@ -50,7 +50,8 @@ func (k *Kind) KeysOf(ctx context.Context, keys, identifiers []string) ([]string
 	sql := fmt.Sprintf(`SELECT key::text COLLATE "C" FROM (SELECT %s AS key FROM unnest($1::text[]) given) parsed WHERE key IS NOT NULL
 UNION SELECT t.%[2]s::text FROM %[3]s t WHERE cardinality($2::text[]) > 0 AND t.%[2]s IS NOT NULL
   AND ARRAY[%[4]s] && ARRAY(SELECT %[5]s FROM unnest($2::text[]) given)`,
-		k.form.parse("given"), session.Ident(k.Column.Name), catalog.Quoted(k.Table), strings.Join(texts, ", "), folding.Fold(Trim("given")))
+		k.form.parse("given"), session.Ident(k.Column.Name), catalog.Quoted(k.Table),
+		strings.Join(texts, ", "), folding.Fold(Trim("given")))
 	return k.texts(ctx, session.Statement{Purpose: "find a person's keys", SQL: sql, Args: []any{keys, identifiers}})
 }
 

@@ -86,6 +86,11 @@ func (t trail) plainColumn() string {
 	return ""
 }
 
+// names reports whether the column is computed from a scan. That of a partition has its table's alias and a number.
+func (t trail) names(alias string) bool {
+	return qualifier(alias).MatchString(t.source) || qualifier(partitionNumber.ReplaceAllString(alias, "")).MatchString(t.source)
+}
+
 // origins lists the scans below n that the column comes from. Where that is in doubt there are none.
 func (t trail) origins(n *node) (scans []origin) {
 	if t.source == "" && t.column >= 0 && t.column < len(n.Output) {
@@ -93,15 +98,15 @@ func (t trail) origins(n *node) (scans []origin) {
 	}
 	t.source = cmp.Or(t.source, strings.Join(n.Output, " "))
 	if n.Alias != "" {
-		named := qualifier(n.Alias).MatchString(t.source) || qualifier(partitionNumber.ReplaceAllString(n.Alias, "")).MatchString(t.source)
-		if t.joined && !named || strings.Contains(t.source, "SubPlan") {
+		if t.joined && !t.names(n.Alias) || strings.Contains(t.source, "SubPlan") {
 			return nil
 		}
 		if n.Relation != "" {
 			return []origin{{n, t.source, t.plainColumn()}}
 		}
 		t = trail{root: t.root, column: -1}
-		if cte := t.root.find(func(other *node) bool { return other.Subplan == "CTE "+n.CTE }); cte != nil && !slices.Contains(cte.all(), n) {
+		cte := t.root.find(func(other *node) bool { return other.Subplan == "CTE "+n.CTE })
+		if cte != nil && !slices.Contains(cte.all(), n) { // a recursive one reads itself
 			return t.origins(cte)
 		}
 	}

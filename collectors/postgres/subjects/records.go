@@ -90,7 +90,8 @@ func (k *Kind) addRows(ctx context.Context, records *Records, query recordQuery,
 		if query.setting == "erasures" {
 			records.Ledger = append(records.Ledger, relation)
 		}
-		if condition := query.condition(from); condition != "" && !k.isErased(relation) && !slices.Contains(records.rows[relation], condition) {
+		condition := query.condition(from)
+		if condition != "" && !k.isErased(relation) && !slices.Contains(records.rows[relation], condition) {
 			records.rows[relation] = append(records.rows[relation], condition)
 		}
 	}

@@ -40,12 +40,15 @@ func hashedShape(subject *config.Subject) Shape {
 
 // The letters of scripts that put spaces between words, with their full-width forms.
 const (
-	letter = `0-9a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff\uff0d\uff0e\uff10-\uff19\uff20-\uff3a\uff41-\uff5a`
-	word   = `[_` + letter + `]`
-	label  = `[` + letter + `]+`
+	letter   = `0-9a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff\uff0d\uff0e\uff10-\uff19\uff20-\uff3a\uff41-\uff5a`
+	word     = `[_` + letter + `]`
+	label    = `[` + letter + `]+`
+	hiragana = `[\u3041-\u309f]`
+	katakana = `[\u3099\u309a\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f]`
+	sign     = `[\u3005\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]`
 	// A token is a word or an address, with the dots and dashes inside it; a run of kana; or one Han or Hangul sign.
 	token = `[+]?` + word + `+(?:(?:[.+-]|'` + word + `)` + word + `+)*(?:@` + label + `(?:[.-]` + label + `)*)?` +
-		`|[\u3041-\u309f]+|[\u3099\u309a\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f]+|[\u3005\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]`
+		`|` + hiragana + `+|` + katakana + `+|` + sign
 )
 
 // PlainToken is a pattern for the commonest texts that are one token: those of ASCII alone.
@@ -74,12 +77,14 @@ FROM (SELECT text, steps, least(cardinality(steps) - 1, %d) AS words
 FROM (SELECT text, string_to_array(%s, 'E') AS steps
 FROM (SELECT %s AS text FROM unnest(ARRAY[%s]) given(value) OFFSET 0) folded WHERE text <> '' OFFSET 0) cut OFFSET 0) counted
 OFFSET 0) spanned)`,
-		Digest("text"), Digest("nullif(span, text)"), config.MaxIdentifierWords, Marked("text"), folding.Fold(Trim("value::text")), identifiers)
+		Digest("text"), Digest("nullif(span, text)"), config.MaxIdentifierWords,
+		Marked("text"), folding.Fold(Trim("value::text")), identifiers)
 }
 
 // hashedDigests is a subquery about a hash in hex or bytea, or an array of them: the digests, and whether one is malformed.
 func hashedDigests(hashes string) string {
-	return fmt.Sprintf(`(SELECT string_agg(CASE WHEN sound THEN decode(left(hex, %d), 'hex') END, '') AS digests, bool_or(NOT sound) AS malformed
+	return fmt.Sprintf(`(SELECT string_agg(CASE WHEN sound THEN decode(left(hex, %d), 'hex') END, '') AS digests,
+    bool_or(NOT sound) AS malformed
   FROM (SELECT hex, length(hex) = 64 AND ltrim(hex, '0123456789abcdefABCDEF') = '' AS sound
     FROM (SELECT btrim(value::text, E' \t\r\n\\x') COLLATE "C" AS hex FROM unnest(ARRAY[%s]) given(value)) trimmed
     WHERE hex NOT IN ('', encode(sha256(''), 'hex'))) checked)`, 2*DigestSize, hashes)
