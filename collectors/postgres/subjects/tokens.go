@@ -9,8 +9,8 @@ import (
 	"assay/internal/config"
 )
 
-// An identifier is known by a digest: the start of the SHA-256 of its lower-case form, since that is all that a
-// ledger may have. So a text is cut into tokens, and each token, and each run of a few, is hashed in turn.
+// DigestSize is the length of what an identifier is known by: the start of the SHA-256 of its lower-case form, since that
+// is all that a ledger may have. So a text is cut into tokens, and each token, and each run of a few, is hashed in turn.
 const DigestSize = 12
 
 // defaultWords is enough for a name, a telephone number or a street address. Each further one costs a hash for every token.
