@@ -9,7 +9,8 @@ import (
 )
 
 // A slot whose consumer is away still stands for a copy. Subscriptions and foreign servers are read without their
-// connection strings, and a foreign server's host only if it is nothing but host names.
+// connection strings, and a foreign server's host only if it is nothing but host names. PostgreSQL 13 lets
+// nobody but a superuser read pg_subscription.oid.
 const peersSQL = `SELECT CASE WHEN s.slot_type = 'logical' THEN 'subscriber' ELSE 'standby' END,
        coalesce(CASE WHEN NOT s.temporary THEN s.slot_name::text END, r.application_name, s.slot_name::text),
        coalesce(r.client_hostname, host(r.client_addr), ''), NULL::text[]
@@ -18,7 +19,8 @@ const peersSQL = `SELECT CASE WHEN s.slot_type = 'logical' THEN 'subscriber' ELS
 UNION ALL
 SELECT 'publisher', s.subname::text, '',
        ARRAY(SELECT n.nspname || '.' || c.relname FROM pg_subscription_rel m JOIN pg_class c ON c.oid = m.srrelid
-               JOIN pg_namespace n ON n.oid = c.relnamespace WHERE m.srsubid = s.oid ORDER BY 1)
+               JOIN pg_namespace n ON n.oid = c.relnamespace
+              WHERE m.srsubid IN (SELECT subid FROM pg_stat_subscription WHERE subname = s.subname) ORDER BY 1)
   FROM pg_subscription s WHERE s.subdbid = (SELECT oid FROM pg_database WHERE datname = current_database())
 UNION ALL
 SELECT 'foreign', s.srvname::text,
