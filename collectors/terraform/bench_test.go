@@ -19,7 +19,7 @@ import (
 
 var (
 	checkouts = flag.String("checkouts", "", "absolute paths of repositories to time beside the scanners, with commas between")
-	scanners  = flag.String("scanners", "trivy,checkov", "the scanners to run; Checkov takes many minutes on a large repository")
+	scanners  = flag.String("scanners", "trivy,checkov", "the scanners to run; Checkov can take minutes on a repository")
 )
 
 const bucketCode = `
