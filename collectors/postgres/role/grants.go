@@ -12,6 +12,10 @@ const grantsSQL = `-- A read-only role for assay. Run this in each database, as 
 -- It grants schema by schema, because pg_read_all_data would also show every role's password hash.
 DO %s;
 
+-- The role also has whatever PUBLIC has. If collector-read-only finds these, grant them to the roles that need them, and then:
+-- REVOKE CREATE ON SCHEMA public FROM PUBLIC;   -- granted by default before PostgreSQL 15, and kept by an upgrade
+-- REVOKE EXECUTE ON FUNCTION ... FROM PUBLIC;   -- for each SECURITY DEFINER function that writes
+
 -- Optional, for database-tls. The view shows any LDAP or RADIUS secret in pg_hba.conf, which assay does not read.
 -- GRANT SELECT ON pg_hba_file_rules TO %[2]s;
 -- GRANT EXECUTE ON FUNCTION pg_hba_file_rules() TO %[2]s;
