@@ -6,22 +6,22 @@ linters:
     depguard:
       rules:
         collectors:
-          files: ["**/collectors/**"]
+          files: ["${base-path}/collectors/**"]
           deny:
             - {pkg: assay/controls, desc: only cmd joins the wings}
             - {pkg: assay/evidence, desc: only cmd joins the wings}
         controls:
-          files: ["**/controls/**"]
+          files: ["${base-path}/controls/**"]
           deny:
             - {pkg: assay/collectors, desc: only cmd joins the wings}
             - {pkg: assay/evidence, desc: only cmd joins the wings}
         evidence:
-          files: ["**/evidence/**"]
+          files: ["${base-path}/evidence/**"]
           deny:
             - {pkg: assay/collectors, desc: only cmd joins the wings}
             - {pkg: assay/controls, desc: only cmd joins the wings}
         internal:
-          files: ["**/internal/**"]
+          files: ["${base-path}/internal/**"]
           deny:
             - {pkg: assay/collectors, desc: internal is the ground floor}
             - {pkg: assay/controls, desc: internal is the ground floor}

@@ -128,7 +128,8 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(target); assert.NoError(t, err, page) && link[2] != "" {
 				linked, _ := os.ReadFile(target)
 				headings := regexp.MustCompile(`(?m)^#+ .*`).FindAllString(strings.ToLower(string(linked)), -1)
-				assert.Contains(t, strings.Join(headings, "\n")+"\n", "# "+strings.ReplaceAll(link[2], "-", " ")+"\n", page)
+				anchors := strings.NewReplacer("# ", "#", " ", "-", "'", "", "`", "", ",", "").Replace(strings.Join(headings, "\n"))
+				assert.Contains(t, anchors+"\n", "#"+link[2]+"\n", page)
 			}
 		}
 	}

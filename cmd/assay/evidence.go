@@ -6,11 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// evidenceCommands are the commands that work on bundles and keys.
-func evidenceCommands() []*cobra.Command {
-	return []*cobra.Command{keygenCommand(), verifyCommand(), periodCommand(), diffCommand(), serveCommand(), tokenCommand()}
-}
-
 // notifier prints a line on standard error.
 func notifier(cmd *cobra.Command) func(format string, args ...any) {
 	return func(format string, args ...any) { fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...) }

@@ -71,10 +71,12 @@ func rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Set up:", setupCommands()},
+		{"Set up:", []*cobra.Command{initCommand(), grantsCommand(), doctorCommand()}},
 		{"Audit:", []*cobra.Command{runCommand(), checkCommand(), collectCommand(), explainCommand()}},
-		{"Look into the data:", append(retentionCommands(), erasureCommands()...)},
-		{"Work with evidence:", append(evidenceCommands(), replayCommand())},
+		{"Look into the data:", []*cobra.Command{inventoryCommand(), forecastCommand(), expiryCommand(), locateCommand()}},
+		{"Work with evidence:", []*cobra.Command{
+			keygenCommand(), verifyCommand(), replayCommand(), periodCommand(), diffCommand(), serveCommand(), tokenCommand(),
+		}},
 		{"Write controls:", []*cobra.Command{newCommand(), stepsCommand(), lintCommand(), testCommand(), judgeCommand(), schemaCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -10,18 +10,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/spf13/cobra"
-
 	"assay/collectors"
 	"assay/collectors/postgres/catalog"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
-
-// retentionCommands are the commands that work with the retention declarations.
-func retentionCommands() []*cobra.Command {
-	return []*cobra.Command{inventoryCommand(), forecastCommand(), expiryCommand()}
-}
 
 // databasesOf lists the postgres blocks by name, or only the named one.
 func databasesOf(cfg *config.Config, only string) ([]*config.Postgres, error) {

@@ -16,11 +16,6 @@ import (
 	"assay/internal/verdict"
 )
 
-// setupCommands are the commands that help to set assay up on a database.
-func setupCommands() []*cobra.Command {
-	return []*cobra.Command{initCommand(), grantsCommand(), doctorCommand()}
-}
-
 func grantsCommand() *cobra.Command {
 	var name string
 	var byPolicies bool

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"assay/collectors/postgres/auditlog/sqltext"
 	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/sqltext"
 	"assay/internal/snapshot"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"assay/collectors/postgres/auditlog/sqltext"
+	"assay/collectors/postgres/sqltext"
 	"assay/internal/snapshot"
 )
 

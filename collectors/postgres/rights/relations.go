@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"assay/collectors/postgres/auditlog/sqltext"
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/sqltext"
 	"assay/internal/snapshot"
 )
 

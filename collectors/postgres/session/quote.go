@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"assay/collectors/postgres/auditlog/sqltext"
+	"assay/collectors/postgres/sqltext"
 	"assay/internal/snapshot"
 )
 
