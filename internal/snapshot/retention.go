@@ -135,6 +135,7 @@ type FloorMemory struct {
 	Class    string    `json:"class"`
 	Identity string    `json:"identity,omitempty"` // a keyed digest of what the cohorts' prints were made from
 	Cohorts  []Cohort  `json:"cohorts"`
+	Running  []string  `json:"running,omitempty"` // the ids of the transactions that had yet to commit
 	Loss     *Loss     `json:"loss,omitempty"`
 }
 
@@ -143,7 +144,7 @@ type Cohort struct {
 	From  int64  `json:"from"`
 	Until int64  `json:"until"`
 	Rows  int64  `json:"rows"`
-	Print string `json:"print,omitempty"` // a keyed digest of which rows they are
+	Print string `json:"print,omitempty"` // a keyed digest of which rows they are; absent if all came during the run
 }
 
 // MarkMemory is how many rows of a table were marked as deleted.

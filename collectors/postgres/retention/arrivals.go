@@ -26,27 +26,29 @@ func (id *identity) arrivals(r *rules) (orders []string) {
 
 // $2 gives the cohort of each bucket that is in question, and $3 the rows that each cohort had.
 const firstRowsSQL = `SELECT cohort, coalesce(sum(print), 0) FROM (
-  SELECT cohort, print, row_number() OVER (PARTITION BY cohort ORDER BY arrival) AS place
-  FROM (%s) r(cohort, print, arrival) WHERE cohort > 0
+  SELECT cohort, print, row_number() OVER (PARTITION BY cohort ORDER BY late, arrival) AS place
+  FROM (%s) r(cohort, print, late, arrival) WHERE cohort > 0
 ) ranked WHERE place <= ($3::int8[])[cohort] GROUP BY 1`
 
 // findAmongNew looks, in cohorts that have gained rows, for those that they had. If the first so many in some order
 // have the remembered fingerprint, they are all there.
 func (c *census) findAmongNew(ctx context.Context, cohorts []snapshot.Cohort) *snapshot.Problem {
-	for order := range c.identity.arrivals(c.members[0]) {
-		if len(cohorts) == 0 {
-			break
+	for _, late := range c.latecomers() {
+		for order := range c.identity.arrivals(c.members[0]) {
+			if len(cohorts) == 0 {
+				return nil
+			}
+			sums, problem := session.Structs[struct{ Cohort, Print int64 }](ctx, c.db.Session, c.firstRows(cohorts, late, order))
+			if problem != nil {
+				return problem
+			}
+			found := map[snapshot.Cohort]bool{}
+			for _, sum := range sums {
+				cohort := cohorts[sum.Cohort-1]
+				found[cohort] = fingerprint(c.db, sum.Print) == cohort.Print
+			}
+			cohorts = slices.DeleteFunc(cohorts, func(cohort snapshot.Cohort) bool { return found[cohort] })
 		}
-		sums, problem := session.Structs[struct{ Cohort, Print int64 }](ctx, c.db.Session, c.firstRows(cohorts, order))
-		if problem != nil {
-			return problem
-		}
-		found := map[snapshot.Cohort]bool{}
-		for _, sum := range sums {
-			cohort := cohorts[sum.Cohort-1]
-			found[cohort] = fingerprint(c.db, sum.Print) == cohort.Print
-		}
-		cohorts = slices.DeleteFunc(cohorts, func(cohort snapshot.Cohort) bool { return found[cohort] })
 	}
 	if len(cohorts) == 0 {
 		return nil
@@ -57,7 +59,16 @@ func (c *census) findAmongNew(ctx context.Context, cohorts []snapshot.Cohort) *s
 	}
 }
 
-func (c *census) firstRows(cohorts []snapshot.Cohort, order int) session.Statement {
+// latecomers lists tests for the rows to put last. One that committed after the last count may come before the counted
+// ones in every order; but its transaction may as well have changed one of those.
+func (c *census) latecomers() []string {
+	if len(c.last.Running) == 0 {
+		return []string{never}
+	}
+	return []string{"t.xmin = ANY (" + session.Literal("{"+strings.Join(c.last.Running, ",")+"}") + "::xid[])", never}
+}
+
+func (c *census) firstRows(cohorts []snapshot.Cohort, late string, order int) session.Statement {
 	cohortOf, rows := make([]int32, len(c.edges)), make([]int64, len(cohorts))
 	for i, cohort := range cohorts {
 		rows[i] = cohort.Rows
@@ -71,8 +82,8 @@ func (c *census) firstRows(cohorts []snapshot.Cohort, order int) session.Stateme
 		if r.clock != nil && !c.class.KeepForever { // which an index can serve
 			where = and(where, or(r.clock.Since(time.UnixMilli(cohorts[0].From)), r.clock.SQL+" IS NULL"))
 		}
-		queries = append(queries, fmt.Sprintf("SELECT ($2::int4[])[%s], %s, %s FROM %s t%s WHERE %s",
-			c.bucketSQL(r), c.identity.hashSQL(r), c.identity.arrivals(r)[order], catalog.Table(r.relation), r.joins, where))
+		queries = append(queries, fmt.Sprintf("SELECT ($2::int4[])[%s], %s, %s, %s FROM %s t%s WHERE %s",
+			c.bucketSQL(r), c.identity.hashSQL(r), late, c.identity.arrivals(r)[order], catalog.Table(r.relation), r.joins, where))
 	}
 	head := c.members[0]
 	statement := head.statement("tell the counted rows from newer ones", fmt.Sprintf(firstRowsSQL, strings.Join(queries, "\n  UNION ALL ")))

@@ -34,10 +34,11 @@ type census struct {
 	last     *snapshot.FloorMemory // nil if there is no count to compare with
 	identity *identity             // nil where inserted_at tells the new rows from the old
 	members  []*rules
+	running  []string // the transactions that were open during a member's scan
 	problem  *snapshot.Problem
 
 	grid   []int64 // where this run's cohorts start, in Unix milliseconds
-	edges  []int64 // those, and the bounds of the last run's
+	edges  []int64 // those, the bounds of the last run's, and last of all the time by which this count is over
 	counts []count // from each edge to the next
 }
 
@@ -56,7 +57,7 @@ func newCensus(r *rules, last *snapshot.FloorMemory) *census {
 	}
 	floor := floorAt(c.class, c.now)
 	c.grid = grid(floor, c.now)
-	c.edges = slices.Clone(c.grid)
+	c.edges = append(slices.Clone(c.grid), later(finished(c.db), c.now.Add(time.Minute)).UnixMilli())
 	for _, cohort := range standing(c.last, floor) {
 		c.edges = append(c.edges, cohort.From, min(cohort.Until, c.now.UnixMilli()))
 	}
@@ -130,6 +131,9 @@ func (c *census) countsSQL(r *rules) string {
 
 func (c *census) add(groups []group, problem *snapshot.Problem) {
 	c.problem = cmp.Or(c.problem, problem)
+	if len(groups) > 0 {
+		c.running = append(c.running, groups[0].Running...)
+	}
 	for _, g := range groups {
 		if g.Bucket > 0 {
 			c.counts[g.Bucket-1].add(g.count)
@@ -167,7 +171,7 @@ func (c *census) missing(ctx context.Context, cohorts []snapshot.Cohort) (lost i
 		switch found := c.between(cohort.From, cohort.Until); {
 		case found.Earlier < cohort.Rows:
 			lost += cohort.Rows - found.Earlier
-		case !identified || fingerprint(c.db, found.Print) == cohort.Print:
+		case !identified || cohort.Print == "" || fingerprint(c.db, found.Print) == cohort.Print:
 		case found.Earlier == cohort.Rows && c.identity.lasts(cohort):
 			lost++ // as many rows, but not the same ones
 		default:
@@ -189,11 +193,13 @@ func (c *census) shortfall(cohorts []snapshot.Cohort) (worst int64) {
 
 // remember gives what the next run will compare with.
 func (c *census) remember() *snapshot.FloorMemory {
-	memory := &snapshot.FloorMemory{At: c.now, Basis: c.basis, Class: c.class.Name, Identity: c.identity.name(c.db)}
+	memory := &snapshot.FloorMemory{At: c.now, Basis: c.basis, Class: c.class.Name, Identity: c.identity.name(c.db), Running: c.running}
+	// Unless it has rows with no clock or a future one, the open cohort is just those that came during the run.
+	onlyNew := c.counts[len(c.counts)-1].Settled == 0
 	for i, until := range append(slices.Clone(c.grid[1:]), openEnd) {
 		if found := c.between(c.grid[i], until); found.Settled > 0 {
 			cohort := snapshot.Cohort{From: c.grid[i], Until: until, Rows: found.Settled}
-			if memory.Identity != "" {
+			if memory.Identity != "" && (until != openEnd || !onlyNew) {
 				cohort.Print = fingerprint(c.db, found.Print)
 			}
 			memory.Cohorts = append(memory.Cohorts, cohort)

@@ -35,6 +35,7 @@ type group struct {
 	Oldest *float64 // in Unix seconds
 	Bytes  *float64
 	count
+	Running []string // the transactions whose rows the scan could not see yet
 }
 
 // add registers a condition. Its tally is filled by run.
@@ -52,6 +53,8 @@ func (s *scan) add(c condition) *snapshot.Tally {
 	}
 	return into
 }
+
+const runningSQL = "ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::xid::text)"
 
 func (s *scan) sql(r *rules) string {
 	var tests []string
@@ -72,14 +75,14 @@ func (s *scan) sql(r *rules) string {
 		size = catalog.Expression(r.relation, r.Size)
 	}
 	names, values := "meets, clock, size", []string{meets, clock, size}
-	bucket, counts := "0", "0, 0, 0"
+	bucket, counts, running := "0", "0, 0, 0", "NULL::text[]"
 	if c := s.census; c != nil {
 		names += ", bucket, inserted, print"
 		values = append(values, c.bucketSQL(r), cmp.Or(r.inserted, &catalog.Clock{SQL: "NULL"}).SQL, c.identity.hashSQL(r))
-		bucket, counts = "bucket", c.countsSQL(r)
+		bucket, counts, running = "bucket", c.countsSQL(r), runningSQL
 	}
-	return fmt.Sprintf("SELECT meets, %s, count(*), %s::float8, sum(size)::float8, %s\nFROM %s r(%s)\nGROUP BY 1, 2",
-		bucket, oldest, counts, fewGroups(from, values...), names)
+	return fmt.Sprintf("SELECT meets, %s, count(*), %s::float8, sum(size)::float8, %s, %s\nFROM %s r(%s)\nGROUP BY 1, 2",
+		bucket, oldest, counts, running, fewGroups(from, values...), names)
 }
 
 func (s *scan) run(ctx context.Context, r *rules, holdQueries []string) ([]group, *snapshot.Problem) {
