@@ -40,11 +40,11 @@ func (i Instance) Record(types Selection) Recorded {
 	return recorded
 }
 
-func (i Instance) write(selected Selection, reveal bool) (resource *snapshot.Resource, hidden bool) {
+func (i Instance) write(selected Selection, reveal bool) (_ *snapshot.Resource, hidden bool) {
 	w := writer{resourceType: i.Type, reveal: reveal}
-	i.Resource.Provider = w.object(i.Provider, nil)
-	i.Resource.Values = w.object(i.Values, selected)
-	return &i.Resource, w.hidden
+	resource := i.Resource // a pointer into the instance would keep its evaluated values alive
+	resource.Provider, resource.Values = w.object(i.Provider, nil), w.object(i.Values, selected)
+	return &resource, w.hidden
 }
 
 // writer turns values into the JSON shapes of snapshot.Values.
