@@ -76,7 +76,8 @@ func (r *reading) readCode(ctx context.Context, top string) {
 	results := make([]eval.Result, len(roots))
 	code.SideBySide(len(roots), func(i int) {
 		root := common
-		if root.Module, root.Folder = roots[i], code.Relative(top, roots[i].Dir); len(roots) > 1 {
+		root.Module, root.Folder = roots[i], code.Relative(top, roots[i].Dir)
+		if len(roots) > 1 {
 			root.Prefix = root.Folder + ":"
 		}
 		results[i] = eval.Evaluate(ctx, root)

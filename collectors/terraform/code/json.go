@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -93,10 +94,11 @@ func (t *translator) properties(expr hcl.Expression) (properties []property) {
 	return properties
 }
 
+// blocks adds the blocks of one kind. Each label that is still missing is one more level of objects.
 func (t *translator) blocks(into *hclsyntax.Body, kind string, labels []string, missing int, p property, top bool) {
 	if missing > 0 {
 		for _, label := range t.properties(p.value) {
-			t.blocks(into, kind, append(labels[:len(labels):len(labels)], label.name), missing-1, label, top)
+			t.blocks(into, kind, append(slices.Clip(labels), label.name), missing-1, label, top)
 		}
 		return
 	}
@@ -110,21 +112,37 @@ func (t *translator) blocks(into *hclsyntax.Body, kind string, labels []string, 
 }
 
 func (t *translator) member(body *hclsyntax.Body, kind string, p property, top bool) {
-	elements := several(p.value)
 	onlyAttributes := kind == "required_providers" || top && (kind == "locals" || kind == "module" || kind == "output")
 	switch {
-	case top && (p.name == "provider" && kind != "locals" && kind != "module" || p.name == "providers" && kind == "module"),
-		top && kind == "variable" && p.name == "type", kind == "dynamic" && p.name == "iterator":
+	case top && isBare(kind, p.name), kind == "dynamic" && p.name == "iterator":
 		setAttribute(body, p, t.expression(p.value, textfile.ParseExpression))
 	case top && kind == "variable":
 		setAttribute(body, p, t.constant(p.value))
-	case onlyAttributes || len(elements) == 0 || !isObject(elements[0]) || mapAttribute.MatchString(p.name) && p.name != "default_tags":
+	case onlyAttributes || !looksLikeBlocks(p):
 		setAttribute(body, p, t.expression(p.value, textfile.ParseTemplate))
 	case p.name == "dynamic":
 		t.blocks(body, p.name, nil, 1, p, false)
 	default:
 		t.blocks(body, p.name, nil, 0, p, false)
 	}
+}
+
+// isBare reports whether an argument of a top-level block is a text that spells an expression, and not a template.
+func isBare(kind, argument string) bool {
+	switch kind {
+	case "locals":
+		return false
+	case "module":
+		return argument == "providers"
+	case "variable":
+		return argument == "type"
+	}
+	return argument == "provider"
+}
+
+func looksLikeBlocks(p property) bool {
+	elements := several(p.value)
+	return len(elements) > 0 && isObject(elements[0]) && (p.name == "default_tags" || !mapAttribute.MatchString(p.name))
 }
 
 func (t *translator) constant(expr hcl.Expression) hclsyntax.Expression {

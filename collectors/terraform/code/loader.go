@@ -73,10 +73,10 @@ func codeFiles(entries []fs.DirEntry) []string {
 	var files, overrides []string
 	for _, entry := range entries {
 		name := entry.Name()
-		native := strings.TrimSuffix(name, ".json")
-		stem, isTF := strings.CutSuffix(native, ".tf")
+		stem, language, encoding := splitName(name)
+		isCode := language == ".tofu" || language == ".tf" && !present[stem+".tofu"+encoding]
 		switch {
-		case !present[name], !isTF && !strings.HasSuffix(native, ".tofu"), isTF && present[stem+".tofu"+name[len(native):]]:
+		case !present[name] || !isCode:
 		case isOverride(name):
 			overrides = append(overrides, name)
 		default:
@@ -86,9 +86,16 @@ func codeFiles(entries []fs.DirEntry) []string {
 	return slices.Concat(files, overrides)
 }
 
+// splitName makes main, .tf and .json of main.tf.json.
+func splitName(name string) (stem, language, encoding string) {
+	native := strings.TrimSuffix(name, ".json")
+	language = filepath.Ext(native)
+	return strings.TrimSuffix(native, language), language, name[len(native):]
+}
+
 func isOverride(name string) bool {
-	name = strings.TrimSuffix(name, ".json")
-	return strings.HasSuffix("_"+strings.TrimSuffix(name, filepath.Ext(name)), "_override")
+	stem, _, _ := splitName(name)
+	return stem == "override" || strings.HasSuffix(stem, "_override")
 }
 
 // Values parses a file of variable values.

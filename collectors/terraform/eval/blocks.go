@@ -46,7 +46,7 @@ func (s scope) dynamic(block *hclsyntax.Block, selected fact.Selection) (blocks 
 	if attr := block.Body.Attributes["iterator"]; attr != nil {
 		iterator = hcl.ExprAsKeyword(attr.Expr)
 	}
-	collection = cty.NullVal(cty.DynamicPseudoType)
+	collection = null()
 	if forEach != nil && len(block.Body.Blocks) == 1 {
 		collection = open(s.value(forEach.Expr))
 	}
@@ -56,7 +56,7 @@ func (s scope) dynamic(block *hclsyntax.Block, selected fact.Selection) (blocks 
 	case !isCollection(collection):
 		return []cty.Value{invalid(block.TypeRange, "a dynamic block needs a collection in for_each, and one content block")}, collection
 	}
-	s.admit(fact.Plain(collection).LengthInt(), block.TypeRange)
+	s.admit(size(collection), block.TypeRange)
 	for key, element := range elements(collection) {
 		blocks = append(blocks, s.with(iterator, pair(key, element)).body(block.Body.Blocks[0].Body, selected))
 	}

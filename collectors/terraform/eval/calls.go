@@ -54,22 +54,7 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) (cty.Value, error) {
 	return fail(e.Range(), "the call of "+e.Name+" fails")
 }
 
-func untyped(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
-
-// holdsUntyped reports whether a collection has an element that may turn out not to fit with others.
-func holdsUntyped(v cty.Value) bool {
-	return v.IsKnown() && v.Type().HasDynamicTypes() && !v.IsWhollyKnown()
-}
-
-func vague(v cty.Value) bool { return hasHandle(v.Type()) || !v.IsWhollyKnown() }
-
-func listOf(collection cty.Value) (list []cty.Value) {
-	for _, element := range elements(collection) {
-		list = append(list, element)
-	}
-	return list
-}
-
+// apply calls a function. Its error is not yet a failure, and may quote a value.
 func (s scope) apply(name string, args []cty.Value, at hcl.Range) (cty.Value, error) {
 	if pick, ok := pickers[name]; ok {
 		if len(args) < pick.least || len(args) > pick.most {
@@ -135,7 +120,7 @@ func mayHoldLists(v cty.Value) bool {
 }
 
 func isOneReference(list cty.Value) bool {
-	if !list.IsKnown() || list.IsNull() || !isSequence(list) || fact.Plain(list).LengthInt() != 1 {
+	if !list.IsKnown() || list.IsNull() || !isSequence(list) || size(list) != 1 {
 		return false
 	}
 	detail := fact.DetailOf(listOf(list)[0])
@@ -171,6 +156,7 @@ func rearrange(f function.Function, args []cty.Value) (cty.Value, error) {
 	return fact.Inherit(result, opened...), nil
 }
 
+// invoke converts the arguments to the types of the parameters, as HCL does, and calls the function.
 func invoke(f function.Function, args []cty.Value) (cty.Value, error) {
 	params, converted := f.Params(), make([]cty.Value, len(args))
 	for i, arg := range args {
@@ -190,11 +176,4 @@ func invoke(f function.Function, args []cty.Value) (cty.Value, error) {
 		}
 	}
 	return f.Call(converted)
-}
-
-func unmarked(v cty.Value) cty.Value {
-	if v.ContainsMarked() {
-		v, _ = v.UnmarkDeep()
-	}
-	return v
 }

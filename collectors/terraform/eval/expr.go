@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"fmt"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -11,57 +9,10 @@ import (
 	"assay/collectors/terraform/fact"
 )
 
-// scope is where an expression stands: its module, and the names that count, for_each, for and dynamic have bound.
-type scope struct {
-	*run
-	module *module // nil in a template file and in a file of values
-	bound  *binding
-	guard  *guard // nil outside try() and can()
-}
+func (s scope) value(expr hclsyntax.Expression) cty.Value { return orUnknown(s.eval(expr)) }
 
-type binding struct {
-	name  string
-	value cty.Value
-	outer *binding
-}
-
-// splatItem is the name under which a splat binds its element; no expression can spell it.
-const splatItem = "*"
-
-func (s scope) with(name string, value cty.Value) scope {
-	s.bound = &binding{name, value, s.bound}
-	return s
-}
-
-func (s scope) lookup(name string) (cty.Value, bool) {
-	for b := s.bound; b != nil; b = b.outer {
-		if b.name == name {
-			return b.value, true
-		}
-	}
-	return cty.NilVal, false
-}
-
-// failure is an error that Terraform would raise too, and so one that try() may catch. Whatever only assay cannot do
-// is an unknown value instead. The libraries' messages are dropped, since they quote values.
-type failure struct {
-	at   hcl.Range
-	what string
-}
-
-func (f failure) Error() string {
-	return fmt.Sprintf("%s:%d: %s", f.at.Filename, f.at.Start.Line, f.what)
-}
-
-func fail(at hcl.Range, what string) (cty.Value, error) { return cty.DynamicVal, failure{at, what} }
-
-// value evaluates an expression whose failure nothing can catch.
-func (s scope) value(expr hclsyntax.Expression) cty.Value {
-	v, err := s.eval(expr)
-	if err != nil {
-		return fact.Unknown("%v", err)
-	}
-	return v
+func (s scope) valueAs(expr hclsyntax.Expression, primitive cty.Type) cty.Value {
+	return orUnknown(s.evalAs(expr, primitive))
 }
 
 func (s scope) eval(expr hclsyntax.Expression) (cty.Value, error) {
@@ -210,6 +161,3 @@ func (s scope) object(e *hclsyntax.ObjectConsExpr) (cty.Value, error) {
 	}
 	return fact.Inherit(cty.ObjectVal(attributes), keys...), nil
 }
-
-// text is the content of a known string.
-func text(v cty.Value) string { return fact.Plain(v).AsString() }

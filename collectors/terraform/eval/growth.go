@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
-	"assay/collectors/terraform/fact"
 	"assay/internal/textfile"
 )
 
@@ -78,7 +77,7 @@ func product(collections []cty.Value) float64 {
 	total := 1.0
 	for _, v := range collections {
 		if v.IsKnown() && isCollection(v) {
-			total *= float64(fact.Plain(v).LengthInt())
+			total *= float64(size(v))
 		}
 	}
 	return total

@@ -76,26 +76,3 @@ func openAs(v cty.Value, ty cty.Type) cty.Value {
 		return element
 	})
 }
-
-// rebuild maps the elements of a collection into an object or a tuple.
-func rebuild(v cty.Value, change func(key, element cty.Value) cty.Value) cty.Value {
-	switch {
-	case !v.IsKnown():
-		return fact.Derived(v)
-	case v.IsNull():
-		return cty.NullVal(cty.DynamicPseudoType)
-	case !isCollection(v):
-		return v
-	case fact.IsMapping(v):
-		attributes := map[string]cty.Value{}
-		for key, element := range elements(v) {
-			attributes[text(key)] = change(key, element)
-		}
-		return fact.Inherit(cty.ObjectVal(attributes), v)
-	}
-	var list []cty.Value
-	for key, element := range elements(v) {
-		list = append(list, change(key, element))
-	}
-	return fact.Inherit(cty.TupleVal(list), v)
-}

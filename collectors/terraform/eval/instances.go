@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -26,14 +25,14 @@ func (i instance) name() string { return i.in.module.address + code.Address(i.bl
 // expansion is all the instances of a block. If their number is not known, one stands for them all.
 type expansion struct {
 	instances []handle
-	value     func() cty.Value // what a reference to the block gives
+	value     cty.Value // what a reference to the block gives; NilVal while it is being expanded
 }
 
 func (m *module) expand(block *hclsyntax.Block) *expansion {
 	if e := m.expansions[block]; e != nil {
 		return e
 	}
-	e := &expansion{value: func() cty.Value { return fact.Unknown("%s depends on itself", code.Address(block)) }}
+	e := &expansion{}
 	m.expansions[block] = e
 	one := instance{block: block, in: m.scope(), uncertain: m.uncertain}
 	switch attributes := block.Body.Attributes; {
@@ -45,6 +44,13 @@ func (m *module) expand(block *hclsyntax.Block) *expansion {
 		e.single(one)
 	}
 	return e
+}
+
+func (e *expansion) referredTo(address string) cty.Value {
+	if e.value == cty.NilVal {
+		return circular(address)
+	}
+	return e.value
 }
 
 func (e *expansion) add(i instance) cty.Value {
@@ -60,13 +66,11 @@ func (e *expansion) add(i instance) cty.Value {
 	return handleValue(h)
 }
 
-func (e *expansion) is(v cty.Value) { e.value = func() cty.Value { return v } }
-
 func (e *expansion) undecided(i instance, argument string, why cty.Value) {
 	i.key, i.uncertain = "[*]", cmp.Or(i.uncertain, fmt.Sprintf("its %s is not known: %s", argument, fact.Cause(why)))
 	i.in = i.in.with("count", fact.Derived(why)).with("each", fact.Derived(why))
 	e.add(i)
-	e.is(fact.Derived(why))
+	e.value = fact.Derived(why)
 }
 
 // single makes the one instance of a block, unless OpenTofu's `lifecycle { enabled }` switches it off.
@@ -82,18 +86,10 @@ func (e *expansion) single(i instance) {
 	case !enabled.IsKnown():
 		e.undecided(i, "enabled", enabled)
 	case fact.Plain(enabled).True():
-		e.is(e.add(i))
+		e.value = e.add(i)
 	default:
-		e.is(cty.NullVal(cty.DynamicPseudoType))
+		e.value = null()
 	}
-}
-
-func (s scope) valueAs(expr hclsyntax.Expression, primitive cty.Type) cty.Value {
-	v, err := s.evalAs(expr, primitive)
-	if err != nil {
-		return fact.Unknown("%v", err)
-	}
-	return v
 }
 
 func (e *expansion) count(i instance, expr hclsyntax.Expression) {
@@ -114,7 +110,7 @@ func (e *expansion) count(i instance, expr hclsyntax.Expression) {
 		i.in = outer.with("count", cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(int64(n))}))
 		list[n] = e.add(i)
 	}
-	e.is(cty.TupleVal(list))
+	e.value = cty.TupleVal(list)
 }
 
 func (e *expansion) forEach(i instance, expr hclsyntax.Expression) {
@@ -123,14 +119,14 @@ func (e *expansion) forEach(i instance, expr hclsyntax.Expression) {
 		e.undecided(i, "for_each", collection)
 		return
 	}
-	i.in.admit(fact.Plain(collection).LengthInt(), expr.Range())
+	i.in.admit(size(collection), expr.Range())
 	object, outer := map[string]cty.Value{}, i.in
 	for key, element := range elements(collection) {
 		i.key = fact.Key(key)
 		i.in = outer.with("each", pair(key, element))
 		object[text(key)] = e.add(i)
 	}
-	e.is(cty.ObjectVal(object))
+	e.value = cty.ObjectVal(object)
 }
 
 // eachOf evaluates a for_each argument. It is unknown unless its keys are known, and fit to be part of an address.
@@ -152,9 +148,3 @@ func (s scope) eachOf(expr hclsyntax.Expression) cty.Value {
 	}
 	return collection
 }
-
-func pair(key, value cty.Value) cty.Value {
-	return cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})
-}
-
-func invalid(at hcl.Range, what string) cty.Value { return fact.Unknown("%v", failure{at, what}) }

@@ -60,6 +60,7 @@ func (r *run) weigh(v cty.Value, at hcl.Range) {
 	r.spend(weight(v, 0, 0, at), at)
 }
 
+// weight adds to the total one for each element at any depth, and one for each bytesPerStep of text.
 func weight(v cty.Value, total, depth int, at hcl.Range) int {
 	checkValueDepth(depth, at)
 	detail := fact.DetailOf(v)

@@ -1,38 +1,11 @@
 package eval
 
 import (
-	"iter"
-	"slices"
-
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"assay/collectors/terraform/fact"
 )
-
-// elements yields the keys and elements of a known collection, each as sensitive as the whole, or as its key suggests.
-func elements(collection cty.Value) iter.Seq2[cty.Value, cty.Value] {
-	return func(yield func(key, element cty.Value) bool) {
-		for key, element := range fact.Plain(collection).Elements() {
-			if fact.IsMapping(collection) {
-				element = fact.Named(key.AsString(), element)
-			}
-			if !yield(fact.Inherit(key, collection), fact.Inherit(element, collection)) {
-				return
-			}
-		}
-	}
-}
-
-// countable reports whether it is known which elements a value has, and in which order.
-func countable(v cty.Value) bool { return v.IsKnown() && (!v.Type().IsSetType() || v.IsWhollyKnown()) }
-
-func isCollection(v cty.Value) bool { return !v.IsNull() && fact.Plain(v).CanIterateElements() }
-
-func isSequence(v cty.Value) bool {
-	return v.Type().IsListType() || v.Type().IsTupleType() || v.Type().IsSetType()
-}
 
 func (s scope) comprehension(e *hclsyntax.ForExpr) (cty.Value, error) {
 	collection, err := s.eval(e.CollExpr)
@@ -42,7 +15,7 @@ func (s scope) comprehension(e *hclsyntax.ForExpr) (cty.Value, error) {
 	if !isCollection(collection) {
 		return fail(e.SrcRange, "for needs a collection")
 	}
-	if s.guard != nil && e.CondExpr != nil && fact.Plain(collection).LengthInt() == 0 { // Terraform tries the condition even so
+	if s.guard != nil && e.CondExpr != nil && size(collection) == 0 { // Terraform tries the condition even so
 		if _, err := s.with(e.KeyVar, cty.DynamicVal).with(e.ValVar, cty.DynamicVal).attempt(e.CondExpr); err != nil {
 			return cty.DynamicVal, err
 		}
@@ -135,39 +108,4 @@ func (s scope) emptySplat(e *hclsyntax.SplatExpr, source cty.Value) (cty.Value, 
 		return invalid(e.SrcRange, "the splat may not fit the type of its list"), nil
 	}
 	return fact.Inherit(cty.ListValEmpty(sample.Type()), source), err
-}
-
-// occurrence is an expression in one instance of its module.
-type occurrence struct {
-	module *module
-	expr   hclsyntax.Expression
-}
-
-// once remembers what stands in a loop but uses none of its names, as the list does in element(a[*].id, count.index).
-// Otherwise such code would take quadratic time.
-func (s scope) once(expr hclsyntax.Expression) (cty.Value, error) {
-	if s.bound == nil || s.module == nil || s.guard != nil || !s.isInvariant(expr) {
-		return s.work(expr)
-	}
-	if v, made := s.results[occurrence{s.module, expr}]; made {
-		return v, nil
-	}
-	v, err := s.work(expr)
-	if err == nil {
-		s.results[occurrence{s.module, expr}] = v
-	}
-	return v, err
-}
-
-func (s scope) isInvariant(expr hclsyntax.Expression) bool {
-	invariant, seen := s.invariant[expr]
-	if !seen {
-		_, inSplat := s.lookup(splatItem) // whose element has no name to be found by
-		invariant = !inSplat && !slices.ContainsFunc(expr.Variables(), func(reference hcl.Traversal) bool {
-			_, bound := s.lookup(reference.RootName())
-			return bound
-		})
-		s.invariant[expr] = invariant
-	}
-	return invariant
 }

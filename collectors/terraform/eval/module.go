@@ -74,10 +74,29 @@ func (r *run) concealed(block *hclsyntax.Block, v cty.Value) cty.Value {
 	return v
 }
 
-func (r *run) flag(block *hclsyntax.Block, name string, absent bool) bool {
+// flag reads a boolean argument. One that is not known counts as true.
+func (r *run) flag(block *hclsyntax.Block, name string, byDefault bool) bool {
 	attr := block.Body.Attributes[name]
 	if attr == nil {
-		return absent
+		return byDefault
 	}
 	return !fact.Plain(scope{run: r}.valueAs(attr.Expr, cty.Bool)).RawEquals(cty.False)
 }
+
+// memo holds what has been evaluated. While a value is being worked out, it stands there as nil.
+type memo map[string]*cty.Value
+
+func (m memo) get(name string, compute func() cty.Value) cty.Value {
+	switch v, asked := m[name]; {
+	case v != nil:
+		return *v
+	case asked:
+		return circular(name)
+	}
+	m[name] = nil
+	v := compute()
+	m[name] = &v
+	return v
+}
+
+func circular(name string) cty.Value { return fact.Unknown("%s depends on itself", name) }

@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -46,20 +44,6 @@ func (s scope) equal(a, b cty.Value, at hcl.Range) cty.Value {
 	return fact.Computed(unmarked(a).Equals(unmarked(b)), a, b)
 }
 
-func isEmptyText(v cty.Value) bool {
-	return v.Type() == cty.String && v.IsKnown() && !v.IsNull() && text(v) == ""
-}
-
-// neverEmpty reports whether an unknown value is sure to become a text of some length.
-func neverEmpty(v cty.Value) bool {
-	detail := fact.DetailOf(v)
-	if detail == nil {
-		return false
-	}
-	return isIdentifier(detail.Attr) || detail.JSON != cty.NilVal ||
-		slices.ContainsFunc(detail.Parts, func(part cty.Value) bool { return part.IsKnown() && !isEmptyText(part) })
-}
-
 // logic evaluates && and ||, which either operand can decide alone.
 func (s scope) logic(e *hclsyntax.BinaryOpExpr) (cty.Value, error) {
 	decisive := cty.BoolVal(e.Op == hclsyntax.OpLogicalOr)
@@ -70,7 +54,7 @@ func (s scope) logic(e *hclsyntax.BinaryOpExpr) (cty.Value, error) {
 	right, rightErr := s.evalAs(e.RHS, cty.Bool)
 	switch decided := rightErr == nil && fact.Plain(right).RawEquals(decisive); {
 	case leftErr != nil && (decided || !right.IsKnown() && rightErr == nil):
-		return fact.Unknown("%v", leftErr), nil // whether this is an error depends on Terraform's version
+		return orUnknown(left, leftErr), nil // whether this is an error depends on Terraform's version
 	case leftErr != nil:
 		return left, leftErr
 	case !left.IsKnown() && !decided:

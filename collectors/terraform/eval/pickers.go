@@ -61,7 +61,7 @@ func coalesceList(args []cty.Value, _ hcl.Range) (cty.Value, error) {
 		if !arg.IsKnown() {
 			return fact.Derived(arg), nil
 		}
-		if !arg.IsNull() && fact.Plain(arg).LengthInt() > 0 {
+		if !arg.IsNull() && size(arg) > 0 {
 			return fact.Inherit(arg, args[:i]...), nil
 		}
 	}
@@ -98,11 +98,11 @@ func element(args []cty.Value, at hcl.Range) (cty.Value, error) {
 		return unknownElement(list, position), err
 	}
 	n, accuracy := fact.Plain(position).AsBigFloat().Int64()
-	if list.IsNull() || !isSequence(list) || accuracy != 0 || fact.Plain(list).LengthInt() == 0 {
+	if list.IsNull() || !isSequence(list) || accuracy != 0 || size(list) == 0 {
 		return cty.DynamicVal, errArguments
 	}
-	size := int64(fact.Plain(list).LengthInt())
-	return index(list, fact.Inherit(cty.NumberIntVal((n%size+size)%size), position), at)
+	count := int64(size(list))
+	return index(list, fact.Inherit(cty.NumberIntVal((n%count+count)%count), position), at)
 }
 
 func length(args []cty.Value, _ hcl.Range) (cty.Value, error) {
@@ -112,7 +112,7 @@ func length(args []cty.Value, _ hcl.Range) (cty.Value, error) {
 	case v.Type() == cty.String:
 		return stdlib.Strlen(v)
 	case isCollection(v):
-		return fact.Inherit(cty.NumberIntVal(int64(fact.Plain(v).LengthInt())), v), nil
+		return fact.Inherit(cty.NumberIntVal(int64(size(v))), v), nil
 	}
 	return cty.DynamicVal, errArguments
 }
@@ -145,12 +145,12 @@ func one(args []cty.Value, _ hcl.Range) (cty.Value, error) {
 	switch list := args[0]; {
 	case !countable(list):
 		return fact.Derived(list), nil
-	case list.IsNull() || !isSequence(list) || fact.Plain(list).LengthInt() > 1:
+	case list.IsNull() || !isSequence(list) || size(list) > 1:
 		return cty.DynamicVal, errArguments
-	case fact.Plain(list).LengthInt() == 1:
+	case size(list) == 1:
 		return listOf(list)[0], nil
 	case list.Type().IsTupleType():
-		return cty.NullVal(cty.DynamicPseudoType), nil
+		return null(), nil
 	default:
 		return cty.NullVal(list.Type().ElementType()), nil
 	}

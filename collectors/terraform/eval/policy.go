@@ -83,7 +83,7 @@ func statement(block cty.Value) cty.Value {
 
 func principals(blocks cty.Value) cty.Value {
 	byType := group(items(blocks), "type", gather("identifiers"))
-	if everyone := field(byType, "*"); everyone.IsWhollyKnown() && !everyone.IsNull() && fact.Plain(byType).LengthInt() == 1 {
+	if everyone := field(byType, "*"); everyone.IsWhollyKnown() && !everyone.IsNull() && size(byType) == 1 {
 		return fact.Computed(cty.StringVal("*"), byType)
 	}
 	return byType
@@ -92,7 +92,7 @@ func principals(blocks cty.Value) cty.Value {
 // group makes an object of blocks, keyed by one of their attributes. Of no blocks it makes null.
 func group(blocks []cty.Value, key string, combine func([]cty.Value) cty.Value) cty.Value {
 	if len(blocks) == 0 {
-		return cty.NullVal(cty.DynamicPseudoType)
+		return null()
 	}
 	groups, keys := map[string][]cty.Value{}, []cty.Value{}
 	for _, block := range blocks {
@@ -124,7 +124,7 @@ func field(object cty.Value, name string) cty.Value {
 	if v, err := attribute(object, name, noPlace); err == nil {
 		return v
 	}
-	return cty.NullVal(cty.DynamicPseudoType)
+	return null()
 }
 
 // items joins lists. Null counts as no element, and anything else that is no known list as one.

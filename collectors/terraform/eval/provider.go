@@ -122,7 +122,7 @@ func (s scope) settings(block *hclsyntax.Block) cty.Value {
 		settings["region"] = noRegion(block.Labels[0])
 	}
 	if blocks, set := settings["default_tags"]; set {
-		settings["default_tags"] = cty.NullVal(cty.DynamicPseudoType)
+		settings["default_tags"] = null()
 		steps := hcl.Traversal{hcl.TraverseIndex{Key: cty.Zero}, hcl.TraverseAttr{Name: "tags"}}
 		if tags, err := s.traverse(blocks, steps); err == nil {
 			settings["default_tags"] = tags

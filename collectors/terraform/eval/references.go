@@ -42,22 +42,6 @@ func leadingNames(reference hcl.Traversal, limit int) []string {
 	return names
 }
 
-// memo holds what has been evaluated. While a value is being worked out, it stands there as nil.
-type memo map[string]*cty.Value
-
-func (m memo) get(name string, compute func() cty.Value) cty.Value {
-	switch v, asked := m[name]; {
-	case v != nil:
-		return *v
-	case asked:
-		return fact.Unknown("%s depends on itself", name)
-	}
-	m[name] = nil
-	v := compute()
-	m[name] = &v
-	return v
-}
-
 // named is the value of var.x, local.x, module.x, a resource and the like.
 func (m *module) named(address string) cty.Value {
 	return m.values.get(address, func() cty.Value {
@@ -70,7 +54,7 @@ func (m *module) named(address string) cty.Value {
 		case kind == "var":
 			return fact.Declared(name, fact.Spotted(m.variable(block)))
 		default:
-			return m.expand(block).value()
+			return m.expand(block).referredTo(address)
 		}
 	})
 }
@@ -167,6 +151,3 @@ func unknownElement(collection, key cty.Value) cty.Value {
 	}
 	return fact.Derived(collection)
 }
-
-// noPlace is for a look-up whose failure is not reported.
-var noPlace hcl.Range

@@ -61,7 +61,7 @@ func (r *resource) attribute(name string) (cty.Value, bool) {
 func (r *resource) written(name string) cty.Value {
 	attr := r.block.Body.Attributes[name]
 	if attr == nil || isMeta(name) {
-		return cty.NullVal(cty.DynamicPseudoType)
+		return null()
 	}
 	v := r.in.value(attr.Expr)
 	if fact.HoldsSecret(r.block.Labels[0], name) {

@@ -31,12 +31,12 @@ var identifying = regexp.MustCompile(
 
 // unknown is a value that the plan leaves open. A plan lists what an expression refers to, but not what it does with
 // that, so the value is taken for the reference only in an attribute where nothing else would be of use.
-func (r *reader) unknown(i *instance, p place) cty.Value {
+func (r *reader) unknown(p place) cty.Value {
 	v := fact.Unknown("the plan leaves the value open until apply")
-	if ownName := strings.HasSuffix(i.Type, "_"+p.name); ownName || !identifying.MatchString(p.name) {
+	if ownName := strings.HasSuffix(p.in.Type, "_"+p.name); ownName || !identifying.MatchString(p.name) {
 		return v
 	}
-	if target := r.follow(i.Module, r.perInstance(i, p), 0); target != nil {
+	if target := r.follow(p.in.Module, r.perInstance(p), 0); target != nil {
 		return v.Mark(target)
 	}
 	return v
@@ -44,17 +44,17 @@ func (r *reader) unknown(i *instance, p place) cty.Value {
 
 // perInstance is sole, but also reads each.value.id and b[each.key].id as the like-keyed instance of another block.
 // Of the latter a plan shows only b and each.key, so the attribute is taken to be the one that is wanted.
-func (r *reader) perInstance(i *instance, p place) string {
+func (r *reader) perInstance(p place) string {
 	if references, _ := child(p.written, "references").([]any); len(references) == 2 && references[1] == "each.key" {
 		attribute := "id"
 		if strings.HasSuffix(p.name, "arn") {
 			attribute = "arn"
 		}
-		return fmt.Sprint(references[0], i.key(), ".", attribute)
+		return fmt.Sprint(references[0], p.in.key(), ".", attribute)
 	}
 	name := sole(p.written)
 	if attribute, ok := strings.CutPrefix(name, "each.value."); ok {
-		return sole(r.block(i.Module, i.Type+"."+i.Name).ForEach) + i.key() + "." + attribute
+		return sole(r.block(p.in).ForEach) + p.in.key() + "." + attribute
 	}
 	return name
 }

@@ -119,13 +119,14 @@ func (r *reader) module(address string) *moduleConfig {
 	return m
 }
 
-func (r *reader) block(module, address string) *blockConfig {
-	m := r.module(module)
+// block is the configuration of an instance, or nil if the file has none.
+func (r *reader) block(of *instance) *blockConfig {
+	m := r.module(of.Module)
 	if m.blocks == nil {
 		m.blocks = map[string]*blockConfig{}
 		for i := range m.Resources {
 			m.blocks[m.Resources[i].Address] = &m.Resources[i]
 		}
 	}
-	return m.blocks[address]
+	return m.blocks[of.Type+"."+of.Name]
 }

@@ -15,25 +15,31 @@ var (
 	regionName = regexp.MustCompile(`^[a-z]{2,}(-[a-z]+)+-?\d+(-[a-z])?$`)
 )
 
+// tagAttributes names, for each setting of a provider, where a resource has its tags with and without those defaults.
+var tagAttributes = map[string]struct{ all, own string }{
+	"default_tags":   {"tags_all", "tags"},
+	"default_labels": {"terraform_labels", "labels"},
+}
+
 type providerConfig struct {
 	Alias       string         `json:"alias"`
 	Module      string         `json:"module_address"`
 	Expressions map[string]any `json:"expressions"`
 }
 
-// provider gives what the provider's configuration must have been. Resources repeat its default tags beside their own.
-func (r *reader) provider(i *instance, p place) cty.Value {
+// provider gives what the provider's configuration must have been.
+func (r *reader) provider(p place) cty.Value {
 	var written *providerConfig // a state has none
-	if block := r.block(i.Module, i.Type+"."+i.Name); block != nil {
+	if block := r.block(p.in); block != nil {
 		written = cmp.Or(r.Configuration.Providers[block.Provider], &providerConfig{})
 	}
-	settings := map[string]cty.Value{"region": r.region(i, p, written)}
+	settings := map[string]cty.Value{"region": r.region(p, written)}
 	if zone, ok := r.setting(written, "zone"); ok {
 		settings["zone"] = zone
 	}
-	for setting, names := range map[string][2]string{"default_tags": {"tags_all", "tags"}, "default_labels": {"terraform_labels", "labels"}} {
-		all := p.step(names[0])
-		if defaults := r.inherited(i, all, p.step(names[1])); len(defaults) > 0 {
+	for setting, attributes := range tagAttributes {
+		all := p.step(attributes.all)
+		if defaults := r.inherited(all, p.step(attributes.own)); len(defaults) > 0 {
 			settings[setting] = cty.ObjectVal(defaults)
 		} else if all.unknown == true && (written == nil || written.Expressions[setting] != nil) {
 			settings[setting] = fact.Unknown("the plan leaves the provider's %s open until apply", setting)
@@ -43,19 +49,19 @@ func (r *reader) provider(i *instance, p place) cty.Value {
 }
 
 // inherited is those of all the tags that are not the resource's own.
-func (r *reader) inherited(i *instance, all, own place) map[string]cty.Value {
+func (r *reader) inherited(all, own place) map[string]cty.Value {
 	tags := map[string]cty.Value{}
 	for _, name := range all.names() {
 		if tag := own.step(name); tag.value == nil && tag.unknown != true {
-			tags[name] = r.convert(i, all.step(name), nil)
+			tags[name] = r.convert(all.step(name), nil)
 		}
 	}
 	return tags
 }
 
-func (r *reader) region(i *instance, p place, written *providerConfig) cty.Value {
-	if own := p.step("region"); own.unknown != true && !isEmpty(own) {
-		return r.convert(i, own, nil)
+func (r *reader) region(p place, written *providerConfig) cty.Value {
+	if own := p.step("region"); own.unknown != true && !own.isEmpty() {
+		return r.convert(own, nil)
 	}
 	arn, _ := child(p.value, "arn").(string)
 	if parts := arnRegion.FindStringSubmatch(arn); parts != nil {
@@ -84,11 +90,12 @@ func (r *reader) setting(provider *providerConfig, name string) (cty.Value, bool
 			module, expression = r.argument(module, variable)
 			continue
 		}
-		value, _ := r.Variables[variable].Value.(string)
+		given, _ := r.Variables[variable].Value.(string)
+		value := cty.StringVal(given)
 		if r.Configuration.Root.Variables[variable].Sensitive {
-			return fact.Sensitive(cty.StringVal(value)), regionName.MatchString(value)
+			value = fact.Sensitive(value)
 		}
-		return cty.StringVal(value), regionName.MatchString(value)
+		return value, regionName.MatchString(given)
 	}
 }
 

@@ -50,16 +50,12 @@ func (f *file) raw() (all []*instance) {
 	return all
 }
 
-// place gives the attributes the shape that they have in state JSON.
-func (raw *rawInstance) place(values map[string]any) place {
-	p := place{value: values}
+// sensitiveMirror gives the paths of the sensitive attributes the shape that they have in state JSON.
+func (raw *rawInstance) sensitiveMirror(values map[string]any) (mirror any) {
 	for _, path := range raw.Sensitive {
-		p.sensitive = flag(p.sensitive, values, path)
+		mirror = flag(mirror, values, path)
 	}
-	for name, value := range values {
-		values[name] = untyped(value)
-	}
-	return p
+	return mirror
 }
 
 // untyped unwraps the value of an attribute that can have any type, which a state keeps beside that type.

@@ -30,18 +30,21 @@ func (r *reader) instance(i *instance, selected fact.Selection) (fact.Instance, 
 	if !ok { // every setting would seem to be at its default
 		return fact.Instance{}, errors.New("lacks the attributes of a resource")
 	}
-	p := place{value: values, sensitive: decode(i.Sensitive), unknown: decode(i.unknown)}
+	p := place{in: i, value: values, sensitive: decode(i.Sensitive), unknown: decode(i.unknown)}
 	if i.raw != nil {
-		p = i.raw.place(values)
+		p.sensitive = i.raw.sensitiveMirror(values)
+		for name, value := range values {
+			values[name] = untyped(value)
+		}
 	}
-	if block := r.block(i.Module, i.Type+"."+i.Name); block != nil {
+	if block := r.block(i); block != nil {
 		p.written = block.Expressions
 	}
 	id := r.id(i.Address)
 	if i.Deposed != "" { // the old object of a replacement that did not finish
 		id += " (deposed " + i.Deposed + ")"
 	}
-	return fact.Instance{Type: i.Type, ID: id, Provider: r.provider(i, p), Values: r.object(i, p, selected)}, nil
+	return fact.Instance{Type: i.Type, ID: id, Provider: r.provider(p), Values: r.object(p, selected)}, nil
 }
 
 func decode(text json.RawMessage) (v any) {

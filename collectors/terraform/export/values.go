@@ -16,6 +16,7 @@ import (
 
 // place is one position in an instance: its value, what the mirrors say of it, and how the configuration writes it.
 type place struct {
+	in                        *instance
 	value, sensitive, unknown any
 	name                      string // of the attribute
 	written                   any    // an expression, a block or a list of blocks; nil if the plan does not say
@@ -38,7 +39,8 @@ func child(v any, name string) any {
 }
 
 func (p place) step(name string) place {
-	inner := place{name: name, value: child(p.value, name), sensitive: child(p.sensitive, name), unknown: child(p.unknown, name)}
+	inner := place{in: p.in, name: name}
+	inner.value, inner.sensitive, inner.unknown = child(p.value, name), child(p.sensitive, name), child(p.unknown, name)
 	if p.sensitive == true {
 		inner.sensitive = true
 	}
@@ -54,9 +56,9 @@ func (p place) names() []string {
 	return slices.Compact(names)
 }
 
-func (r *reader) convert(i *instance, p place, selected fact.Selection) cty.Value {
+func (r *reader) convert(p place, selected fact.Selection) cty.Value {
 	if p.unknown == true {
-		return r.unknown(i, p)
+		return r.unknown(p)
 	}
 	v := cty.NullVal(cty.DynamicPseudoType)
 	switch value := p.value.(type) {
@@ -65,16 +67,11 @@ func (r *reader) convert(i *instance, p place, selected fact.Selection) cty.Valu
 	case bool:
 		v = cty.BoolVal(value)
 	case json.Number:
-		v = fact.Unknown("the number is out of range")
-		if n, err := value.Float64(); err == nil && n == 0 {
-			v = cty.Zero
-		} else if err == nil {
-			v = cty.MustParseNumberVal(value.String())
-		}
+		v = number(value)
 	case map[string]any:
-		v = r.object(i, p, selected)
+		v = r.object(p, selected)
 	case []any:
-		v = r.list(i, p, len(value), selected)
+		v = r.list(p, len(value), selected)
 	}
 	if p.sensitive == true {
 		return fact.Sensitive(v)
@@ -82,7 +79,18 @@ func (r *reader) convert(i *instance, p place, selected fact.Selection) cty.Valu
 	return v
 }
 
-func (r *reader) list(i *instance, p place, length int, selected fact.Selection) cty.Value {
+// number parses only what fits a float, since a vast exponent, of either sign, would take vast memory.
+func number(written json.Number) cty.Value {
+	switch n, err := written.Float64(); {
+	case err != nil:
+		return fact.Unknown("the number is out of range")
+	case n == 0:
+		return cty.Zero
+	}
+	return cty.MustParseNumberVal(written.String())
+}
+
+func (r *reader) list(p place, length int, selected fact.Selection) cty.Value {
 	list := make([]cty.Value, length)
 	blocks, _ := p.written.([]any)
 	for n := range list {
@@ -94,13 +102,13 @@ func (r *reader) list(i *instance, p place, length int, selected fact.Selection)
 		case length == 1 && blocks == nil:
 			element.written = p.written
 		}
-		list[n] = r.convert(i, element, selected)
+		list[n] = r.convert(element, selected)
 	}
 	return cty.TupleVal(list)
 }
 
 // object leaves out what source code would: the empty values that stand for settings which nobody made.
-func (r *reader) object(i *instance, p place, selected fact.Selection) cty.Value {
+func (r *reader) object(p place, selected fact.Selection) cty.Value {
 	attributes := map[string]cty.Value{}
 	block, described := p.written.(map[string]any)
 	described = described && !isExpression(block)
@@ -116,10 +124,10 @@ func (r *reader) object(i *instance, p place, selected fact.Selection) cty.Value
 			inner.written = opaque // such as a call of uuid(); it must not be taken for an empty block
 		}
 		switch {
-		case inner.unknown == true && described && inner.written == nil && providerFills(i.Type, name, inner):
-		case inner.unknown != true && isEmpty(inner):
+		case inner.unknown == true && described && inner.written == nil && inner.providerFills():
+		case inner.unknown != true && inner.isEmpty():
 		default:
-			attributes[name] = r.convert(i, inner, selected.Within(name))
+			attributes[name] = r.convert(inner, selected.Within(name))
 		}
 	}
 	return cty.ObjectVal(attributes)
@@ -145,7 +153,7 @@ func common(blocks []any) any {
 	return merged
 }
 
-func isEmpty(p place) bool {
+func (p place) isEmpty() bool {
 	switch value := p.value.(type) {
 	case []any:
 		return len(value) == 0
@@ -161,9 +169,9 @@ var filledBlock = regexp.MustCompile(`^(aws_s3_bucket\.\w+|aws_dynamodb_table\.(
 
 // providerFills reports whether a value that is unknown, though the plan shows no expression for it, is simply not set.
 // A list may also be unknown because of a dynamic block, which a plan never shows.
-func providerFills(resourceType, name string, p place) bool {
+func (p place) providerFills() bool {
 	_, isList := p.sensitive.([]any)
-	return !isList && p.sensitive != true && !mayBeBlock(name) || filledBlock.MatchString(resourceType+"."+name)
+	return !isList && p.sensitive != true && !mayBeBlock(p.name) || filledBlock.MatchString(p.in.Type+"."+p.name)
 }
 
 // mayBeBlock covers plans that have no mirror of sensitive values to tell lists by.

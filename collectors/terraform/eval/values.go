@@ -1,0 +1,107 @@
+package eval
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"assay/collectors/terraform/fact"
+)
+
+func null() cty.Value { return cty.NullVal(cty.DynamicPseudoType) }
+
+// size is the number of elements of a known collection.
+func size(collection cty.Value) int { return fact.Plain(collection).LengthInt() }
+
+// text is the content of a known string.
+func text(v cty.Value) string { return fact.Plain(v).AsString() }
+
+func isEmptyText(v cty.Value) bool {
+	return v.Type() == cty.String && v.IsKnown() && !v.IsNull() && text(v) == ""
+}
+
+// neverEmpty reports whether an unknown value is sure to become a text of some length.
+func neverEmpty(v cty.Value) bool {
+	detail := fact.DetailOf(v)
+	if detail == nil {
+		return false
+	}
+	return isIdentifier(detail.Attr) || detail.JSON != cty.NilVal ||
+		slices.ContainsFunc(detail.Parts, func(part cty.Value) bool { return part.IsKnown() && !isEmptyText(part) })
+}
+
+func unmarked(v cty.Value) cty.Value {
+	if v.ContainsMarked() {
+		v, _ = v.UnmarkDeep()
+	}
+	return v
+}
+
+// untyped reports whether not even the type of a value is known.
+func untyped(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
+
+// holdsUntyped reports whether a collection has an element that may turn out not to fit with others.
+func holdsUntyped(v cty.Value) bool {
+	return v.IsKnown() && v.Type().HasDynamicTypes() && !v.IsWhollyKnown()
+}
+
+// vague reports whether Terraform would know more of a value, or of its type, than is known here.
+func vague(v cty.Value) bool { return hasHandle(v.Type()) || !v.IsWhollyKnown() }
+
+// countable reports whether it is known which elements a value has, and in which order.
+func countable(v cty.Value) bool { return v.IsKnown() && (!v.Type().IsSetType() || v.IsWhollyKnown()) }
+
+func isCollection(v cty.Value) bool { return !v.IsNull() && fact.Plain(v).CanIterateElements() }
+
+func isSequence(v cty.Value) bool {
+	return v.Type().IsListType() || v.Type().IsTupleType() || v.Type().IsSetType()
+}
+
+// elements yields the keys and elements of a known collection, each as sensitive as the whole, or as its key suggests.
+func elements(collection cty.Value) iter.Seq2[cty.Value, cty.Value] {
+	return func(yield func(key, element cty.Value) bool) {
+		for key, element := range fact.Plain(collection).Elements() {
+			if fact.IsMapping(collection) {
+				element = fact.Named(key.AsString(), element)
+			}
+			if !yield(fact.Inherit(key, collection), fact.Inherit(element, collection)) {
+				return
+			}
+		}
+	}
+}
+
+func listOf(collection cty.Value) (list []cty.Value) {
+	for _, element := range elements(collection) {
+		list = append(list, element)
+	}
+	return list
+}
+
+// rebuild maps the elements of a collection into an object or a tuple.
+func rebuild(v cty.Value, change func(key, element cty.Value) cty.Value) cty.Value {
+	switch {
+	case !v.IsKnown():
+		return fact.Derived(v)
+	case v.IsNull():
+		return null()
+	case !isCollection(v):
+		return v
+	case fact.IsMapping(v):
+		attributes := map[string]cty.Value{}
+		for key, element := range elements(v) {
+			attributes[text(key)] = change(key, element)
+		}
+		return fact.Inherit(cty.ObjectVal(attributes), v)
+	}
+	var list []cty.Value
+	for key, element := range elements(v) {
+		list = append(list, change(key, element))
+	}
+	return fact.Inherit(cty.TupleVal(list), v)
+}
+
+func pair(key, value cty.Value) cty.Value {
+	return cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})
+}
