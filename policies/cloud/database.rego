@@ -1,4 +1,4 @@
-# Where a live database, the servers that share its data, and its tenants' rows lie.
+# Where a live database and the servers that share its data lie.
 package assay.residency
 
 import data.assay.pg
@@ -55,17 +55,17 @@ _classes_of(declared) := {declared.class | declared.class} | {name | some name i
 _placed(server) := [verdict.more(verdict.pass("it is judged among the stores in Terraform"), {"attested": true})] if {
 	count(_regions(server)) == 0
 	_in_terraform(server)
-} else := [verdict.unknown("its region is not declared", remedy)] if {
-	count(_regions(server)) == 0
-	remedy := {
-		true: "Set region in the postgres block.",
-		false: "Give its region under peer_regions in the postgres block, by its host or by a name of its own.",
-	}[server.kind == "database"]
-} else := [object.union(placement.judged("it", place, name), detail) |
+} else := [verdict.unknown("its region is not declared", _declare(server.kind))] if count(_regions(server)) == 0
+
+else := [object.union(placement.judged("it", place, name), detail) |
 	some name in _classes(server) & places.limited
 	some place in _regions(server)
 	detail := {"check": concat(" ", [name, place]), "labels": {"class": name}, "attested": (place in _hosted(server)) == false}
 ]
+
+_declare(kind) := "Set region in the postgres block." if kind == "database"
+
+else := "Give its region under peer_regions in the postgres block, by its host or by a name of its own."
 
 _hosted(server) := {parts[1] | some parts in regex.find_all_string_submatch_n(_rds_host, _host(server), -1)}
 
@@ -93,35 +93,3 @@ _unseen(server) := [verdict.more(answer, {"check": "peers"})] if {
 	server.kind == "primary"
 	answer := verdict.unknown("a standby cannot see its primary's other copies", "Run this control against the primary.")
 } else := []
-
-# METADATA
-# title: every tenant's rows lie in that tenant's region
-# description: In each table with a tenant_region, no row belongs to a tenant of another region than the database's.
-# custom: {population: tenant_tables, applies: has_tenants, needs: [postgres.residency]}
-tenants_at_home(table, _) := answer if answer := pg.obstacle(table)
-
-else := pg.settled(table, [_tenants(input.postgres[table.source].residency.tenants[table.name])])
-
-has_tenants if input.config.postgres[_].tables[_].tenant_region
-
-# The comments of a database that was not read may declare tenants too, if it has the settings that those would need.
-else := pg.declares("tenant_region") if object.filter(input.config.postgres[_], ["region", "tenant_regions"]) != {}
-
-else := count(tenant_tables) > 0
-
-tenant_tables := {subject: table | some subject, table in pg.tables; table.declared.tenant_region}
-
-_tenants(rows) := answer if answer := verdict.unread(rows.problem)
-
-else := verdict.more(verdict.fail("none", seen, "Move those tenants' rows to the database of their region."), _detail(rows)) if {
-	rows.counts.elsewhere > 0
-	seen := concat(" ", [verdict.counted(rows.counts.elsewhere, "row"), "of tenants of another region"])
-} else := verdict.more(verdict.unknown(seen, "Give each tenant a region, or make tenant_region give one."), _detail(rows)) if {
-	rows.counts.unplaced > 0
-	seen := concat(" ", [verdict.counted(rows.counts.unplaced, "row"), "whose tenant has no region"])
-} else := verdict.more(verdict.pass(seen), {"figures": rows.counts}) if {
-	rows.counts.elsewhere + rows.counts.unplaced == 0
-	seen := concat("", [verdict.counted(rows.counts.here, "row"), ", all in their tenant's region"])
-}
-
-_detail(rows) := {"figures": rows.counts, "sql": object.get(rows, "sql", "")}

@@ -70,10 +70,10 @@ _lifetime(store, reading, found) := {"least": seconds, "most": seconds, "atteste
 else := {"least": seconds, "most": seconds} if seconds := _seconds(store, reading, found)
 
 else := {"least": least, "most": spans.forever, "doubt": spans.doubt(settings.read(store, reading.plus)[0])} if {
-	least := spans.seconds(found, object.get(reading, "unit", "days"))
+	least := spans.as_read(found, reading)
 } else := {"least": 0, "most": _at_most(store, reading), "doubt": spans.doubt(found)}
 
-_seconds(store, reading, found) := spans.seconds(found, object.get(reading, "unit", "days")) + _added(store, reading)
+_seconds(store, reading, found) := spans.as_read(found, reading) + _added(store, reading)
 
 # A reading that may or may not apply keeps data no longer than if it did.
 _at_most(store, reading) := max(array.concat([0], known)) if {
@@ -97,11 +97,11 @@ else := {"least": least, "most": spans.forever, "doubt": tf.marker("it expires o
 # The verdict on some lifetimes under a limit, {seconds, text}.
 judged(kept, limit) := verdict.excluded("It sets no period of its own.") if kept == []
 
-else := verdict.more(verdict.pass(described(kept, "most")), {"attested": attested, "figures": _figures(longest, limit)}) if {
+else := verdict.more(verdict.pass(_described(kept, "most")), {"attested": attested, "figures": _figures(longest, limit)}) if {
 	longest := max({lifetime.most | some lifetime in kept})
 	longest <= limit.seconds
 	attested := true in {lifetime.attested | some lifetime in kept}
-} else := verdict.more(verdict.fail(limit.text, described(over, "least"), remedy), {"figures": figures}) if {
+} else := verdict.more(verdict.fail(limit.text, _described(over, "least"), remedy), {"figures": figures}) if {
 	over := [lifetime | some lifetime in kept; lifetime.least > limit.seconds]
 	figures := _figures(max({lifetime.least | some lifetime in over}), limit)
 	remedy := concat(" ", {_remedy(lifetime) | some lifetime in over})
@@ -114,7 +114,7 @@ _figures(seconds, limit) := {name: (span / spans.day) |
 	span < spans.forever
 }
 
-described(kept, bound) := concat(", ", phrases(kept, bound))
+_described(kept, bound) := concat(", ", phrases(kept, bound))
 
 # Of several lifetimes of one copy, the longest counts.
 phrases(kept, bound) := {sprintf("keeps %s %s", [copy, _for(longest)]) |
@@ -122,10 +122,9 @@ phrases(kept, bound) := {sprintf("keeps %s %s", [copy, _for(longest)]) |
 	longest := max({lifetime[bound] | some lifetime in kept; lifetime.copy == copy})
 }
 
-_for(seconds) := text if {
-	text := spans.text(seconds)
-	text == "for ever"
-} else := concat(" ", ["for", spans.text(seconds)])
+_for(seconds) := "for ever" if seconds >= spans.forever
+
+else := concat(" ", ["for", spans.text(seconds)])
 
 _remedy(lifetime) := "Have the application remove them sooner." if lifetime.attested
 

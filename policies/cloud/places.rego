@@ -40,9 +40,10 @@ _inside(place, _, jurisdictions) if countries(place) - {code | some code in _mem
 # The countries in which data may be when it is in the place.
 countries(place) := known if known := {_country[place]}
 
-else := {_country[region] | some region in members} if members := data.cloud.places.spreads[place]
-
-else := {code | some code in codes} if codes := data.cloud.places.areas[place]
+else := {_country[region] | some region in members} if {
+	members := data.cloud.places.spreads[place]
+	every member in members { _country[member] }
+} else := {code | some code in codes} if codes := data.cloud.places.areas[place]
 
 else := _members(place)
 

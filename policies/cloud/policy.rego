@@ -4,16 +4,10 @@ package assay.policy
 import data.assay.tf
 
 # True, false or a marker.
-denies_plaintext(store, text, service) if true in _truths(store, text, service)
-
-else := doubt if doubt := [truth | some truth in _truths(store, text, service); is_object(truth)][0]
-
-else := false
-
-_truths(store, text, service) := {_denies(store, statement, service) |
+denies_plaintext(store, text, service) := tf.any_true({_denies(store, statement, service) |
 	some statement in tf.list(tf.document(text), "Statement")
 	is_object(statement)
-}
+})
 
 _denies(store, statement, service) := _covers(store, tf.list(statement, "Resource"), service) if {
 	statement.Effect == "Deny"

@@ -48,7 +48,7 @@ periods(store, topic) := {_period(found, reading) |
 	some found in settings.read(store, reading)
 }
 
-_period(found, reading) := known if known := spans.seconds(found, object.get(reading, "unit", "days"))
+_period(found, reading) := known if known := spans.as_read(found, reading)
 
 else := found if found == "none"
 

@@ -85,19 +85,12 @@ _member(found, reading) := found if not reading.member
 
 else := tf.value(tf.document(found), reading.member)
 
-_all(node, tests) := _truest({_met(_test(tf.value(node, test.path), test), test) | some test in tests}, false)
+_all(node, tests) := tf.all_true({_met(_test(tf.value(node, test.path), test), test) | some test in tests})
 
 _met(truth, test) := tf.marker(test.otherwise) if {
 	truth == false
 	test.otherwise
 } else := truth
-
-# `decisive` if it is among the truths; otherwise a doubt, if there is one; otherwise its opposite.
-_truest(truths, decisive) := decisive if decisive in truths
-
-else := doubt if doubt := [truth | some truth in truths; is_object(truth)][0]
-
-else := decisive == false
 
 _test(found, test) := test.exists if {
 	is_boolean(test.exists)
@@ -116,10 +109,10 @@ _surely_set(found) if found[{"$ref", "$parts", "$json"}[_]]
 _matches(found, pattern) := regex.match(concat("", ["^(?:", pattern, ")$"]), tf.text(found))
 
 # Whether any of the readings gives a value that passes its test.
-any_of(store, readings) := _truest({_passes(store, found, reading) |
+any_of(store, readings) := tf.any_true({_passes(store, found, reading) |
 	some reading in readings
 	some found in read(store, object.union({"absent": null}, reading))
-}, true)
+})
 
 _passes(store, found, reading) := policy.denies_plaintext(store, found, reading.denies_plaintext) if reading.denies_plaintext
 
@@ -130,42 +123,8 @@ holds(store, check) if check == "always"
 
 else := any_of(store, check.any) if not check.unless
 
-else := _truest({any_of(store, check.any), _not(any_of(store, check.unless))}, false)
+else := tf.all_true({any_of(store, check.any), _not(any_of(store, check.unless))})
 
 _not(truth) := truth if is_object(truth)
 
 else := truth == false
-
-# The paths that a reading follows in the store's own values.
-own_paths(reading) := _start(reading) | {path | some path in array.concat(tested, others)} if {
-	tested := [test.path | some test in reading.when]
-	others := [reading[field] | some field in ["since", "filled"]]
-}
-
-# What it needs recorded of other resources. Undefined if it stays within the store.
-elsewhere(reading) := {"type": reading.companion.type, "attributes": _paths(reading) | _either(reading.companion.by)} if {
-	reading.companion
-} else := {"type": reading.via.type, "attributes": _paths(reading) | {name | some name in tf.names(reading.via.type)}}
-
-# The attributes that it looks at, and those among them from which it takes its values.
-attributes(reading) := starts(reading) | _heads(own_paths(reading))
-
-starts(reading) := _heads(_start(reading)) | {reading.companion.type | reading.companion}
-
-_heads(paths) := {split(path, ".")[0] | some path in paths}
-
-_start(reading) := set() if reading.companion
-
-else := _either(reading.via.path) if reading.via
-
-else := _paths(reading)
-
-_either(paths) := {path | some path in split(paths, "|")}
-
-_paths(reading) := {concat(".", array.concat([reading.each | reading.each], [path])) |
-	some path in _recorded(reading) | {test.path | some test in reading.where}
-}
-
-_recorded(reading) := {concat(".", [reading.path, name]) | some name in reading.only} if reading.only
-
-else := {reading.path | reading.path}

@@ -25,6 +25,8 @@ else := forever if startswith(tf.text(found), "p10675199d")
 
 else := _summed(upper(found), unit) if is_string(found)
 
+as_read(found, reading) := seconds(found, object.get(reading, "unit", "days"))
+
 # Where a provider takes a negative period, it means no limit.
 _amount(found) := amount if {
 	amount := tf.number(found)

@@ -24,7 +24,7 @@ _alone[[source, side]] := {id: {"store": store, "place": object.filter(resource,
 	belongings := tf.belongings([source, side], type, kinds)
 	some id, resource in resources
 	values := object.union(object.filter(object.get(resource, "values", {}), kept), object.get(belongings, id, {}))
-	store := object.union(_setting([source, side], type, object.filter(resource, ["provider", "uncertain"])), {
+	store := object.union(_surroundings([source, side], type, object.filter(resource, ["provider", "uncertain"])), {
 		"values": values,
 		"tags": {key: tag | some key, tag in resource.values[tags]; _tells_class(key)},
 		"root": concat("", [resource.root | object.filter(values, links) != {}]),
@@ -35,7 +35,7 @@ _alone[[source, side]] := {id: {"store": store, "place": object.filter(resource,
 	some side in ["resources", "state"]
 }
 
-_setting(scope, type, resource) := {
+_surroundings(scope, type, resource) := {
 	"scope": scope, "type": type, "uncertain": object.get(resource, "uncertain", false),
 	"provider": object.filter(object.get(resource, "provider", {}), ["region", "zone"]),
 	"default_tags": {key: tag | some key, tag in resource.provider[specs[type].provider_tags]; _tells_class(key)},
@@ -45,7 +45,7 @@ _setting(scope, type, resource) := {
 _attestations(scope) := {id: {"store": {"attested": age}} |
 	ages := input.config.terraform[scope[0]].application_expiry
 	some id, _ in _alone[scope]
-	age := [ages[address] | some address in [id, regex.replace(id, `\[[^\]]*\]`, "")]][0]
+	age := [ages[address] | some address in [id, tf.without_keys(id)]][0]
 }
 
 # The part of a store that bears on one topic, which more stores have in common than the whole.

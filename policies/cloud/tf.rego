@@ -66,6 +66,22 @@ else := found
 # The first marker at any depth. Undefined if all is known.
 doubt(found) := [node | walk(found, [_, node]); node["$unknown"]][0]
 
+# "Or" and "and" over a set of truths, each of which is true, false or a marker.
+any_true(truths) if true in truths
+
+else := open if open := [truth | some truth in truths; is_object(truth)][0]
+
+else := false
+
+all_true(truths) := false if false in truths
+
+else := open if open := [truth | some truth in truths; is_object(truth)][0]
+
+else := true
+
+# An address or subject without the keys of its instances.
+without_keys(address) := regex.replace(address, `\[[^\]]*\]`, "")
+
 # The handles of one type, by id.
 resources(scope, type) := {id: handle |
 	some id, resource in input.terraform[scope[0]][scope[1]][type]

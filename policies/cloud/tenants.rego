@@ -1,0 +1,37 @@
+# Where the rows of a live database's tenants lie.
+package assay.residency
+
+import data.assay.pg
+import data.assay.verdict
+
+# METADATA
+# title: every tenant's rows lie in that tenant's region
+# description: In each table with a tenant_region, no row belongs to a tenant of another region than the database's.
+# custom: {population: tenant_tables, applies: has_tenants, needs: [postgres.residency]}
+tenants_at_home(table, _) := answer if answer := pg.obstacle(table)
+
+else := pg.settled(table, [_tenants(input.postgres[table.source].residency.tenants[table.name])])
+
+has_tenants if input.config.postgres[_].tables[_].tenant_region
+
+# The comments of a database that was not read may declare tenants too, if it has the settings that those would need.
+else := pg.declares("tenant_region") if object.filter(input.config.postgres[_], ["region", "tenant_regions"]) != {}
+
+else := count(tenant_tables) > 0
+
+tenant_tables := {subject: table | some subject, table in pg.tables; table.declared.tenant_region}
+
+_tenants(rows) := answer if answer := verdict.unread(rows.problem)
+
+else := verdict.more(verdict.fail("none", seen, "Move those tenants' rows to the database of their region."), _detail(rows)) if {
+	rows.counts.elsewhere > 0
+	seen := concat(" ", [verdict.counted(rows.counts.elsewhere, "row"), "of tenants of another region"])
+} else := verdict.more(verdict.unknown(seen, "Give each tenant a region, or make tenant_region give one."), _detail(rows)) if {
+	rows.counts.unplaced > 0
+	seen := concat(" ", [verdict.counted(rows.counts.unplaced, "row"), "whose tenant has no region"])
+} else := verdict.more(verdict.pass(seen), {"figures": rows.counts}) if {
+	rows.counts.elsewhere + rows.counts.unplaced == 0
+	seen := concat("", [verdict.counted(rows.counts.here, "row"), ", all in their tenant's region"])
+}
+
+_detail(rows) := {"figures": rows.counts, "sql": object.get(rows, "sql", "")}
