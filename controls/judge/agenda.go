@@ -30,9 +30,11 @@ func (j *Judge) newAgenda(ctx context.Context, input *Input) (*agenda, error) {
 	leftOut := func(kind string) bool { return len(j.Kinds) > 0 && !slices.Contains(j.Kinds, kind) }
 	configured := func(kind string) bool { return len(input.Snapshot.Config.Labels(kind)) > 0 }
 	for _, call := range calls {
-		if kinds := call.Rule.Kinds(); slices.ContainsFunc(kinds, leftOut) {
+		kinds, applies := call.Rule.Kinds(), call.Rule.Applies
+		sourceless := len(kinds) > 0 && !slices.ContainsFunc(kinds, configured)
+		if slices.ContainsFunc(kinds, leftOut) {
 			a.idle[call.Key()] = true
-		} else if applies := call.Rule.Applies; applies.Path != nil && (!slices.ContainsFunc(kinds, configured) || !j.Pack.ReadsFacts(applies)) {
+		} else if applies.Path != nil && (sourceless || !j.Pack.ReadsFacts(applies)) {
 			doubtful, conditions = append(doubtful, call), append(conditions, applies)
 		}
 	}

@@ -103,6 +103,16 @@ func TestApplicability(t *testing.T) {
 	assert.Equal(t, verdict.Pass, results.Status)
 }
 
+func TestAStepIsPlannedUnlessTheConfigurationAloneRulesItOut(t *testing.T) {
+	for condition, files := range map[string]int{"input.files.a": 1, "input.config.postgres": 0, "input.config.systems": 1} {
+		j := newJudge(t, plainFeature, "applies: 'on', asks: wanted",
+			"holds(_, _) := fail\nall := {\"a\"}\nwanted := {\"files\": [{\"path\": \"a\"}]}\ndefault on := false\non if "+condition)
+		plan, err := j.PlanFrom(t.Context(), newSnapshot(t, ""))
+		require.NoError(t, err)
+		assert.Len(t, plan.Files, files, condition)
+	}
+}
+
 func TestASourceThatWasNotReadInFullIsUnknown(t *testing.T) {
 	j := newJudge(t, pack.MayBeEmpty+"\n"+plainFeature, "needs: [postgres.retention]", "holds(_, _) := pass\nall := {\"a\"}")
 	problem := func(topic string) []snapshot.Problem { return []snapshot.Problem{{Cause: "denied", Topic: topic}} }
