@@ -13,6 +13,7 @@ import (
 
 	"assay/evidence/bundle"
 	"assay/evidence/evidencetest"
+	"assay/evidence/grounds"
 	"assay/evidence/keys"
 	"assay/evidence/period"
 	"assay/internal/snapshot"
@@ -79,6 +80,7 @@ func TestReplayHoldsTheStatementToTheResults(t *testing.T) {
 	for _, embellish := range []func(*bundle.Run){
 		func(r *bundle.Run) { r.Status = verdict.Pass },
 		func(r *bundle.Run) { r.Controls["data-classified"] = verdict.Pass },
+		func(r *bundle.Run) { r.Grounds["data-classified"] = grounds.Attested },
 		func(r *bundle.Run) { r.Partial = "" },
 		func(r *bundle.Run) { r.Time = r.Time.AddDate(0, 0, -1) },
 	} {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assay/evidence/change"
+	"assay/evidence/grounds"
 	"assay/evidence/period"
 	"assay/internal/verdict"
 )
@@ -24,7 +25,7 @@ func printPeriod(out io.Writer, r *period.Report) {
 	for _, c := range r.Controls {
 		if c.Status != verdict.NotApplicable {
 			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n",
-				printable(c.ID), c.Status, c.Passed, c.Failed, c.Unknown, c.Waived, c.Disabled, c.Missed)
+				printable(c.ID), describeStatus(c), c.Passed, c.Failed, c.Unknown, c.Waived, c.Disabled, c.Missed)
 		}
 	}
 	_ = table.Flush()
@@ -38,6 +39,13 @@ func printPeriod(out io.Writer, r *period.Report) {
 	if !r.Intact {
 		printProblems(out, r.Problems)
 	}
+}
+
+func describeStatus(c period.Coverage) string {
+	if c.Status == verdict.Pass && c.Grounds != grounds.Tested {
+		return printable(fmt.Sprintf("%s (%s)", c.Status, c.Grounds))
+	}
+	return string(c.Status)
 }
 
 func describeChange(c change.Change) string { return fmt.Sprintf("%-9s  %s", c.Direction, c) }

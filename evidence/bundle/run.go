@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/evidence/grounds"
 	"assay/internal/verdict"
 )
 
@@ -30,6 +31,7 @@ type Run struct {
 	Status   verdict.Status            `json:"status"`
 	Controls map[string]verdict.Status `json:"controls"`
 	Disabled []string                  `json:"disabled,omitempty"` // controls that were switched off, not tested
+	Grounds  map[string]grounds.Kind   `json:"grounds,omitzero"`   // of each pass that is not simply tested; nil if not recorded
 	Sources  map[string]string         `json:"sources"`            // KIND/NAME to what was read
 
 	// Runs with equal digests need not be unpacked to be compared.
@@ -72,6 +74,7 @@ func Describe(results *verdict.Results, files map[string][]byte, tool string, or
 		Format: Format, System: results.System, Time: results.Now.UTC(), Signed: time.Now().UTC(), Tool: tool, Origin: origin,
 		Partial: whyPartial(results, origin), Status: results.Status, Sources: setup.Identities(),
 		Config: Digest(config), Pack: Digest(DigestsOf(pack).Checksums()), Findings: digestOfFindings(results),
+		Grounds: groundsOf(results),
 	}
 	run.Controls, run.Disabled = statusesOf(results)
 	if results.AsOf {
@@ -85,7 +88,7 @@ func (r *Run) Describes(results *verdict.Results) bool {
 	controls, disabled := statusesOf(results)
 	return r.System == results.System && (results.AsOf || r.Time.Equal(results.Now)) && r.Partial == whyPartial(results, r.Origin) &&
 		r.Status == results.Status && maps.Equal(r.Controls, controls) && slices.Equal(r.Disabled, disabled) &&
-		r.Findings == digestOfFindings(results)
+		r.Findings == digestOfFindings(results) && (r.Grounds == nil || maps.Equal(r.Grounds, groundsOf(results)))
 }
 
 func whyPartial(results *verdict.Results, origin Origin) string {
@@ -109,6 +112,16 @@ func statusesOf(results *verdict.Results) (controls map[string]verdict.Status, d
 		}
 	}
 	return controls, disabled
+}
+
+func groundsOf(results *verdict.Results) map[string]grounds.Kind {
+	all := map[string]grounds.Kind{}
+	for _, control := range results.Controls {
+		if restsOn := grounds.OfSteps(control.Steps...); control.Status == verdict.Pass && restsOn != grounds.Tested {
+			all[control.ID] = restsOn
+		}
+	}
+	return all
 }
 
 func digestOfFindings(results *verdict.Results) string {

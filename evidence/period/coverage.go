@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"assay/evidence/grounds"
 	"assay/internal/verdict"
 )
 
@@ -19,6 +20,7 @@ const (
 type Coverage struct {
 	ID       string         `json:"id,omitempty"`
 	Status   verdict.Status `json:"status"`
+	Grounds  grounds.Kind   `json:"grounds,omitempty"` // of its passes
 	Expected int            `json:"expected"`
 	Ran      int            `json:"ran"`
 	Missed   int            `json:"missed"`
@@ -52,9 +54,10 @@ func (g Gap) String() string {
 
 // Stretch is a series of intervals with the same state. It ends just before To.
 type Stretch struct {
-	From   time.Time      `json:"from"`
-	To     time.Time      `json:"to"`
-	Status verdict.Status `json:"status"`
+	From    time.Time      `json:"from"`
+	To      time.Time      `json:"to"`
+	Status  verdict.Status `json:"status"`
+	Grounds grounds.Kind   `json:"grounds,omitempty"`
 }
 
 func (g *Gap) widen(from, to time.Time) {
@@ -63,8 +66,9 @@ func (g *Gap) widen(from, to time.Time) {
 	}
 }
 
-func (c *Coverage) count(state verdict.Status, from, to time.Time) {
-	switch state {
+// count adds the next interval.
+func (c *Coverage) count(interval Stretch) {
+	switch interval.Status {
 	case Missed:
 		c.Missed++
 	case Disabled:
@@ -80,10 +84,12 @@ func (c *Coverage) count(state verdict.Status, from, to time.Time) {
 	}
 	c.Expected++
 	c.Ran = c.Expected - c.Missed - c.Disabled
-	if n := len(c.Calendar); n > 0 && c.Calendar[n-1].Status == state {
-		c.Calendar[n-1].To = to
+	c.Grounds = c.Grounds.And(interval.Grounds)
+	if n := len(c.Calendar); n > 0 && c.Calendar[n-1].Status == interval.Status {
+		last := &c.Calendar[n-1]
+		last.To, last.Grounds = interval.To, last.Grounds.And(interval.Grounds)
 	} else {
-		c.Calendar = append(c.Calendar, Stretch{from, to, state})
+		c.Calendar = append(c.Calendar, interval)
 	}
 }
 

@@ -21,13 +21,13 @@ var pageText string
 // "head" takes a title, and "summary" and "findings" take a Report's Page.
 func Templates() *template.Template {
 	return template.Must(style.Templates().Funcs(template.FuncMap{
-		"word": word, "class": class, "minute": func(t time.Time) string { return t.UTC().Format(minute) },
+		"class": class, "minute": func(t time.Time) string { return t.UTC().Format(minute) },
 	}).Parse(pageText))
 }
 
-// word is style.Word with the two states that only a calendar has.
-func word(status verdict.Status) string {
-	return cmp.Or(map[verdict.Status]string{Missed: "Missed", Disabled: "Disabled"}[status], style.Word(status))
+// word is style.Result with the two states that only a calendar has.
+func (s Stretch) word() string {
+	return cmp.Or(map[verdict.Status]string{Missed: "Missed", Disabled: "Disabled"}[s.Status], style.Result(s.Status, s.Grounds))
 }
 
 func class(status verdict.Status) string {
@@ -112,7 +112,7 @@ func (s Span) calendar(c Coverage) Calendar {
 	const named = 6
 	calendar := Calendar{Coverage: c}
 	for _, stretch := range c.Calendar {
-		title := word(stretch.Status) + " " + stretch.dates()
+		title := stretch.word() + " " + stretch.dates()
 		x := s.place(stretch.From)
 		calendar.Bars = append(calendar.Bars, Bar{stretch.Status, x, s.place(stretch.To) - x, title})
 		if stretch.Status != verdict.Pass {

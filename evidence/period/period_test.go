@@ -140,6 +140,28 @@ func TestAnotherSourceIsNoted(t *testing.T) {
 		firstDays(t, run{Time: day(1)}, run{Time: day(2), Edit: elsewhere}).Notes)
 }
 
+func TestOnlyWhatWasTestedHasSimplyPassed(t *testing.T) {
+	seen, word, nothing := verdict.Detail{}, verdict.Detail{Attested: true}, verdict.Detail{Seen: "no occurrences"}
+	for want, days := range map[string][]verdict.Detail{
+		"Passed": {nothing, seen, nothing}, "Partly attested": {seen, word, seen},
+		"Attested": {word, nothing, word}, "No occurrences": {nothing, nothing, nothing},
+	} {
+		var runs []run
+		for i, detail := range days {
+			runs = append(runs, run{Time: day(i + 1), Edit: func(_ *snapshot.Snapshot, r *verdict.Results) {
+				r.Controls[0].Steps[0].Examined[0].Detail = detail
+			}})
+		}
+		r := firstDays(t, runs...)
+		assert.Equal(t, verdict.Pass, r.Status)
+		assert.Contains(t, string(r.coverageTable().CSV()), evidencetest.Ceiling+","+want+",")
+		assert.Contains(t, string(r.calendarTable().CSV()), evidencetest.Ceiling+",2025-01-01 00:00:00,2025-01-03 23:59:59,"+want)
+		files, err := r.files()
+		require.NoError(t, err)
+		assert.Contains(t, string(files["period.html"]), evidencetest.Ceiling+`</span><span class="badge pass">`+want+"<")
+	}
+}
+
 func TestAPageCutsWhatMattersLeast(t *testing.T) {
 	pack := map[string][]byte{}
 	for i := range 600 {

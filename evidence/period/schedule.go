@@ -1,11 +1,13 @@
 package period
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
 
 	"assay/evidence/bundle"
+	"assay/evidence/grounds"
 	"assay/internal/verdict"
 )
 
@@ -42,14 +44,14 @@ func newSchedule(span Span, runs []*bundle.Run, now time.Time) (*schedule, error
 }
 
 func (s *schedule) ofControl(id string) Coverage {
-	coverage := s.cover(func(run *bundle.Run) verdict.Status {
-		if slices.Contains(run.Disabled, id) {
-			return Disabled
+	coverage := s.cover(func(run *bundle.Run) (verdict.Status, grounds.Kind) {
+		switch status, present := run.Controls[id]; {
+		case slices.Contains(run.Disabled, id):
+			return Disabled, ""
+		case present:
+			return verdict.Worst(status), cmp.Or(run.Grounds[id], grounds.Tested)
 		}
-		if status, present := run.Controls[id]; present {
-			return verdict.Worst(status)
-		}
-		return verdict.NotApplicable
+		return verdict.NotApplicable, ""
 	})
 	coverage.ID = id
 	if coverage.Ran+coverage.Disabled == 0 {
@@ -59,11 +61,11 @@ func (s *schedule) ofControl(id string) Coverage {
 }
 
 func (s *schedule) ofRuns() Coverage {
-	return s.cover(func(run *bundle.Run) verdict.Status {
+	return s.cover(func(run *bundle.Run) (verdict.Status, grounds.Kind) {
 		if run.Status == verdict.NotApplicable {
-			return verdict.Unknown // it ran, and showed nothing
+			return verdict.Unknown, "" // it ran, and showed nothing
 		}
-		return verdict.Worst(run.Status)
+		return verdict.Worst(run.Status), ""
 	})
 }
 
@@ -72,12 +74,13 @@ func gravity(status verdict.Status) int {
 	return slices.Index([]verdict.Status{Missed, verdict.Pass, verdict.Waived, Disabled, verdict.Unknown, verdict.Fail}, status)
 }
 
-func (s *schedule) cover(statusOf func(*bundle.Run) verdict.Status) Coverage {
+func (s *schedule) cover(resultOf func(*bundle.Run) (verdict.Status, grounds.Kind)) Coverage {
 	var c Coverage
 	states := slices.Repeat([]verdict.Status{Missed}, len(s.bounds)-1)
+	restsOn := make([]grounds.Kind, len(states))
 	last := s.bounds[0]
 	for _, run := range s.runs {
-		status := statusOf(run)
+		status, kind := resultOf(run)
 		slot := sort.Search(len(states), func(i int) bool { return run.Time.Before(s.bounds[i+1]) })
 		if slot == len(states) || gravity(status) < 0 {
 			continue
@@ -85,6 +88,7 @@ func (s *schedule) cover(statusOf func(*bundle.Run) verdict.Status) Coverage {
 		if gravity(status) > gravity(states[slot]) {
 			states[slot] = status
 		}
+		restsOn[slot] = restsOn[slot].And(kind)
 		if status != Disabled {
 			c.LongestGap.widen(last, run.Time)
 			last = run.Time
@@ -92,7 +96,11 @@ func (s *schedule) cover(statusOf func(*bundle.Run) verdict.Status) Coverage {
 	}
 	c.LongestGap.widen(last, s.through)
 	for i, state := range states {
-		c.count(state, s.bounds[i], s.bounds[i+1])
+		interval := Stretch{From: s.bounds[i], To: s.bounds[i+1], Status: state}
+		if state == verdict.Pass {
+			interval.Grounds = restsOn[i]
+		}
+		c.count(interval)
 	}
 	c.Status = c.worst()
 	return c

@@ -8,6 +8,7 @@ import (
 
 	"assay/evidence/change"
 	"assay/evidence/report/sheet"
+	"assay/evidence/report/style"
 	"assay/internal/verdict"
 )
 
@@ -83,7 +84,8 @@ func (r *Report) coverageTable() *sheet.Table {
 			t.Add(sheet.Text(c.ID), sheet.Status(c.Status))
 			continue
 		}
-		t.Add(sheet.Link(c.ID, "Calendar"), sheet.Status(c.Status), sheet.Number(c.Expected), sheet.Number(c.Ran),
+		result := sheet.Worded(c.Status, style.Result(c.Status, c.Grounds))
+		t.Add(sheet.Link(c.ID, "Calendar"), result, sheet.Number(c.Expected), sheet.Number(c.Ran),
 			sheet.Number(c.Passed), sheet.Number(c.Failed), sheet.Number(c.Unknown), sheet.Number(c.Waived), sheet.Number(c.Disabled),
 			sheet.Number(c.Missed), sheet.Number(c.LongestGap.Days), sheet.Time(c.LongestGap.From), sheet.Time(c.LongestGap.To))
 	}
@@ -95,7 +97,7 @@ func (r *Report) calendarTable() *sheet.Table {
 		Empty: "No run was due yet."}
 	for _, c := range r.coverages() {
 		for _, s := range c.Calendar {
-			t.Add(sheet.Text(c.ID), sheet.Time(s.From), sheet.Time(s.To.Add(-time.Second)), sheet.Worded(s.Status, word(s.Status)))
+			t.Add(sheet.Text(c.ID), sheet.Time(s.From), sheet.Time(s.To.Add(-time.Second)), sheet.Worded(s.Status, s.word()))
 		}
 	}
 	return t

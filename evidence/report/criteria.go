@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"assay/evidence/grounds"
+	"assay/evidence/report/style"
 	"assay/internal/verdict"
 )
 
@@ -24,25 +26,26 @@ type criterion struct {
 	Controls      []*verdict.Control // those that support it and apply
 	Idle          []string           // the ids of those that would, but had nothing to test
 	Worst         verdict.Status
-	grounds       grounds
+	restsOn       grounds.Kind
 }
 
-func (c *criterion) add(control *verdict.Control, restsOn grounds) {
+func (c *criterion) add(control *verdict.Control, restsOn grounds.Kind) {
 	if control.Status == verdict.NotApplicable {
 		c.Idle = append(c.Idle, control.ID)
 		return
 	}
-	c.Controls, c.Worst, c.grounds = append(c.Controls, control), verdict.Worst(c.Worst, control.Status), c.grounds|restsOn
+	c.Controls = append(c.Controls, control)
+	c.Worst, c.restsOn = verdict.Worst(c.Worst, control.Status), c.restsOn.And(restsOn)
 }
 
 // Result is the worst status in words.
-func (c criterion) Result() string { return c.grounds.word(c.Worst) }
+func (c criterion) Result() string { return style.Result(c.Worst, c.restsOn) }
 
 func (r Run) frameworks() []framework {
 	supporters := map[[2]string][]*verdict.Control{}
-	restsOn := map[*verdict.Control]grounds{}
+	restsOn := map[*verdict.Control]grounds.Kind{}
 	for control := range controls(r.Results) {
-		restsOn[control] = groundsOfSteps(control.Steps...)
+		restsOn[control] = grounds.OfSteps(control.Steps...)
 		for _, mapping := range control.Mappings {
 			key := [2]string{mapping.Framework, mapping.Criterion}
 			supporters[key] = append(supporters[key], control)

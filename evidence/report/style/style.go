@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"html/template"
 
+	"assay/evidence/grounds"
 	"assay/internal/verdict"
 )
 
@@ -18,7 +19,7 @@ var parts string
 // "own style" with the page's own CSS; "table" takes a sheet.Excerpt. Neither loads anything.
 func Templates() *template.Template {
 	return template.Must(template.New("parts").Funcs(template.FuncMap{
-		"css": func() template.CSS { return template.CSS(stylesheet) }, "word": Word, "class": Class,
+		"css": func() template.CSS { return template.CSS(stylesheet) }, "word": Word, "result": Result, "class": Class,
 	}).Parse(parts))
 }
 
@@ -38,6 +39,21 @@ func Word(status verdict.Status) string {
 	default:
 		return "Unknown"
 	}
+}
+
+// Result is Word for a status whose grounds are known. Only what was tested has simply passed.
+func Result(status verdict.Status, restsOn grounds.Kind) string {
+	if status == verdict.Pass {
+		switch restsOn {
+		case grounds.PartlyAttested:
+			return "Partly attested"
+		case grounds.Attested:
+			return "Attested"
+		case grounds.NoOccurrences:
+			return "No occurrences"
+		}
+	}
+	return Word(status)
 }
 
 // Class is a status's class in the stylesheet: pass, fail, unknown, waived or none.
