@@ -60,21 +60,3 @@ func describeDeviation(d *change.Deviation) string {
 	}
 	return text
 }
-
-// printSome prints a titled list, if it has entries, and as many of them as suit a terminal.
-func printSome[T any](out io.Writer, title string, list []T, describe func(T) string) {
-	const shown = 100
-	if len(list) > 0 {
-		fmt.Fprintf(out, "\n%s:\n", title)
-	}
-	for _, entry := range list[:min(len(list), shown)] {
-		fmt.Fprintln(out, "  "+printable(describe(entry)))
-	}
-	if len(list) > shown {
-		fmt.Fprintf(out, "  and %d more\n", len(list)-shown)
-	}
-}
-
-func printProblems(out io.Writer, problems []string) {
-	printSome(out, "NOT INTACT", problems, func(problem string) string { return problem })
-}

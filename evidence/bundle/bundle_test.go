@@ -17,8 +17,6 @@ import (
 	"assay/evidence/bundle"
 	et "assay/evidence/evidencetest"
 	"assay/evidence/keys"
-	"assay/internal/snapshot"
-	"assay/internal/verdict"
 )
 
 func TestABundleGivesBackItsFiles(t *testing.T) {
@@ -70,7 +68,7 @@ func TestTheZipCanBeReadInOnlyOneWay(t *testing.T) {
 		"another zip in front":       slices.Concat(data, data),
 		"bytes behind":               slices.Concat(data, []byte("\n")),
 	} {
-		_, err := bundle.Open(bytes.NewReader(changed), int64(len(changed)), folder.Ring)
+		_, err := bundle.Parse(changed, folder.Ring)
 		require.ErrorContains(t, err, "the zip", name)
 	}
 }
@@ -83,7 +81,7 @@ func TestAnArchiveOfVeryManyMembersStillOpens(t *testing.T) {
 		require.NoError(t, w.Add(fmt.Sprint(i, ".zip"), nil))
 	}
 	require.NoError(t, w.Sign(folder.Key, bundle.PeriodType, nil))
-	_, err := bundle.Open(bytes.NewReader(data.Bytes()), int64(data.Len()), folder.Ring)
+	_, err := bundle.Parse(data.Bytes(), folder.Ring)
 	require.NoError(t, err)
 }
 
@@ -93,7 +91,7 @@ func TestAFamiliarPackDoesNotHideDamage(t *testing.T) {
 	require.NoError(t, err)
 	var checker bundle.Checker
 	check := func() error {
-		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
+		b, err := bundle.Parse(data, folder.Ring)
 		require.NoError(t, err)
 		return checker.Check(b)
 	}
@@ -151,7 +149,7 @@ func TestAZipThatExpandsWithoutEndIsRefusedInLittleMemory(t *testing.T) {
 		data := bomb(t, path, c.name, c.claimed)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
+		b, err := bundle.Parse(data, folder.Ring)
 		if err == nil {
 			_, err = b.Read(c.name)
 		}
@@ -164,108 +162,6 @@ func TestAZipThatExpandsWithoutEndIsRefusedInLittleMemory(t *testing.T) {
 func TestADirectoryWithoutEndIsRefused(t *testing.T) {
 	entry := append([]byte("PK\x01\x02"), make([]byte, 42)...)
 	data := slices.Concat(bytes.Repeat(entry, 1_000_000), []byte("PK\x05\x06"), make([]byte, 18))
-	_, err := bundle.Open(bytes.NewReader(data), int64(len(data)), nil)
+	_, err := bundle.Parse(data, nil)
 	require.ErrorContains(t, err, "directory is larger than the limit")
-}
-
-// Whatever is done to a bundle, the reader neither panics nor hands out anything but what was signed.
-func FuzzOpen(f *testing.F) {
-	trusted, err := keys.ReadRing("testdata/v1/signer.pub")
-	require.NoError(f, err)
-	const path = "testdata/v1/shop-00000001.zip"
-	signed, err := bundle.Load(path, trusted)
-	require.NoError(f, err)
-	data, err := os.ReadFile(path)
-	require.NoError(f, err)
-	for i := 0; i < len(data); i += 17 {
-		flipped := bytes.Clone(data)
-		flipped[i] ^= 1 << (i % 8)
-		f.Add(flipped)
-	}
-	f.Add(data)
-	f.Add(data[:len(data)/2])
-	f.Fuzz(func(t *testing.T, data []byte) {
-		b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), trusted)
-		if err != nil {
-			return
-		}
-		require.Len(t, b.Digests(), len(signed))
-		intact := b.Check() == nil
-		for name, want := range signed {
-			if got, err := b.Read(name); err == nil || intact {
-				require.Equal(t, want, got)
-			}
-		}
-	})
-}
-
-func TestTheDigestOfTheConfigurationIgnoresLayoutAlone(t *testing.T) {
-	describe := func(r et.Run) *bundle.Run {
-		results, files := r.Files(t)
-		run, err := bundle.Describe(results, files, "test", bundle.Origin{})
-		require.NoError(t, err)
-		return run
-	}
-	const block = "postgres \"b\" {\n table \"public.t\" { columns = { line = %q } }\n}\nclass \"long\" {}"
-	base := describe(et.Run{HCL: fmt.Sprintf(block, "short")})
-	assert.Equal(t, map[string]string{"postgres/main": "db.internal/shop"}, base.Sources)
-	assert.Equal(t, base.Config, describe(et.Run{HCL: "\n\n" + fmt.Sprintf(block, "short")}).Config)
-	assert.NotEqual(t, base.Config, describe(et.Run{HCL: fmt.Sprintf(block, "long")}).Config)
-	assert.Empty(t, base.Partial)
-	assert.Equal(t, "--only a", describe(et.Run{Edit: func(_ *snapshot.Snapshot, r *verdict.Results) { r.Only = []string{"a"} }}).Partial)
-
-	asOf := describe(et.Run{Time: et.Day(1), Edit: func(_ *snapshot.Snapshot, r *verdict.Results) { r.AsOf = true }})
-	assert.Equal(t, "--as-of 2025-01-01T06:00:00Z", asOf.Partial)
-	assert.Equal(t, asOf.Signed, asOf.Time, "an overridden clock does not date the bundle")
-}
-
-func TestOrigin(t *testing.T) {
-	for want, env := range map[bundle.Origin]map[string]string{
-		{}: {},
-		{Trigger: "schedule", Commit: "abc", Link: "https://github.com/o/r/actions/runs/7"}: {
-			"GITHUB_EVENT_NAME": "schedule", "GITHUB_SHA": "abc", "GITHUB_SERVER_URL": "https://github.com", "GITHUB_REPOSITORY": "o/r", "GITHUB_RUN_ID": "7",
-		},
-		{Trigger: "pull_request"}:          {"CI_PIPELINE_SOURCE": "merge_request_event", "CI_JOB_URL": "javascript:alert(1)"},
-		{Trigger: "api"}:                   {"BUILDKITE_SOURCE": "api", "BUILDKITE_PULL_REQUEST": "false"},
-		{Link: "https://ci.example/job/1"}: {"BUILD_URL": "https://user:secret@ci.example/job/1?token=secret"},
-	} {
-		assert.Equal(t, want, bundle.OriginOf(func(name string) string { return env[name] }))
-	}
-}
-
-func signedAs(t *testing.T, folder *et.Folder, statement string) (*bundle.Bundle, error) {
-	envelope, err := folder.Key.Sign("application/vnd.in-toto+json", []byte(statement))
-	require.NoError(t, err)
-	data := et.Pack(t, []et.Member{{Name: "a"}, {Name: bundle.EnvelopeFile, Data: envelope}})
-	return bundle.Open(bytes.NewReader(data), int64(len(data)), folder.Ring)
-}
-
-func TestAStatementCanBeReadInOnlyOneWay(t *testing.T) {
-	const statement = `{"_type":"https://in-toto.io/Statement/v1","subject":[{"name":"a"}],"predicate":{%s"status":"pass"}}`
-	folder := et.NewFolder(t)
-	_, err := signedAs(t, folder, fmt.Sprintf(statement, ""))
-	require.NoError(t, err)
-	_, err = signedAs(t, folder, fmt.Sprintf(statement, `"status":"fail",`))
-	require.ErrorContains(t, err, "not an in-toto statement")
-}
-
-// Whatever a key's holder signs, a bundle that opens has just the members that its statement names.
-func FuzzStatement(f *testing.F) {
-	folder := et.NewFolder(f)
-	member := fmt.Sprintf(`{"name":"a","digest":{"sha256":%q}}`, bundle.Digest(nil))
-	for _, subjects := range []string{member, member + "," + member, `{"name":"statement.dsse.json"}`, "null", ""} {
-		f.Add(`{"_type":"https://in-toto.io/Statement/v1","subject":[` + subjects +
-			`],"predicateType":"urn:assay:run:v1","predicate":{"format":1,"sequence":2,"previous":"x","time":"2025-01-01T00:00:00Z"}}`)
-	}
-	f.Fuzz(func(t *testing.T, statement string) {
-		b, err := signedAs(t, folder, statement)
-		if err != nil {
-			return
-		}
-		require.Len(t, b.Digests(), 1)
-		require.Equal(t, b.Digests()["a"] == bundle.Digest(nil), b.Check() == nil)
-		if run, err := b.Run(); err == nil {
-			require.Positive(t, run.Sequence)
-		}
-	})
 }

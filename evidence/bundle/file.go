@@ -24,7 +24,7 @@ func OpenFile(path string, trusted keys.Ring) (*Bundle, error) {
 	}
 	var b *Bundle
 	if len(trusted) > 0 {
-		b, err = Open(bytes.NewReader(data), int64(len(data)), trusted)
+		b, err = Parse(data, trusted)
 	} else {
 		b, err = open(bytes.NewReader(data), int64(len(data)), unverified)
 	}
@@ -49,15 +49,4 @@ func Load(path string, trusted keys.Ring) (map[string][]byte, error) {
 		return nil, err
 	}
 	return b.Files()
-}
-
-// Files returns every member.
-func (b *Bundle) Files() (files map[string][]byte, err error) {
-	files = map[string][]byte{}
-	for name := range b.members {
-		if files[name], err = b.Read(name); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
 }

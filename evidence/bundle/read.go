@@ -37,6 +37,11 @@ func Open(r io.ReaderAt, size int64, trusted keys.Ring) (*Bundle, error) {
 	})
 }
 
+// Parse is Open for an archive in memory.
+func Parse(data []byte, trusted keys.Ring) (*Bundle, error) {
+	return Open(bytes.NewReader(data), int64(len(data)), trusted)
+}
+
 func open(r io.ReaderAt, size int64, unwrap func([]byte) (payload []byte, signer string, err error)) (*Bundle, error) {
 	files, err := index(r, size)
 	if err != nil {
@@ -130,6 +135,17 @@ func (b *Bundle) Read(name string) ([]byte, error) {
 		return nil, err
 	}
 	return data.Bytes(), nil
+}
+
+// Files returns every member.
+func (b *Bundle) Files() (files map[string][]byte, err error) {
+	files = map[string][]byte{}
+	for name := range b.members {
+		if files[name], err = b.Read(name); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // Decode reads a JSON member into v.

@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -86,7 +85,7 @@ func (t *Tip) read(ctx context.Context, sequence int) ([]byte, error) {
 
 // recall takes the history and memory from a bundle, if it is intact and stands where it was written.
 func (t *Tip) recall(data []byte, sequence int, trusted keys.Ring) error {
-	b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), trusted)
+	b, err := bundle.Parse(data, trusted)
 	if err != nil {
 		return err
 	}
@@ -134,11 +133,12 @@ func (t *Tip) Append(ctx context.Context, key *keys.Private, run *bundle.Run, fi
 		digest := bundle.Digest(data)
 		err = t.store.Create(ctx, name, data)
 		if errors.Is(err, fs.ErrExist) && conflicts < maxConflicts {
-			// The file may be this very one, if the answer to a first upload was lost.
-			if _, err = t.read(ctx, run.Sequence); errors.Is(err, fs.ErrNotExist) {
+			_, err = t.read(ctx, run.Sequence)
+			if errors.Is(err, fs.ErrNotExist) {
 				time.Sleep(100 * time.Millisecond) // the other upload is still under way
 				continue
-			} else if err == nil && t.Last.Digest != digest {
+			}
+			if err == nil && t.Last.Digest != digest { // else it is this very bundle, and the answer to its upload was lost
 				continue
 			}
 		}

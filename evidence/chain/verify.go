@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"bytes"
 	"context"
 	"crypto/x509"
 	"errors"
@@ -61,7 +60,7 @@ func (v *Verifier) Verify(name string, data []byte) *Entry {
 }
 
 func (v *Verifier) verify(entry *Entry, data []byte) error {
-	b, err := v.open(data)
+	b, err := bundle.Parse(data, v.Trusted)
 	if err != nil {
 		return err
 	}
@@ -95,10 +94,6 @@ func (v *Verifier) verifyStamp(entry *Entry, b *bundle.Bundle, signed time.Time)
 	return nil
 }
 
-func (v *Verifier) open(data []byte) (*bundle.Bundle, error) {
-	return bundle.Open(bytes.NewReader(data), int64(len(data)), v.Trusted)
-}
-
 // Scan verifies every *.zip in the store, and returns them by name. An error means that the store could not be read.
 func (v *Verifier) Scan(ctx context.Context, s store.Reader) ([]*Entry, error) {
 	names, err := s.Names(ctx)
@@ -119,14 +114,15 @@ func (v *Verifier) VerifyAll(ctx context.Context, s store.Reader, names []string
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			data, err := s.Read(ctx, name)
-			if errors.Is(err, store.ErrUnfit) || errors.Is(err, fs.ErrPermission) {
-				entries[i] = &Entry{Name: name, Problem: err.Error()}
-				return nil
-			} else if err == nil {
+			switch data, err := s.Read(ctx, name); {
+			case err == nil:
 				entries[i] = v.Verify(name, data)
+			case errors.Is(err, store.ErrUnfit), errors.Is(err, fs.ErrPermission):
+				entries[i] = &Entry{Name: name, Problem: err.Error()}
+			default:
+				return err
 			}
-			return err
+			return nil
 		})
 	}
 	return entries, group.Wait()
@@ -150,5 +146,5 @@ func (v *Verifier) Reopen(ctx context.Context, s store.Reader, e *Entry) (*bundl
 	if err != nil {
 		return nil, err
 	}
-	return v.open(data)
+	return bundle.Parse(data, v.Trusted)
 }

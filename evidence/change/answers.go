@@ -28,13 +28,16 @@ func answersOf(control *verdict.Control) *answers {
 	return a
 }
 
-// add keeps one answer about a subject: an unknown before any other, and else the gravest.
+// outweighs says which of two answers about a subject is kept: an unknown before any other, and else the graver.
+func outweighs(status, kept verdict.Status) bool {
+	return status == verdict.Unknown || kept != verdict.Unknown && verdict.Worst(kept, status) == status
+}
+
 func (a *answers) add(findings []verdict.Finding) {
 	for i := range findings {
 		f := &findings[i]
 		key := question{f.Rule, f.Subject}
-		kept := a.bySubject[key]
-		if kept == nil || f.Status == verdict.Unknown || kept.Status != verdict.Unknown && verdict.Worst(kept.Status, f.Status) == f.Status {
+		if kept := a.bySubject[key]; kept == nil || outweighs(f.Status, kept.Status) {
 			a.bySubject[key] = f
 		}
 		if f.Status == verdict.Pass {

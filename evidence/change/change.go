@@ -12,16 +12,6 @@ import (
 	"assay/evidence/bundle"
 )
 
-// Direction says whether a change makes the test easier to pass.
-type Direction string
-
-// Changed is for what is neither plainly one nor the other.
-const (
-	Loosened  Direction = "loosened"
-	Tightened Direction = "tightened"
-	Changed   Direction = "changed"
-)
-
 // Kind says what sort of thing changed.
 type Kind string
 
@@ -87,21 +77,6 @@ func featureDirection(name, before, after string) Direction {
 		return Changed
 	}
 	return byPresence(before != "", after != "", Tightened)
-}
-
-// byPresence is the direction for something whose appearing has the given one, and whose going has the opposite.
-func byPresence(was, is bool, appearing Direction) Direction {
-	switch {
-	case was == is:
-		return Changed
-	case is:
-		return appearing
-	}
-	return appearing.opposite()
-}
-
-func (d Direction) opposite() Direction {
-	return map[Direction]Direction{Loosened: Tightened, Tightened: Loosened, Changed: Changed}[d]
 }
 
 func short(digest string) string { return digest[:min(len(digest), 12)] }

@@ -46,7 +46,8 @@ func (d *Deviation) age(now time.Time) {
 	d.DaysOpen = math.Round(now.Sub(d.FirstSeen).Hours()/24*100) / 100
 	if d.reported {
 		d.LastSeen = now
-		if d.Runs++; d.waived {
+		d.Runs++
+		if d.waived {
 			d.RunsWaived++
 		}
 	}
@@ -69,7 +70,8 @@ func (h *History) addFindings(now time.Time, results *verdict.Results, recent in
 			return false
 		}
 		d.age(now)
-		if d.Ended = now; d.Outcome == Fixed {
+		d.Ended = now
+		if d.Outcome == Fixed {
 			d.DaysToFix = &d.DaysOpen
 		}
 		return true
@@ -80,7 +82,8 @@ func (h *History) addFindings(now time.Time, results *verdict.Results, recent in
 func (h *History) markReported(now time.Time, results *verdict.Results) {
 	open := map[findingKey]*Deviation{}
 	for _, d := range h.open {
-		open[findingKey{d.Control, d.ID, d.Status}], d.reported = d, false
+		d.reported = false
+		open[findingKey{d.Control, d.ID, d.Status}] = d
 	}
 	for _, control := range results.Controls {
 		for _, f := range control.Findings {
@@ -92,7 +95,8 @@ func (h *History) markReported(now time.Time, results *verdict.Results) {
 				}
 				h.open, h.Deviations = append(h.open, d), append(h.Deviations, d)
 			}
-			d.reported, d.judged, d.waived, d.Waiver = true, results.Now, f.Waiver != "", cmp.Or(f.Waiver, d.Waiver)
+			d.reported, d.judged = true, results.Now
+			d.waived, d.Waiver = f.Waiver != "", cmp.Or(f.Waiver, d.Waiver)
 		}
 	}
 }

@@ -26,37 +26,42 @@ type StatusChange struct {
 // Compare takes the bundles of two runs of one system.
 func Compare(before, after *bundle.Bundle) (*Diff, error) {
 	var history History
-	var runs [2]*bundle.Run
-	earlier := 0
-	for i, b := range []*bundle.Bundle{before, after} {
-		run, err := b.Run()
-		if err != nil {
-			return nil, err
-		}
-		runs[i], earlier = run, len(history.Deviations)
-		if err := history.Add(run, b.Signer, func() (*bundle.Bundle, error) { return b, nil }); err != nil {
-			return nil, err
-		}
+	earlier, err := history.addBundle(before)
+	if err != nil {
+		return nil, err
 	}
-	if runs[0].System != runs[1].System {
-		return nil, fmt.Errorf("the bundles are of different systems, %q and %q", runs[0].System, runs[1].System)
+	known := len(history.Deviations)
+	later, err := history.addBundle(after)
+	if err != nil {
+		return nil, err
+	}
+	if earlier.System != later.System {
+		return nil, fmt.Errorf("the bundles are of different systems, %q and %q", earlier.System, later.System)
 	}
 	diff := &Diff{
 		Changes: append([]Change{}, history.Changes...), Controls: []StatusChange{},
-		New: append([]*Deviation{}, history.Deviations[earlier:]...), Gone: []*Deviation{},
+		New: append([]*Deviation{}, history.Deviations[known:]...), Gone: []*Deviation{},
 	}
-	for _, deviation := range history.Deviations[:earlier] {
+	for _, deviation := range history.Deviations[:known] {
 		if !deviation.reported {
 			diff.Gone = append(diff.Gone, deviation)
 		}
 	}
-	for _, id := range keysOf(runs[0].Controls, runs[1].Controls) {
-		was, is := cmp.Or(runs[0].Controls[id], verdict.NotApplicable), cmp.Or(runs[1].Controls[id], verdict.NotApplicable)
+	for _, id := range keysOf(earlier.Controls, later.Controls) {
+		was, is := cmp.Or(earlier.Controls[id], verdict.NotApplicable), cmp.Or(later.Controls[id], verdict.NotApplicable)
 		if was != is {
 			diff.Controls = append(diff.Controls, StatusChange{id, was, is})
 		}
 	}
 	return diff, nil
+}
+
+func (h *History) addBundle(b *bundle.Bundle) (*bundle.Run, error) {
+	run, err := b.Run()
+	if err != nil {
+		return nil, err
+	}
+	return run, h.Add(run, b.Signer, func() (*bundle.Bundle, error) { return b, nil })
 }
 
 // Empty reports whether the two runs tested the same and found the same.

@@ -5,10 +5,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"assay/evidence/bundle"
-	"assay/internal/config"
 	"assay/internal/verdict"
 )
 
@@ -29,16 +27,6 @@ type History struct {
 	longest  map[[2]string]*WaiverUse // by control and subject, the one that lasts longest so far
 }
 
-// WaiverUse is a waiver for as long as its terms stood unchanged.
-type WaiverUse struct {
-	config.Waiver
-	FirstSeen time.Time           `json:"first_seen"`
-	LastSeen  time.Time           `json:"last_seen"`
-	State     verdict.WaiverState `json:"state"`    // when last seen
-	Findings  int                 `json:"findings"` // the most that it matched in one run
-	Renewals  int                 `json:"renewals"` // how often its control and subject were given a later last day, under any name
-}
-
 // Add takes the next run into account. It calls open only if the run's digests differ from the last one's.
 func (h *History) Add(run *bundle.Run, signer string, open func() (*bundle.Bundle, error)) error {
 	open = sync.OnceValues(open)
@@ -51,12 +39,12 @@ func (h *History) Add(run *bundle.Run, signer string, open func() (*bundle.Bundl
 		change.Time, change.Sequence, change.Commit = run.Time, run.Sequence, run.Origin.Commit
 	}
 	if h.run == nil || h.run.Findings != run.Findings || len(h.Changes) > known {
-		var results verdict.Results
 		b, err := open()
-		if err == nil {
-			err = b.Decode(bundle.ResultsFile, &results)
-		}
 		if err != nil {
+			return err
+		}
+		var results verdict.Results
+		if err := b.Decode(bundle.ResultsFile, &results); err != nil {
 			return err
 		}
 		h.addFindings(run.Time, &results, known)
@@ -148,37 +136,4 @@ func (h *History) addSetup(b *bundle.Bundle) error {
 	}
 	h.setup, h.pack = setup, pack
 	return nil
-}
-
-func (h *History) addWaivers(run *bundle.Run, results *verdict.Results) {
-	standing := map[config.Waiver]*WaiverUse{}
-	for _, use := range h.waivers {
-		standing[use.Waiver] = use
-	}
-	h.waivers = nil
-	for _, waiver := range results.Waivers {
-		waiver.Line = 0
-		use := standing[waiver.Waiver]
-		if use == nil {
-			use = &WaiverUse{Waiver: waiver.Waiver, FirstSeen: run.Time}
-			h.Waivers = append(h.Waivers, use)
-			h.countRenewals(use)
-		}
-		use.State, use.Findings = waiver.State, max(use.Findings, len(waiver.Findings))
-		h.waivers = append(h.waivers, use)
-	}
-}
-
-func (h *History) countRenewals(use *WaiverUse) {
-	if h.longest == nil {
-		h.longest = map[[2]string]*WaiverUse{}
-	}
-	key := [2]string{use.Control, use.Subject}
-	if earlier := h.longest[key]; earlier != nil {
-		if use.Renewals = earlier.Renewals; use.Expires <= earlier.Expires {
-			return
-		}
-		use.Renewals++
-	}
-	h.longest[key] = use
 }

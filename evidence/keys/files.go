@@ -34,7 +34,7 @@ func ReadRing(paths ...string) (Ring, error) {
 		if err != nil {
 			return nil, err
 		}
-		more, err := ParseRing(text)
+		more, err := parseRing(text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}

@@ -91,8 +91,8 @@ func ParsePrivate(text []byte) (*Private, error) {
 	return nil, errors.New("no PEM private key found; give the .key file that `assay keygen` wrote")
 }
 
-// ParseRing reads every public key of a PEM text.
-func ParseRing(text []byte) (Ring, error) {
+// parseRing reads every public key of a PEM text.
+func parseRing(text []byte) (Ring, error) {
 	var ring Ring
 	for _, block := range pemBlocks(text) {
 		if block.Type != "PUBLIC KEY" {

@@ -86,7 +86,7 @@ func TestUnfitKeysAreRefusedWithARemedy(t *testing.T) {
 		_, err := ParsePrivate(text)
 		require.ErrorContains(t, err, want)
 	}
-	_, err := ParseRing(key.PEM())
+	_, err := parseRing(key.PEM())
 	require.ErrorContains(t, err, "give the .pub file")
 }
 

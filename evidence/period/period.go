@@ -119,7 +119,7 @@ func (r *Report) dropEarlier() {
 
 func (r *Report) addCoverage(counted []*chain.Entry) error {
 	var runs []*bundle.Run
-	controls := map[string]verdict.Status{}
+	controls := map[string]verdict.Status{} // of any run
 	for _, entry := range counted {
 		runs = append(runs, entry.Run)
 		maps.Copy(controls, entry.Run.Controls)

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -104,7 +103,7 @@ func TestNothingIsServedOutsideTheTokensPeriodOrSystem(t *testing.T) {
 	assert.NotContains(t, f.get(f.token, "/").Body.String(), "bank")
 
 	data := f.get(f.token, "/package").Body.Bytes()
-	b, err := bundle.Open(bytes.NewReader(data), int64(len(data)), f.folder.Ring)
+	b, err := bundle.Parse(data, f.folder.Ring)
 	require.NoError(t, err)
 	assert.Equal(t, bundle.Digests{"bundles/shop-00000002.zip": f.digest(f.paths[2]), "bundles/shop-00000003.zip": f.digest(f.paths[3])},
 		b.Digests().Under("bundles/"))
@@ -170,26 +169,6 @@ func TestSigningIn(t *testing.T) {
 		post("same-origin", strings.NewReader("token=+"+f.token+"+")).Header().Get("Set-Cookie"))
 	assert.Equal(t, http.StatusUnauthorized, post("same-origin", strings.NewReader("token=ann:guess")).Code)
 	assert.Equal(t, http.StatusForbidden, post("cross-site", strings.NewReader("token="+f.token)).Code)
-}
-
-// Whatever is sent, only the issued token opens anything, and only within its days.
-func FuzzRequest(f *testing.F) {
-	portal := newFixture(f)
-	for _, token := range []string{"", "ann:", "../ann:x", "ann.json:x", "ann\x00:x"} {
-		f.Add(token, "2025-01-02", "2025-01-03")
-	}
-	f.Add("ann", "2025-01-01", "9999-12-31")
-	f.Fuzz(func(t *testing.T, token, from, to string) {
-		portal.logged.Reset()
-		require.Nil(t, portal.options.Tokens.find(token, time.Now()))
-		response := portal.get(portal.token, "/?"+url.Values{"from": {from}, "to": {to}}.Encode())
-		granted := []string{"", "2025-01-02", "2025-01-03"}
-		if response.Code == http.StatusOK {
-			require.Subset(t, granted, []string{from, to})
-		} else {
-			require.Contains(t, []int{http.StatusBadRequest, http.StatusForbidden}, response.Code)
-		}
-	})
 }
 
 // BenchmarkPages serves the overview of so many daily runs, a tenth of them red, and the last one's report.

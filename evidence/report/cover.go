@@ -14,7 +14,7 @@ import (
 // fact is a name and a value, to be shown side by side.
 type fact struct{ Name, Value string }
 
-func known(facts ...fact) []fact {
+func withValues(facts ...fact) []fact {
 	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
 }
 
@@ -24,7 +24,7 @@ func (r Run) identity() []fact {
 	if r.Sequence > 0 {
 		sequence = strconv.Itoa(r.Sequence)
 	}
-	return known(
+	return withValues(
 		fact{"Entity", system.Entity}, fact{"System", r.Results.System}, fact{"Environment", system.Environment},
 		fact{"Frequency", system.Frequency}, fact{"Run number", sequence}, fact{"Commit", r.Commit},
 		fact{"Version of assay", r.Tool}, fact{"Signer's fingerprint", r.Signer},

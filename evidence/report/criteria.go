@@ -66,7 +66,7 @@ func (r Run) frameworks() []framework {
 				row.add(control, restsOn[control])
 			}
 			if len(scopes) > 0 {
-				row.place(scopes[listed.ID])
+				row.applyScope(scopes[listed.ID])
 			}
 			f.Criteria = append(f.Criteria, row)
 		}

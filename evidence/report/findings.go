@@ -80,16 +80,6 @@ func (e entry) Place() string { return place(e.File, e.Line) }
 
 func (e entry) sentence() string { return cmp.Or(e.Message, e.Seen) }
 
-// splitSubject takes SOURCE/THING/PART apart.
-func splitSubject(subject string) (source, thing string) {
-	source, rest, _ := strings.Cut(subject, "/")
-	thing, _, _ = strings.Cut(rest, "/")
-	return source, thing
-}
-
-// parent is the subject that this one is a part of.
-func parent(subject string) string { return subject[:max(strings.LastIndex(subject, "/"), 0)] }
-
 func place(file string, line int) string {
 	if file == "" || line < 1 {
 		return file
@@ -125,10 +115,12 @@ func (r Run) locate(e entry) (file string, line int) {
 	if file = path.Join(base, name); !fs.ValidPath(file) {
 		file = name
 	}
-	source, relation := splitSubject(e.Subject)
+	source, rest, _ := strings.Cut(e.Subject, "/")
+	relation, _, _ := strings.Cut(rest, "/")
 	if database := cfg.Postgres[source]; database != nil {
-		if line = database.Line; database.Tables[relation] != nil {
-			line = database.Tables[relation].Line
+		line = database.Line
+		if table := database.Tables[relation]; table != nil {
+			line = table.Line
 		}
 	}
 	return file, line

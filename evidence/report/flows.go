@@ -11,10 +11,12 @@ import (
 
 // flow is a picture of two columns with lines between them: classes of data, and the places that they reach.
 type flow struct {
-	From, To []*node
+	From, To column
 	Lines    []*line
 	Left     int // the findings or recipients that it has no room for
 }
+
+type column []*node
 
 type node struct {
 	Name, Note string
@@ -60,47 +62,50 @@ func egressFlow(recipients []*recipient) *flow {
 
 // connect adds a finding. A node or line takes the worst status of those that it stands for.
 func (f *flow) connect(classes []string, place node, status verdict.Status) {
-	to := join(&f.To, place, status)
-	drawn := to >= 0
+	to, fits := f.To.add(place, status)
+	if !fits {
+		f.Left++
+		return
+	}
 	for _, class := range classes {
-		if !drawn {
-			break
+		from, fits := f.From.add(node{Name: class}, status)
+		if !fits {
+			f.Left++
+			return
 		}
-		from := join(&f.From, node{Name: class}, status)
 		if i := slices.IndexFunc(f.Lines, func(l *line) bool { return l.from == from && l.to == to }); i >= 0 {
 			f.Lines[i].Status = verdict.Worst(f.Lines[i].Status, status)
-		} else if drawn = from >= 0; drawn {
+		} else {
 			f.Lines = append(f.Lines, &line{from: from, to: to, Status: status})
 		}
 	}
-	if !drawn {
-		f.Left++
-	}
 }
 
-// join returns the node's place in its column, or -1 if that is full.
-func join(column *[]*node, n node, status verdict.Status) int {
-	i := slices.IndexFunc(*column, func(other *node) bool { return other.Name == n.Name })
+// add returns the place of the node of that name, which is new only if the column has room.
+func (c *column) add(n node, status verdict.Status) (i int, fits bool) {
+	i = slices.IndexFunc(*c, func(other *node) bool { return other.Name == n.Name })
 	if i < 0 {
-		if i = len(*column); i == maxNodes {
-			return -1
+		if len(*c) == maxNodes {
+			return 0, false
 		}
-		*column = append(*column, &node{Name: n.Name, Status: status})
+		i, *c = len(*c), append(*c, &node{Name: n.Name, Status: status})
 	}
-	found := (*column)[i]
+	found := (*c)[i]
 	found.Note, found.Status = cmp.Or(found.Note, n.Note), verdict.Worst(found.Status, status)
 	found.count++
-	return i
+	return i, true
 }
+
+// middle is the height at which a line meets a node.
+func (c column) middle(i int) float64 { return (float64(i) + 0.5) * 100 / float64(len(c)) }
 
 // drawn lays the lines out, the gravest on top, and counts each place's findings if given a noun for them.
 func (f *flow) drawn(noun string) *flow {
 	if len(f.Lines) == 0 {
 		return nil
 	}
-	middle := func(i int, column []*node) float64 { return (float64(i) + 0.5) * 100 / float64(len(column)) }
 	for _, l := range f.Lines {
-		l.Path = fmt.Sprintf("M0 %.1f C50 %.1[1]f 50 %.1f 100 %.1[2]f", middle(l.from, f.From), middle(l.to, f.To))
+		l.Path = fmt.Sprintf("M0 %.1f C50 %.1[1]f 50 %.1f 100 %.1[2]f", f.From.middle(l.from), f.To.middle(l.to))
 	}
 	slices.SortStableFunc(f.Lines, func(a, b *line) int { return graverFirst(b.Status, a.Status) })
 	if noun != "" {

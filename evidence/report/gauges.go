@@ -36,7 +36,7 @@ func (g *gauge) scale(value, floor, limit float64) {
 func retentionGauges(rows []entry) capped[*gauge] {
 	var gauges []*gauge
 	stores := map[*gauge]*store{}
-	for _, s := range bySubject(rows) {
+	for _, s := range storesOf(rows) {
 		days, floor, ceiling, measured := s.measurement()
 		if !measured && !deviates(s.status()) {
 			continue
@@ -45,7 +45,8 @@ func retentionGauges(rows []entry) capped[*gauge] {
 		if measured {
 			g.scale(days, floor, ceiling)
 		}
-		gauges, stores[g] = append(gauges, g), s
+		gauges = append(gauges, g)
+		stores[g] = s
 	}
 	shown := mostUrgent(gauges)
 	for _, g := range shown.Items {
@@ -70,7 +71,8 @@ func erasureGauges(rows []entry) capped[*gauge] {
 				g := &gauge{Subject: e.Subject, Note: level.name, Status: e.Effective()}
 				g.Reading = span(hours/24) + " · " + bound("limit", limit/24)
 				g.scale(hours, 0, limit)
-				gauges, timing[e.Rule] = append(gauges, g), true
+				gauges = append(gauges, g)
+				timing[e.Rule] = true
 			}
 		}
 		if len(gauges) == before && deviates(e.Status) {
@@ -98,84 +100,4 @@ func mostUrgent(gauges []*gauge) capped[*gauge] {
 		return cmp.Or(graverFirst(a.Status, b.Status), cmp.Compare(b.Bar*b.Limit, a.Bar*a.Limit))
 	})
 	return first(maxGauges, gauges)
-}
-
-// store is all that the findings say about one subject under one class, since one control knows its floor and another its ceiling.
-type store struct {
-	subject, class string
-	findings       []entry // the gravest first; never empty
-}
-
-// bySubject takes rows with the gravest first. A finding that names no class counts for every class of its subject.
-func bySubject(rows []entry) []*store {
-	var stores []*store
-	index := map[string][]*store{}
-	open := func(subject, class string) {
-		s := &store{subject: subject, class: class}
-		stores, index[subject] = append(stores, s), append(index[subject], s)
-	}
-	for _, e := range rows {
-		subject, class := joined(".", e.Subject, e.Labels["column"]), e.Labels["class"]
-		_, aged := e.Figures["oldest_days"]
-		if (class != "" || aged) && !slices.ContainsFunc(index[subject], func(s *store) bool { return s.class == class }) {
-			open(subject, class)
-		}
-	}
-	for _, e := range rows {
-		subject := joined(".", e.Subject, e.Labels["column"])
-		if index[subject] == nil && index[parent(subject)] != nil {
-			subject = parent(subject)
-		} else if index[subject] == nil {
-			open(subject, "")
-		}
-		for _, s := range index[subject] {
-			if class := e.Labels["class"]; class == "" || class == s.class {
-				s.findings = append(s.findings, e)
-			}
-		}
-	}
-	return stores
-}
-
-func (s *store) status() verdict.Status { return s.findings[0].Effective() }
-
-// figure is the first of the names that a finding gives, by the gravest that does.
-func (s *store) figure(names ...string) (value float64, measured bool) {
-	for _, name := range names {
-		for _, e := range s.findings {
-			if value, measured = e.Figures[name]; measured {
-				return value, true
-			}
-		}
-	}
-	return 0, false
-}
-
-func (s *store) measurement() (days, floor, ceiling float64, measured bool) {
-	days, measured = s.figure("oldest_days", "kept_days")
-	floor, _ = s.figure("floor_days")
-	ceiling, _ = s.figure("ceiling_days", "limit_days")
-	return days, floor, ceiling, measured && (floor > 0 || ceiling > 0)
-}
-
-// reading is the store's bar in words, after what was observed if the bar does not tell why it deviates.
-func (s *store) reading() string {
-	var parts []string
-	days, floor, ceiling, measured := s.measurement()
-	if overdue, _ := s.figure("overdue"); !measured || deviates(s.status()) && overdue == 0 {
-		parts = append(parts, shortened(s.findings[0].Observed(), maxReading))
-	}
-	if measured {
-		lead := "keeps up to "
-		if _, aged := s.figure("oldest_days"); aged {
-			lead = "oldest "
-		}
-		parts = append(parts, lead+span(days), bound("floor", floor), bound("ceiling", ceiling))
-		for _, name := range []string{"overdue", "held", "exempt"} {
-			if n, _ := s.figure(name); n != 0 {
-				parts = append(parts, grouped(n)+" "+name)
-			}
-		}
-	}
-	return joined(" · ", parts...)
 }

@@ -54,13 +54,13 @@ func JUnit(w io.Writer, run Run) error {
 		switch control.Status {
 		case verdict.Pass:
 		case verdict.Fail:
-			test.Failure = outcome(control)
+			test.Failure = junitOutcomeOf(control)
 			suite.Failures++
 		case verdict.Waived, verdict.NotApplicable:
-			test.Skipped = outcome(control)
+			test.Skipped = junitOutcomeOf(control)
 			suite.Skipped++
 		default:
-			test.Error = outcome(control)
+			test.Error = junitOutcomeOf(control)
 			suite.Errors++
 		}
 		suite.Cases = append(suite.Cases, test)
@@ -78,7 +78,7 @@ func JUnit(w io.Writer, run Run) error {
 	return err
 }
 
-func outcome(control *verdict.Control) *junitOutcome {
+func junitOutcomeOf(control *verdict.Control) *junitOutcome {
 	var lines []string
 	findings := first(maxDeviations, deviations(control))
 	for _, e := range findings.Items {

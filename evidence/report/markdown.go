@@ -44,12 +44,12 @@ func Markdown(w io.Writer, run Run) error {
 			moment(run.Baseline.Now), len(byState["new"]), len(byState["updated"]), len(gone[fixed]), len(byState["unchanged"]))
 	}
 	out.controls(run.Results)
-	listOpen := func(title, state string) { list(&out, title, takingTurns(byState[state]), run.describeOpen) }
+	listOpen := func(title, state string) { printList(&out, title, takingTurns(byState[state]), run.describeOpen) }
 	listOpen("Findings", "")
 	listOpen("New", "new")
 	listOpen("Changed", "updated")
 	for _, f := range []fate{fixed, ruleChanged, notExamined} {
-		list(&out, string(f), gone[f], describeGone)
+		printList(&out, string(f), gone[f], describeGone)
 	}
 	listOpen("Still open", "unchanged")
 	_, err = out.WriteTo(w)
@@ -78,7 +78,7 @@ func (s *summary) controls(results *verdict.Results) {
 	}
 }
 
-func list[T any](s *summary, title string, all []T, describe func(T) string) {
+func printList[T any](s *summary, title string, all []T, describe func(T) string) {
 	if len(all) == 0 {
 		return
 	}
@@ -98,7 +98,8 @@ func takingTurns(all []entry) []entry {
 	var early, late []entry
 	seen := map[*verdict.Control]int{}
 	for _, e := range all {
-		if seen[e.control]++; seen[e.control] <= turn || len(all) <= maxListed {
+		seen[e.control]++
+		if seen[e.control] <= turn || len(all) <= maxListed {
 			early = append(early, e)
 		} else {
 			late = append(late, e)

@@ -97,14 +97,14 @@ func (r Run) oscal() ([]byte, error) {
 	now := r.Results.Now.UTC()
 	headline, _ := r.headline()
 	result := oscalResult{Start: now}
-	result.oscalResource = r.resource("result", "Automated control tests", joined(" ", headline, joined(" ", r.caveats()...)))
+	result.oscalResource = r.resource("result", "Automated control tests", strings.Join(append([]string{headline}, r.caveats()...), " "))
 	selection := &result.Reviewed.Selections[0]
 	for control := range controls(r.Results) {
 		if control.Status == verdict.NotApplicable {
-			selection.Exclude = append(selection.Exclude, oscalControl{token(control.ID)})
+			selection.Exclude = append(selection.Exclude, oscalControl{asToken(control.ID)})
 			continue
 		}
-		selection.Include = append(selection.Include, oscalControl{token(control.ID)})
+		selection.Include = append(selection.Include, oscalControl{asToken(control.ID)})
 		observations := r.observations(control)
 		result.Observations = append(result.Observations, observations...)
 		result.Findings = append(result.Findings, r.oscalFinding(control, observations))
@@ -131,12 +131,12 @@ func (r Run) oscalFinding(control *verdict.Control, observations []oscalObservat
 	}
 	finding := oscalFinding{
 		oscalResource: r.resource("control "+control.ID, control.Title, cmp.Or(control.Statement, control.Title)),
-		Target:        oscalTarget{"objective-id", token(control.ID), status},
+		Target:        oscalTarget{"objective-id", asToken(control.ID), status},
 		Props: props(fact{"status", string(verdict.Worst(control.Status))}, fact{"result", controlResult(control)},
 			fact{"disabled", control.Disabled}, fact{"own-id", own.ID}, fact{"owner", own.Owner}),
 	}
 	for _, mapping := range control.Mappings {
-		finding.Props = append(finding.Props, oscalProp{"supports", oscalNamespace, oneLine(mapping.Criterion), token(mapping.Framework)})
+		finding.Props = append(finding.Props, oscalProp{"supports", oscalNamespace, oneLine(mapping.Criterion), asToken(mapping.Framework)})
 	}
 	for _, observation := range observations {
 		finding.Observations = append(finding.Observations, oscalRelated{observation.UUID})
@@ -185,8 +185,8 @@ func props(facts ...fact) []oscalProp {
 	return all
 }
 
-// token makes an id into an OSCAL token, which starts with a letter or an underscore.
-func token(id string) string {
+// asToken makes an id into an OSCAL token, which starts with a letter or an underscore.
+func asToken(id string) string {
 	id = strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
 			return r

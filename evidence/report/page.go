@@ -97,30 +97,37 @@ func (r arranged) page() *page {
 	shown := r.shownQueries()
 	p.Queries.Items = slices.DeleteFunc(slices.Clone(r.queries.groups), func(g *queryGroup) bool { return !shown[g] })
 	p.Queries.Total = len(r.queries.groups)
-	cards := func(n int, all []entry) capped[findingCard] {
-		list := capped[findingCard]{Total: len(all)}
-		for _, e := range first(n, all).Items {
-			card := findingCard{entry: e}
-			if group := r.queries.about(e.Subject); shown[group] {
-				card.Queries = group
-			}
-			list.Items = append(list.Items, card)
-		}
-		return list
-	}
 	for _, control := range gravestControlsFirst(r.Results) {
-		card := controlCard{Control: control, Own: r.own(control), Supports: r.supports(control)}
-		card.Deviations = cards(maxDeviations, deviations(control))
-		for i, step := range control.Steps {
-			opens := i == 0 || step.Scenario != control.Steps[i-1].Scenario
-			card.Procedure = append(card.Procedure, stepCard{step, opens, cards(maxExamined, entries(control, step.Examined))})
-		}
+		card := r.controlCard(control, shown)
 		p.Controls = append(p.Controls, card)
 		if deviates(control.Status) {
 			p.Attention = append(p.Attention, card)
 		}
 	}
 	return p
+}
+
+func (r arranged) controlCard(control *verdict.Control, shown map[*queryGroup]bool) controlCard {
+	card := controlCard{Control: control, Own: r.own(control), Supports: r.supports(control)}
+	card.Deviations = r.findingCards(first(maxDeviations, deviations(control)), shown)
+	for i, step := range control.Steps {
+		opens := i == 0 || step.Scenario != control.Steps[i-1].Scenario
+		subjects := r.findingCards(first(maxExamined, entries(control, step.Examined)), shown)
+		card.Procedure = append(card.Procedure, stepCard{step, opens, subjects})
+	}
+	return card
+}
+
+func (r arranged) findingCards(findings capped[entry], shown map[*queryGroup]bool) capped[findingCard] {
+	cards := capped[findingCard]{Total: findings.Total}
+	for _, e := range findings.Items {
+		card := findingCard{entry: e}
+		if group := r.queries.about(e.Subject); shown[group] {
+			card.Queries = group
+		}
+		cards.Items = append(cards.Items, card)
+	}
+	return cards
 }
 
 // shownQueries picks the queries behind each deviation on the page, and the first of the others.

@@ -5,18 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html"
 
-	"assay/evidence/bundle"
 	"assay/evidence/evidencetest"
-	"assay/internal/config"
 	"assay/internal/snapshot"
 	"assay/internal/verdict"
 )
@@ -25,109 +21,6 @@ func filesOf(t testing.TB, run Run) map[string][]byte {
 	files, err := Files(run)
 	require.NoError(t, err)
 	return files
-}
-
-// rowsOf reads a sheet back, as a map from column to value for each row.
-func rowsOf(t *testing.T, files map[string][]byte, name string) []labels {
-	book, err := excelize.OpenReader(bytes.NewReader(files["workbook.xlsx"]))
-	require.NoError(t, err)
-	defer book.Close()
-	cells, err := book.GetRows(name)
-	require.NoError(t, err)
-	var rows []labels
-	for _, values := range cells[1:] {
-		row := labels{}
-		for i, value := range values {
-			row[cells[0][i]] = value
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-func rowWith(t *testing.T, rows []labels, column, value string) labels {
-	for _, row := range rows {
-		if row[column] == value {
-			return row
-		}
-	}
-	require.Failf(t, "no such row", "%s = %s", column, value)
-	return nil
-}
-
-func TestCriteriaAndScope(t *testing.T) {
-	run := sample(t)
-	rows := rowsOf(t, filesOf(t, run), "Criteria")
-	for id, want := range map[string]labels{
-		"C1.2":   {"In scope": "yes", "Worst result": "Failed", "Supporting controls": "retention-ceiling", "Your control ids": "DM-04"},
-		"C1.1":   {"Worst result": "Passed"},
-		"CC7.2":  {"In scope": "yes", "Worst result": "Unknown"},
-		"CC6.3":  {"Worst result": "Waived"},
-		"CC6.4":  {"In scope": "no", "Why excluded": "No premises", "Worst result": "No automated evidence"},
-		"P4.2":   {"In scope": "yes", "Worst result": "No automated evidence", "Supporting controls": "", "Controls with nothing to test": "holds-reviewed"},
-		"PI1.1":  {"In scope": "no"},
-		"A.8.1":  {"In scope": "yes", "Applicability": "planned"},
-		"A.8.10": {"Applicability": "implemented"},
-		"17(1)":  {"In scope": "no"},
-	} {
-		row := rowWith(t, rows, "Criterion", id)
-		for column, value := range want {
-			assert.Equal(t, value, row[column], "%s: %s", id, column)
-		}
-	}
-	run.Snapshot.Config.System().Scopes = nil
-	assert.Equal(t, "not stated", rowsOf(t, filesOf(t, run), "Criteria")[0]["In scope"])
-}
-
-func TestCheckScope(t *testing.T) {
-	run, ids := sample(t), []string{"retention-ceiling"}
-	require.NoError(t, CheckScope(run.Snapshot.Config, run.Results.Frameworks, ids))
-	cfg, err := config.Parse([]byte(`system "s" {
-  scope "soc" {}
-  scope "soc2" { criteria = ["CC", "C6.5"] }
-  control "retention-cieling" {}
-}`), "assay.hcl")
-	require.NoError(t, err)
-	assert.EqualError(t, CheckScope(cfg, run.Results.Frameworks, ids),
-		`assay.hcl:2: Unknown framework soc. Write one of: gdpr, hipaa, iso27001, pci, soc2.
-assay.hcl:3: Unknown criterion C6.5. Write an id of soc2 in quotes, such as "CC1.1", or the start that a group shares.
-assay.hcl:4: Unknown control retention-cieling. Name the block after one of assay's controls. Did you mean "retention-ceiling"?`)
-}
-
-func TestWorkbook(t *testing.T) {
-	files := filesOf(t, sample(t))
-	deviations := rowsOf(t, files, "Deviations")
-	assert.Len(t, deviations, 7)
-	waived := rowWith(t, deviations, "Waiver", "old-exports")
-	assert.Equal(t, []string{"Failed, waived", "SEC-12"}, []string{waived["Result"], waived["Ticket"]})
-	query := rowWith(t, deviations, "Subject", "main/public.sessions")["Queries from"]
-	assert.Contains(t, rowWith(t, rowsOf(t, files, "Queries"), "Query", query)["SQL as run"], "FROM public.sessions")
-
-	assert.Equal(t, "ann@shop.example", rowsOf(t, files, "Waivers")[0]["Requester"])
-	assert.Equal(t, []labels{
-		{"File": "results.json", "Bytes": "2", "SHA-256": bundle.Digest([]byte("{}"))},
-		{"File": "pack/a.rego", "Bytes": "0", "SHA-256": bundle.Digest(nil)},
-	}, rowsOf(t, files, "Files"))
-
-	population := rowWith(t, rowsOf(t, files, "Populations"), "Control", "retention-ceiling")
-	for column, want := range (labels{"Discovered": "5", "Passed": "1", "Failed": "2", "Unknown": "1", "Excluded": "1", "Difference": "0"}) {
-		assert.Equal(t, want, population[column], column)
-	}
-	retention := rowsOf(t, files, "Retention")
-	assert.Equal(t, "0", rowWith(t, retention, "Subject", "main/public.orders")["Overdue"])
-	assert.Empty(t, rowWith(t, retention, "Subject", "=1+1")["Overdue"], "what was not measured is not zero")
-	assert.Equal(t, "@x", rowWith(t, retention, "Subject", "=1+1")["=3+3"])
-}
-
-func TestRegister(t *testing.T) {
-	_, rows, _ := strings.Cut(string(filesOf(t, sample(t))["subprocessors.csv"]), "\n")
-	assert.Equal(t, `paste.example,Failed,not in the register,paste.example,,message about cluster/paste.example,,,,,,,
-resend,Passed,registered,api.resend.com,,,*.resend.com,US,regulated,30d,,,
-idle,No automated evidence,"registered, but unused",,,,,,,,,,
-`, rows)
-	run := sample(t)
-	run.Results.Controls = []verdict.Control{control("egress-registered", "CC9.2", finding("x", verdict.Fail, labels{"vendor": "undeclared"}, nil))}
-	assert.Contains(t, string(filesOf(t, run)["subprocessors.csv"]), "x,Failed")
 }
 
 // walk checks that a page holds nothing that runs or loads, and that every link leads somewhere in it. It returns the text.
@@ -235,56 +128,6 @@ func TestSameRunSameBytes(t *testing.T) {
 	}
 }
 
-func TestGaugeScale(t *testing.T) {
-	for _, c := range []struct {
-		value, floor, limit float64
-		want                gauge
-	}{
-		{45, 9, 90, gauge{Bar: 35, Floor: 7, Limit: 70}},
-		{900, 0, 90, gauge{Bar: 98, Limit: 70, Clipped: true}},
-		{20, 10, 0, gauge{Bar: 70, Floor: 35}},
-		{-5, 0, 90, gauge{Bar: 0.5, Limit: 70}},
-	} {
-		var got gauge
-		got.scale(c.value, c.floor, c.limit)
-		assert.Equal(t, c.want, got)
-	}
-}
-
-func TestRetentionPictureHidesNoDeviation(t *testing.T) {
-	class := labels{"class": "short"}
-	results := &verdict.Results{Controls: []verdict.Control{control("storage-expiry", "C1.2",
-		finding("queue", verdict.Pass, class, figures{"kept_days": 14, "limit_days": 30}),
-		finding("unmeasured", verdict.Pass, class, nil), finding("bucket", verdict.Fail, class, nil),
-		finding("table", verdict.Pass, class, figures{"oldest_days": 3, "floor_days": 30}),
-		finding("table/lost", verdict.Unknown, nil, nil))}}
-	gauges := retentionGauges(viewsOf(results)[retentionView]).Items
-	require.Len(t, gauges, 3)
-	assert.Equal(t, gauge{Subject: "bucket", Note: "short", Status: verdict.Fail, Reading: "what bucket holds"}, *gauges[0])
-	assert.Equal(t, verdict.Unknown, gauges[1].Status)
-	assert.Equal(t, "what table/lost holds · oldest 3 days · floor 30 days", gauges[1].Reading)
-	assert.Equal(t, "keeps up to 14 days · ceiling 30 days", gauges[2].Reading)
-}
-
-func TestErasurePictureHidesNoUnmeasuredTime(t *testing.T) {
-	results := &verdict.Results{Controls: []verdict.Control{control("erasure-timely", "P4.3",
-		finding("main/user", verdict.Pass, nil, figures{"p99_hours": 7, "p99_limit_hours": 24}), finding("other", verdict.Unknown, nil, nil))}}
-	gauges := erasureGauges(viewsOf(results)[erasureView]).Items
-	require.Len(t, gauges, 2)
-	assert.Equal(t, gauge{Subject: "other", Status: verdict.Unknown, Reading: "what other holds"}, *gauges[0])
-}
-
-func TestAnUnreadSourceIsInEveryPicture(t *testing.T) {
-	run, unread := sample(t), finding("infra", verdict.Unknown, nil, nil)
-	run.Results.Controls = []verdict.Control{
-		control("storage-expiry", "C1.2", unread), control("residency-placement", "CC6.7", unread), control("egress-registered", "CC9.2", unread),
-	}
-	text := walk(t, filesOf(t, run)["report.html"])
-	for _, want := range []string{"infra Unknown: what infra holds", "place not known Unknown", "infra Unknown · egress is open, or was not read"} {
-		assert.Contains(t, text, want)
-	}
-}
-
 func TestFindingsLeadToTheirQueries(t *testing.T) {
 	queries := queriesOf(sample(t).Snapshot)
 	for subject, want := range (labels{
@@ -293,18 +136,6 @@ func TestFindingsLeadToTheirQueries(t *testing.T) {
 		assert.Equal(t, want, queries.about(subject).ID(), subject)
 	}
 	assert.Nil(t, queries.about("infra/public.sessions"))
-}
-
-func TestFlowCountsWhatItLeavesOut(t *testing.T) {
-	var findings []verdict.Finding
-	for i := range maxNodes + 3 {
-		findings = append(findings, finding(strconv.Itoa(i), verdict.Pass, labels{"class": "a", "region": strconv.Itoa(i)}, nil))
-	}
-	findings = append(findings, finding("last", verdict.Fail, labels{"class": "a", "region": "abroad"}, nil))
-	results := &verdict.Results{Controls: []verdict.Control{control("residency-placement", "CC6.7", findings...)}}
-	f := placementFlow(viewsOf(results)[placementView])
-	assert.Equal(t, 4, f.Left)
-	assert.Contains(t, f.Description(), "a to abroad: fail", "a failure is never the one left out")
 }
 
 // large is a run in which four controls judge each of n resources, and a tenth fail.

@@ -99,7 +99,7 @@ func SARIF(w io.Writer, run Run) error {
 	}
 	all := gravestControlsFirst(run.Results)
 	if headline, _ := run.headline(); run.showsNothing() {
-		all = append(all, &verdict.Control{ID: token(somethingApplies), Title: headline, Status: verdict.Unknown})
+		all = append(all, &verdict.Control{ID: asToken(somethingApplies), Title: headline, Status: verdict.Unknown})
 	}
 	for _, control := range all {
 		out.Tool.Driver.Rules = append(out.Tool.Driver.Rules, run.sarifRule(control))

@@ -8,14 +8,16 @@ import (
 	"assay/internal/verdict"
 )
 
-// place applies the scope of the criterion's framework, which is nil if the audit leaves that out.
-func (c *criterion) place(scope *config.AuditScope) {
-	if c.InScope = "no"; scope == nil {
+// applyScope takes the scope of the criterion's framework, which is nil if the audit leaves that out.
+func (c *criterion) applyScope(scope *config.AuditScope) {
+	c.InScope = "no"
+	if scope == nil {
 		return
 	}
 	justification, excluded := narrowest(scope.Excluded, c.ID)
 	named := slices.ContainsFunc(scope.Criteria, func(name string) bool { return config.NamesCriterion(name, c.ID) })
-	if c.LeftOut = excluded || !named && scope.Criteria != nil; !c.LeftOut {
+	c.LeftOut = excluded || !named && scope.Criteria != nil
+	if !c.LeftOut {
 		c.InScope = "yes"
 	}
 	c.Justification = justification

@@ -61,7 +61,7 @@ func (s source) Facts() []fact {
 	if s.server != nil {
 		facts = append(facts, fact{"Database's clock", moment(s.server.Clock)})
 	}
-	return known(append(facts, fact{"Digest", s.Digest})...)
+	return withValues(append(facts, fact{"Digest", s.Digest})...)
 }
 
 func (s source) basis() string {
@@ -84,7 +84,8 @@ func (s source) describeServer() string {
 	}
 	role, cluster := "primary", ""
 	if server.Standby {
-		if role = "replica, lag unknown"; server.LagSeconds != nil {
+		role = "replica, lag unknown"
+		if server.LagSeconds != nil {
 			role = "replica, " + counted(*server.LagSeconds, "second") + " behind"
 		}
 	}

@@ -39,48 +39,58 @@ type Terms struct {
 	MaxAge  time.Duration
 }
 
+type sourceID struct{ kind, name string }
+
+// claim is a shard that holds a certain source.
+type claim struct {
+	file string
+	*Shard
+}
+
 // Join adds the sources of the shards, given by file name, to the snapshot and the memory. What a shard that is
 // stale, doubled or foreign holds is not used, and its sources are marked as failed.
 // It returns the problems of files that cannot be trusted even to say which sources they concern.
 func (t Terms) Join(files map[string][]byte, snap *snapshot.Snapshot, memory *snapshot.Memory) []snapshot.Problem {
 	var untrusted []snapshot.Problem
-	type claim struct {
-		file  string
-		shard *Shard
-	}
-	claims := map[[2]string][]claim{}
+	claims := map[sourceID][]claim{}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		shard, err := t.open(files[file])
 		if err != nil {
 			untrusted = append(untrusted, snapshot.Problem{
-				Cause:  fmt.Sprintf("the shard %s was not used: %v", file, err),
-				Remedy: "Remove it; or collect it again with the same assay.hcl, packs and options, and pass its signer's key with --shard-key.",
+				Cause: fmt.Sprintf("the shard %s was not used: %v", file, err),
+				Remedy: "Remove it; or collect it again with the same assay.hcl, packs and options, " +
+					"and pass its signer's key with --shard-key.",
 			})
 			continue
 		}
 		for _, source := range shard.Snapshot.Sources() {
-			key := [2]string{source.Kind, source.Name}
-			claims[key] = append(claims[key], claim{file, shard})
+			id := sourceID{source.Kind, source.Name}
+			claims[id] = append(claims[id], claim{file, shard})
 		}
 	}
-	for key, all := range claims {
-		kind, name, first := key[0], key[1], all[0]
-		cause := t.staleness(first.shard.Snapshot, snap)
-		if len(all) > 1 {
-			cause = "and " + all[1].file + " both hold this source"
-		}
-		if cause != "" {
-			snap.FailSource(kind, name, snapshot.Problem{
-				Cause: "the shard " + first.file + " " + cause, Remedy: "Empty the folder of shards, and collect each source once.",
-			})
-			continue
-		}
-		snap.TakeSource(kind, name, first.shard.Snapshot)
-		if remembered := first.shard.Memory.Postgres[name]; kind == "postgres" && remembered != nil {
-			memory.Postgres[name] = remembered
-		}
+	for id, all := range claims {
+		t.take(id, all, snap, memory)
 	}
 	return untrusted
+}
+
+// take uses a source that is in just one shard, and a fresh one.
+func (t Terms) take(id sourceID, claims []claim, snap *snapshot.Snapshot, memory *snapshot.Memory) {
+	first := claims[0]
+	cause := t.staleness(first.Snapshot, snap)
+	if len(claims) > 1 {
+		cause = "and " + claims[1].file + " both hold this source"
+	}
+	if cause != "" {
+		snap.FailSource(id.kind, id.name, snapshot.Problem{
+			Cause: "the shard " + first.file + " " + cause, Remedy: "Empty the folder of shards, and collect each source once.",
+		})
+		return
+	}
+	snap.TakeSource(id.kind, id.name, first.Snapshot)
+	if remembered := first.Memory.Postgres[id.name]; id.kind == "postgres" && remembered != nil {
+		memory.Postgres[id.name] = remembered
+	}
 }
 
 func (t Terms) open(envelope []byte) (*Shard, error) {

@@ -26,7 +26,8 @@ type Options struct {
 func New(options Options) (*minio.Client, error) {
 	endpoint, err := url.Parse(cmp.Or(options.Endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"),
 		"https://s3.amazonaws.com"))
-	if err != nil || (endpoint.Scheme != "https" && endpoint.Scheme != "http") || endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" {
+	if err != nil || (endpoint.Scheme != "https" && endpoint.Scheme != "http") ||
+		endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" {
 		return nil, errors.New("the S3 endpoint must be a URL of a scheme and a host alone, such as https://s3.example.com")
 	}
 	creds, err := options.credentials()

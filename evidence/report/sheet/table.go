@@ -27,7 +27,8 @@ type Table struct {
 
 // Add appends a row. One that the sheet has no room for is kept only as CSV, which takes far less memory.
 func (t *Table) Add(cells ...Cell) {
-	if t.total++; t.total <= maxRows {
+	t.total++
+	if t.total <= maxRows {
 		t.rows = append(t.rows, slices.Clone(cells))
 		return
 	}

@@ -120,7 +120,8 @@ func (b *book) writeRows(stream *excelize.StreamWriter, table *Table, widths []f
 	for y, row := range slices.Concat([][]Cell{header}, table.rows, [][]Cell{note}) {
 		clear(values)
 		for x, cell := range row {
-			if cells[x] = (excelize.Cell{StyleID: b.styles[cell.kind], Value: b.value(table, cell)}); cells[x].Value != nil {
+			cells[x] = excelize.Cell{StyleID: b.styles[cell.kind], Value: b.value(table, cell)}
+			if cells[x].Value != nil {
 				values[x] = &cells[x]
 			}
 		}
