@@ -10,7 +10,7 @@ TEST  := go test -timeout 45m
 WITH_POSTGRES := .ci/with-postgres
 WITH_TOOLS    := .ci/with-postgres .ci/with-tools
 
-.PHONY: build install demo test test-all race lint schemas bench docs dist clean
+.PHONY: build install demo test test-all race fuzz lint schemas bench docs dist clean
 
 build:
 	$(BUILD) -o bin/assay ./cmd/assay
@@ -34,6 +34,12 @@ test-all:
 race:
 	$(WITH_POSTGRES) $(TEST) -race ./collectors/postgres/session ./collectors/terraform ./evidence/chain ./evidence/period ./evidence/portal
 	$(WITH_POSTGRES) $(TEST) -race ./cmd/assay -run 'TestFixtures/shop/sound|TestShards|TestCtrlC'
+
+# Shrinking each new input would take most of the time, so it is tried once.
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do echo $$file $$target; \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 1x || exit; \
+	done
 
 lint: build
 	go vet -tags external,schemas ./...

@@ -155,8 +155,9 @@ func FuzzParse(f *testing.F) {
 	f.Add("system \"s\" {}\nclass \"c\" { max_age = \"2y\" }\npostgres \"p\" { # note\n for_each = { a = 1 }\n dsn = \"x${each.key}\"\n" +
 		" subject \"u\" {\n key = \"public.u.id\"\n }\n table \"public.t\" {\n class = \"c\"\n columns = { a = \"c\" }\n subject = { u = [\"id\"] }\n }\n}\n")
 	f.Add("system \"s\" { packs = split(\",\", format(\"%s\", yamldecode(\"a\"))) }\nsubprocessor \"r\" {\n hosts = [\"*.a.example\"]\n cidrs = [\"10.0.0.0/8\"]\n}\n")
+	path := filepath.Join(f.TempDir(), "assay.hcl")
 	f.Fuzz(func(t *testing.T, text string) {
-		cfg, err := config.Parse([]byte(text), filepath.Join(t.TempDir(), "assay.hcl"))
+		cfg, err := config.Parse([]byte(text), path)
 		if err != nil {
 			require.NotEmpty(t, err.Error())
 			return
