@@ -29,8 +29,8 @@ func Open(ctx context.Context, job *collectors.Job, source *config.Postgres, mem
 	if db.Session, problem = session.Open(ctx, dsn, source.StatementTimeout.Or(defaultTimeout)); problem != nil {
 		return db, problem
 	}
-	if problem = identify(ctx, db); problem == nil {
-		problem = Read(ctx, db)
+	if problem = db.identify(ctx); problem == nil {
+		problem = db.readRelations(ctx)
 	}
 	if problem != nil {
 		db.Facts.Queries = db.Queries
@@ -48,7 +48,7 @@ const serverSQL = `SELECT current_database(), current_user, current_setting('ser
 
 const clusterSQL = `SELECT system_identifier::text, timeline_id FROM pg_control_system(), pg_control_checkpoint()`
 
-func identify(ctx context.Context, db *Database) *snapshot.Problem {
+func (db *Database) identify(ctx context.Context) *snapshot.Problem {
 	server := &snapshot.Server{Host: db.Host()}
 	var identifiable bool
 	if problem := db.Row(ctx, session.Statement{Purpose: "identify the server", SQL: serverSQL},

@@ -20,7 +20,8 @@ const relationsSQL = `WITH RECURSIVE unwrapped(declared, oid, is_array) AS (
   SELECT declared, typname, is_array FROM unwrapped JOIN pg_type USING (oid) WHERE typtype <> 'd' AND typcategory <> 'A'
 ), columns AS (
   SELECT attrelid, json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod), 'base_type', typname, 'array', is_array,
-    'not_null', attnotnull AND (attrelid, attnum) NOT IN (SELECT conrelid, conkey[1] FROM pg_constraint WHERE contype = 'n' AND NOT convalidated),
+    'not_null', attnotnull
+      AND (attrelid, attnum) NOT IN (SELECT conrelid, conkey[1] FROM pg_constraint WHERE contype = 'n' AND NOT convalidated),
     'has_default', atthasdef OR attidentity <> '' OR atttypid IN (SELECT oid FROM pg_type WHERE typdefault IS NOT NULL),
     'checked', (attrelid, attnum) IN (SELECT conrelid, unnest(conkey) FROM pg_constraint WHERE contype = 'c' AND convalidated)
   ) ORDER BY attnum) AS list
@@ -36,9 +37,12 @@ SELECT json_build_object('oid', c.oid::int8, 'schema', n.nspname, 'name', c.reln
   'primary_key', (SELECT json_agg(attname ORDER BY array_position(conkey, attnum)) FROM pg_constraint
     JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = c.oid AND contype = 'p'),
   'foreign_keys', (SELECT json_agg(json_build_object('name', k.conname, 'target', fn.nspname || '.' || f.relname,
-      'columns', ARRAY(SELECT attname FROM unnest(k.conkey) WITH ORDINALITY u(num, i) JOIN pg_attribute ON attrelid = k.conrelid AND attnum = num ORDER BY i),
-      'target_columns', ARRAY(SELECT attname FROM unnest(k.confkey) WITH ORDINALITY u(num, i) JOIN pg_attribute ON attrelid = k.confrelid AND attnum = num ORDER BY i),
-      'on_delete', CASE k.confdeltype WHEN 'c' THEN 'cascade' WHEN 'n' THEN 'set null' WHEN 'd' THEN 'set default' WHEN 'r' THEN 'restrict' ELSE 'no action' END
+      'columns', ARRAY(SELECT attname FROM unnest(k.conkey) WITH ORDINALITY u(num, i)
+        JOIN pg_attribute ON attrelid = k.conrelid AND attnum = num ORDER BY i),
+      'target_columns', ARRAY(SELECT attname FROM unnest(k.confkey) WITH ORDINALITY u(num, i)
+        JOIN pg_attribute ON attrelid = k.confrelid AND attnum = num ORDER BY i),
+      'on_delete', CASE k.confdeltype WHEN 'c' THEN 'cascade' WHEN 'n' THEN 'set null' WHEN 'd' THEN 'set default'
+        WHEN 'r' THEN 'restrict' ELSE 'no action' END
     ) ORDER BY k.conname)
     FROM pg_constraint k JOIN pg_class f ON f.oid = k.confrelid JOIN pg_namespace fn ON fn.oid = f.relnamespace
     WHERE k.conrelid = c.oid AND k.contype = 'f'
@@ -51,8 +55,8 @@ SELECT json_build_object('oid', c.oid::int8, 'schema', n.nspname, 'name', c.reln
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace LEFT JOIN columns ON columns.attrelid = c.oid
 WHERE c.relkind IN ('r', 'p', 'm', 'f') AND c.relpersistence <> 't' AND c.oid >= 16384`
 
-// Read fills db.Facts.Relations, each with the declaration that governs it.
-func Read(ctx context.Context, db *Database) *snapshot.Problem {
+// readRelations fills db.Facts.Relations, each with the declaration that governs it.
+func (db *Database) readRelations(ctx context.Context) *snapshot.Problem {
 	rows, problem := session.Structs[struct {
 		Relation *snapshot.Relation
 		Comments []config.Comment
@@ -67,7 +71,8 @@ func Read(ctx context.Context, db *Database) *snapshot.Problem {
 		relation, key := row.Relation, KeyOf(row.Relation)
 		if db.Facts.Relations[key] != nil {
 			db.Facts.Source.Miss(snapshot.Problem{
-				Part: key, Cause: "two relations are spelt " + key + ", so only one was read", Remedy: "Rename the schema or table with a dot in it.",
+				Part: key, Cause: "two relations are spelt " + key + ", so only one was read",
+				Remedy: "Rename the schema or table with a dot in it.",
 			})
 		}
 		relation.Declared, relation.Flaws = db.Job.Config.Declare(db.Config, key, row.Comments)

@@ -38,17 +38,30 @@ func (db *Database) TypeOf(ctx context.Context, relation *snapshot.Relation, set
 	if kind, known := db.types[sql]; known {
 		return kind, nil
 	}
+	outputs, problem := db.Outputs(ctx, session.Statement{Purpose: "find the type of " + setting, Subject: KeyOf(relation), SQL: sql})
 	var kind string
-	problem := db.Read(ctx, session.Statement{Purpose: "find the type of " + setting, Subject: KeyOf(relation), SQL: sql}, func(rows pgx.Rows) error {
-		for _, field := range rows.FieldDescriptions() {
-			kind = TypeName(rows, field.DataTypeOID)
-		}
-		return nil
-	})
+	for _, output := range outputs { // one, unless the SQL is t.*
+		kind = output.Type
+	}
 	if problem == nil {
 		db.types[sql] = kind
 	}
 	return kind, problem
+}
+
+// Output is a column of a query's result.
+type Output struct{ Name, Type string }
+
+// Outputs runs a statement for the sake of its columns.
+func (db *Database) Outputs(ctx context.Context, statement session.Statement) (outputs []Output, _ *snapshot.Problem) {
+	problem := db.Read(ctx, statement, func(rows pgx.Rows) error {
+		outputs = nil // of an earlier attempt
+		for _, field := range rows.FieldDescriptions() {
+			outputs = append(outputs, Output{field.Name, TypeName(rows, field.DataTypeOID)})
+		}
+		return nil
+	})
+	return outputs, problem
 }
 
 // TypeName names the type of a result's column.

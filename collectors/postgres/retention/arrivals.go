@@ -54,7 +54,8 @@ func (c *census) findAmongNew(ctx context.Context, cohorts []snapshot.Cohort) *s
 		return nil
 	}
 	return &snapshot.Problem{
-		Cause:  fmt.Sprintf("the rows that the last run counted (%d) cannot be told from newer ones of the same age, so some may have gone", rowsIn(cohorts)),
+		Cause: fmt.Sprintf("the rows that the last run counted (%d) cannot be told from newer ones of the same age, so some may have gone",
+			rowsIn(cohorts)),
 		Remedy: "Check that none was deleted. Name the time of insertion with inserted_at, or give the table a serial primary key.",
 	}
 }

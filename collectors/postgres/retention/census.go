@@ -4,25 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"assay/collectors/postgres/catalog"
 	"assay/internal/config"
 	"assay/internal/snapshot"
-)
-
-// Rows are counted in cohorts, by their clock, so that expiry at one end and new rows at the other change no count
-// that is compared. A cohort is an hour where the floor comes next, a block far from both ends, and otherwise a day.
-// The last one is open: it starts at the run's time, and has the rows with no clock too, which will get a later one.
-const (
-	hour      = int64(time.Hour / time.Millisecond)
-	day       = 24 * hour
-	block     = 32 * day
-	hourlyFor = 3 * day
-	dailyFor  = 40 * day
-	openEnd   = math.MaxInt64
 )
 
 // census counts one table together with its children and detached partitions, since rows move between those.
@@ -50,7 +37,7 @@ type count struct {
 func newCensus(r *rules, last *snapshot.FloorMemory) *census {
 	c := &census{
 		db: r.db, class: r.floor, now: present(r.db), identity: identityOf(r),
-		basis: fmt.Sprintf("%q %v", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), r.floor.MinAge.Text}, r.floor.KeepForever),
+		basis: fmt.Sprintf("%s %v", r.basis(r.floor.MinAge.Text), r.floor.KeepForever),
 	}
 	if last != nil && last.Basis == c.basis {
 		c.last, c.now = last, later(c.now, last.At)
@@ -65,34 +52,6 @@ func newCensus(r *rules, last *snapshot.FloorMemory) *census {
 	c.edges = slices.Compact(c.edges)
 	c.counts = make([]count, len(c.edges))
 	return c
-}
-
-func grid(floor, now time.Time) []int64 {
-	starts, end := []int64{floor.UnixMilli()}, now.UnixMilli()
-	hourlyUntil := down(starts[0]+hourlyFor, day) + day
-	if floor.IsZero() { // all before 1970 is one cohort
-		starts = append(starts, 0)
-	}
-	for at := starts[len(starts)-1]; at < end; starts = append(starts, at) {
-		step := day
-		if at < hourlyUntil {
-			step = hour
-		} else if at%block == 0 && at > hourlyUntil+dailyFor && at+block < end-dailyFor {
-			step = block
-		}
-		at = min(down(at, step)+step, end)
-	}
-	return starts
-}
-
-func down(millis, step int64) int64 { return millis - (millis%step+step)%step }
-
-// standing lists the remembered cohorts that lie wholly within the floor.
-func standing(last *snapshot.FloorMemory, floor time.Time) []snapshot.Cohort {
-	if last == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(last.Cohorts), func(c snapshot.Cohort) bool { return c.From < floor.UnixMilli() && !floor.IsZero() })
 }
 
 // bucketSQL numbers the edges, which are the argument $1, from 1, and gives the one at which a row is counted; 0 past the floor.

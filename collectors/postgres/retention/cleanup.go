@@ -27,7 +27,8 @@ SELECT (SELECT count(*) FROM sessions WHERE backend_type IS NULL), (SELECT json_
 
 func readCleanup(ctx context.Context, db *catalog.Database) *snapshot.Cleanup {
 	if db.Facts.Server.Standby {
-		return &snapshot.Cleanup{Problem: &snapshot.Problem{Cause: "a standby does not show its primary's transactions", Remedy: "Read the primary."}}
+		problem := &snapshot.Problem{Cause: "a standby does not show its primary's transactions", Remedy: "Read the primary."}
+		return &snapshot.Cleanup{Problem: problem}
 	}
 	cleanup := &snapshot.Cleanup{}
 	statement := session.Statement{Purpose: "find what holds back vacuum", SQL: cleanupSQL}

@@ -3,7 +3,6 @@ package retention
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -164,44 +163,6 @@ func (e *expirer) deletable(r *rules) string {
 	}
 	overdue := and(or(r.rows.past(e.now, r.class.Grace)...), not(r.exempt(e.now, r.class.Grace)), r.mark.SQL+" IS NOT NULL")
 	return or(and(purge, r.test(r.DeleteEarly)), and(or(purge, overdue), e.due(r, r.rows)))
-}
-
-// awaitsPurge is true of a marked row that has yet to wait out purge_after.
-func (e *expirer) awaitsPurge(r *rules) string {
-	if r.mark == nil || r.PurgeAfter.IsZero() {
-		return never
-	}
-	return and("NOT "+e.now.passed(r.mark, r.PurgeAfter), not(r.test(r.DeleteEarly)))
-}
-
-// needed is true of a row whose deletion would fail, or would reach a row that has to stay.
-func (e *expirer) needed(ctx context.Context, relation *snapshot.Relation, path []*snapshot.Relation) (string, *snapshot.Problem) {
-	var ways []string
-	for _, key := range e.references[relation] {
-		child := newRules(e.db, key.child)
-		cascades := key.OnDelete == "cascade"
-		ownLife := child.rowsLimited() || child.floor != nil || child.Proposed || len(key.child.Flaws) > 0 || e.db.OwnRows(key.child) != ""
-		if key.blocks() || child.AppendOnly || cascades && (ownLife || slices.Contains(path, key.child)) {
-			ways = append(ways, key.from("", always))
-			continue
-		}
-		if problem := child.resolve(ctx); problem != nil {
-			return "", problem
-		}
-		stays, problem := e.holds.over(ctx, child, e.now)
-		if problem == nil && cascades {
-			var below string
-			below, problem = e.needed(ctx, key.child, append(slices.Clone(path), key.child))
-			stays = or(stays, below, e.awaitsPurge(child))
-		}
-		if problem != nil {
-			return "", problem
-		}
-		if stays != never {
-			ways = append(ways, key.from(child.joins, stays))
-		}
-	}
-	return or(ways...), nil
 }
 
 // batches makes a change in short transactions. With row_security off, a policy that would hide rows or holds is an error.

@@ -90,7 +90,8 @@ func (f *floors) renew(ctx context.Context, key string, c *census) *snapshot.Con
 	case c.last == nil:
 		return &snapshot.Continuity{}
 	case c.last.At.Before(floor):
-		return &snapshot.Continuity{Problem: &snapshot.Problem{Cause: "the last count is older than the floor", Remedy: "Run more often than min_age."}}
+		problem := &snapshot.Problem{Cause: "the last count is older than the floor", Remedy: "Run more often than min_age."}
+		return &snapshot.Continuity{Problem: problem}
 	}
 	cohorts := standing(c.last, floor)
 	lost, doubt := c.missing(ctx, cohorts)
@@ -108,16 +109,11 @@ func (f *floors) dismiss(key string, last *snapshot.FloorMemory) {
 	if class := f.db.Job.Config.Classes[last.Class]; relation == nil && hasFloor(class) {
 		next.Loss = grown(last.Loss, rowsIn(standing(last, floorAt(class, finished(f.db)))), present(f.db))
 	}
-	if f.memory[key] = next; next.Loss == nil {
+	if next.Loss == nil {
 		delete(f.memory, key)
+	} else {
+		f.memory[key] = next
 	}
-}
-
-func rowsIn(cohorts []snapshot.Cohort) (rows int64) {
-	for _, cohort := range cohorts {
-		rows += cohort.Rows
-	}
-	return rows
 }
 
 func grown(loss *snapshot.Loss, rows int64, now time.Time) *snapshot.Loss {

@@ -21,17 +21,28 @@ func (h *holds) follow(ctx context.Context, reg *register, memory map[string]*sn
 		}
 	}
 	for key, last := range memory {
-		if families[key] == nil && (last.Loss != nil || h.db.Facts.Relations[key] == nil && len(last.Rows) > 0) {
-			families[key] = []*rules{} // dropped, or no longer covered
-		} else if families[key] == nil {
+		switch dropped := h.db.Facts.Relations[key] == nil; {
+		case families[key] != nil:
+		case last.Loss != nil, dropped && len(last.Rows) > 0:
+			families[key] = []*rules{}
+		default:
 			delete(memory, key)
 		}
 	}
 	facts := map[string]*snapshot.Continuity{}
 	for _, key := range sortedKeys(families) {
-		facts[key], memory[key] = h.compare(ctx, reg, families[key], cmp.Or(memory[key], &snapshot.HeldMemory{}))
+		held := &heldFamily{h.db, reg, families[key], heldIdentity(families[key])}
+		facts[key], memory[key] = held.compare(ctx, cmp.Or(memory[key], &snapshot.HeldMemory{}))
 	}
 	return facts
+}
+
+// heldFamily is a table, with its children and detached partitions, under one register.
+type heldFamily struct {
+	db       *catalog.Database
+	register *register
+	members  []*rules // none if it was dropped, or is no longer covered
+	identity *identity
 }
 
 // heldScope is one subject, key or range under a hold, with its rows in a table.
@@ -42,28 +53,27 @@ type heldScope struct {
 	EarlierPrint, SettledPrint int64 // the sums of their identities' hashes
 }
 
-func (h *holds) compare(ctx context.Context, reg *register, family []*rules, last *snapshot.HeldMemory) (*snapshot.Continuity, *snapshot.HeldMemory) {
-	id := heldIdentity(family)
+func (f *heldFamily) compare(ctx context.Context, last *snapshot.HeldMemory) (*snapshot.Continuity, *snapshot.HeldMemory) {
 	next := &snapshot.HeldMemory{
-		At: later(present(h.db), last.At), Basis: last.Basis, Loss: last.Loss,
-		Rows: map[string]int64{}, Identity: id.name(h.db), Prints: map[string]string{},
+		At: later(present(f.db), last.At), Basis: last.Basis, Loss: last.Loss,
+		Rows: map[string]int64{}, Identity: f.identity.name(f.db), Prints: map[string]string{},
 	}
-	if len(family) > 0 {
-		next.Basis = reg.basis(family[0])
+	if len(f.members) > 0 {
+		next.Basis = f.register.basis(f.members[0])
 	}
-	scopes, problem := h.heldScopes(ctx, reg, family, id, last.At, next.At)
+	scopes, problem := f.scopes(ctx, last.At, next.At)
 	if problem != nil {
 		return &snapshot.Continuity{Problem: problem, Loss: last.Loss}, last
 	}
 	for name, scope := range scopes {
 		if scope.Settled > 0 {
-			next.Rows[name], next.Prints[name] = scope.Settled, fingerprint(h.db, scope.SettledPrint)
+			next.Rows[name], next.Prints[name] = scope.Settled, fingerprint(f.db, scope.SettledPrint)
 		}
 	}
 	facts := &snapshot.Continuity{Loss: last.Loss}
 	switch {
 	case next.Basis == last.Basis:
-		facts = h.since(last, next, scopes)
+		facts = f.since(last, next, scopes)
 	case len(next.Rows)+len(last.Rows) == 0: // nothing is held, so there is nothing to have counted
 		facts.Compared = new(int64)
 	}
@@ -91,11 +101,11 @@ func (reg *register) basis(r *rules) string {
 	if reg.block != nil {
 		match, _ = reg.declared(r)
 	}
-	return pseudonym(r.db, fmt.Sprintf("%q %q", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), match}, r.Subject))
+	return pseudonym(r.db, fmt.Sprintf("%s %q", r.basis(match), r.Subject))
 }
 
 // since holds each scope that is still held against the last run's count of it.
-func (h *holds) since(last, next *snapshot.HeldMemory, scopes map[string]heldScope) *snapshot.Continuity {
+func (f *heldFamily) since(last, next *snapshot.HeldMemory, scopes map[string]heldScope) *snapshot.Continuity {
 	identified := last.Identity != "" && last.Identity == next.Identity
 	var compared, lost, vanished int64
 	for name, rows := range last.Rows {
@@ -107,7 +117,7 @@ func (h *holds) since(last, next *snapshot.HeldMemory, scopes map[string]heldSco
 			continue
 		}
 		compared, lost = compared+rows, lost+max(rows-scope.Earlier, 0)
-		if identified && rows == scope.Earlier && last.Prints[name] != fingerprint(h.db, scope.EarlierPrint) {
+		if identified && rows == scope.Earlier && last.Prints[name] != fingerprint(f.db, scope.EarlierPrint) {
 			lost++ // as many rows, but not the same ones
 		}
 	}
@@ -129,14 +139,15 @@ FROM (SELECT %[1]s AS assay_id FROM (%[3]s) scopes) listed LEFT JOIN assay_hold 
 LEFT JOIN (%[5]s) held(assay_id, earlier, settled, print) USING (assay_id)
 WHERE assay_id IS NOT NULL GROUP BY 1`
 
-// heldScopes sums the register's scopes over a family of tables, by their pseudonyms.
-func (h *holds) heldScopes(ctx context.Context, reg *register, family []*rules, id *identity, last, now time.Time) (map[string]heldScope, *snapshot.Problem) {
+// scopes sums the register's scopes over the family, by their pseudonyms.
+func (f *heldFamily) scopes(ctx context.Context, last, now time.Time) (map[string]heldScope, *snapshot.Problem) {
+	reg := f.register
 	queries, subject := []string{"SELECT NULL::text, false, false, 0 WHERE false"}, ""
-	for _, r := range family {
+	for _, r := range f.members {
 		if problem := r.resolve(ctx); problem != nil {
 			return nil, problem
 		}
-		query, problem := reg.heldRows(ctx, r, r.existedAt(last)+", "+r.existedAt(now)+", "+id.hashSQL(r))
+		query, problem := reg.heldRows(ctx, r, r.existedAt(last)+", "+r.existedAt(now)+", "+f.identity.hashSQL(r))
 		if problem != nil {
 			return nil, problem
 		}
@@ -148,11 +159,11 @@ func (h *holds) heldScopes(ctx context.Context, reg *register, family []*rules, 
 	}
 	sql := fmt.Sprintf(heldScopesSQL, name, reg.scopes(reg.active(catalog.Timestamp(now))), reg.scopes(always),
 		catalog.Timestamp(last), strings.Join(queries, "\nUNION ALL "))
-	statement := heavy("count the rows under the holds of "+reg.name, subject, sql, h.db.SearchPath(nil, reg.query))
-	rows, problem := session.Structs[heldScope](ctx, h.db.Session, statement)
+	statement := heavy("count the rows under the holds of "+reg.name, subject, sql, f.db.SearchPath(nil, reg.query))
+	rows, problem := session.Structs[heldScope](ctx, f.db.Session, statement)
 	scopes := map[string]heldScope{}
 	for _, scope := range rows {
-		scopes[pseudonym(h.db, scope.ID)] = scope
+		scopes[pseudonym(f.db, scope.ID)] = scope
 	}
 	return scopes, problem
 }

@@ -43,7 +43,7 @@ func compareMarks(ctx context.Context, family []*rules, last *snapshot.MarkMemor
 	r := family[0]
 	next := &snapshot.MarkMemory{
 		At: later(present(r.db), last.At), Staying: map[int64]int64{}, Loss: last.Loss,
-		Basis: fmt.Sprintf("%q", []string{r.Clock, r.InsertedAt, r.ClockUnit, string(r.ClockZone), r.DeletedAt, r.PurgeAfter.Text, r.DeleteEarly}),
+		Basis: r.basis(r.DeletedAt, r.PurgeAfter.Text, r.DeleteEarly),
 	}
 	days, problem := countMarks(ctx, family, last.At, next.At)
 	if problem != nil {

@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
@@ -50,12 +51,9 @@ func referencesIn(db *catalog.Database) references {
 }
 
 func hasKey(relation *snapshot.Relation, key snapshot.ForeignKey) bool {
-	for _, other := range relation.ForeignKeys {
-		if other.Target == key.Target && fmt.Sprint(other.Columns) == fmt.Sprint(key.Columns) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(relation.ForeignKeys, func(other snapshot.ForeignKey) bool {
+		return other.Target == key.Target && slices.Equal(other.Columns, key.Columns)
+	})
 }
 
 func (f reference) blocks() bool { return f.OnDelete == "no action" || f.OnDelete == "restrict" }
@@ -93,4 +91,42 @@ func (s *sweeper) findPins(ctx context.Context, r *rules, sweep *snapshot.Sweep)
 			sweep.Pins = append(sweep.Pins, pin)
 		}
 	}
+}
+
+// needed is true of a row whose deletion would fail, or would reach a row that has to stay.
+func (e *expirer) needed(ctx context.Context, relation *snapshot.Relation, path []*snapshot.Relation) (string, *snapshot.Problem) {
+	var ways []string
+	for _, key := range e.references[relation] {
+		child := newRules(e.db, key.child)
+		cascades := key.OnDelete == "cascade"
+		ownLife := child.rowsLimited() || child.floor != nil || child.Proposed || len(key.child.Flaws) > 0 || e.db.OwnRows(key.child) != ""
+		if key.blocks() || child.AppendOnly || cascades && (ownLife || slices.Contains(path, key.child)) {
+			ways = append(ways, key.from("", always))
+			continue
+		}
+		if problem := child.resolve(ctx); problem != nil {
+			return "", problem
+		}
+		stays, problem := e.holds.over(ctx, child, e.now)
+		if problem == nil && cascades {
+			var below string
+			below, problem = e.needed(ctx, key.child, append(slices.Clone(path), key.child))
+			stays = or(stays, below, e.awaitsPurge(child))
+		}
+		if problem != nil {
+			return "", problem
+		}
+		if stays != never {
+			ways = append(ways, key.from(child.joins, stays))
+		}
+	}
+	return or(ways...), nil
+}
+
+// awaitsPurge is true of a marked row that has yet to wait out purge_after.
+func (e *expirer) awaitsPurge(r *rules) string {
+	if r.mark == nil || r.PurgeAfter.IsZero() {
+		return never
+	}
+	return and("NOT "+e.now.passed(r.mark, r.PurgeAfter), not(r.test(r.DeleteEarly)))
 }

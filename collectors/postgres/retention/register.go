@@ -4,71 +4,130 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
+	"slices"
 	"strings"
 
 	"assay/collectors/postgres/catalog"
+	"assay/collectors/postgres/subjects"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
 
-const defaultReviewMonths = 12
-
-// describe counts each register's holds, and checks that the rows which they held at the last run are still there.
-func (h *holds) describe(ctx context.Context) map[string]*snapshot.HoldRegister {
-	all := map[string]*snapshot.HoldRegister{}
-	memory := map[string]map[string]*snapshot.HeldMemory{}
-	for _, reg := range h.registers {
-		memory[reg.name] = map[string]*snapshot.HeldMemory{}
-		maps.Copy(memory[reg.name], h.db.Memory.Retention.Held[reg.name])
-		facts := &snapshot.HoldRegister{Problem: reg.problem}
-		if reg.problem == nil {
-			facts = h.count(ctx, reg)
-		}
-		if facts.Problem == nil {
-			facts.Tables = h.follow(ctx, reg, memory[reg.name])
-		}
-		all[reg.name] = facts
-	}
-	h.db.Memory.Retention.Held = memory
-	return all
+// register is a query that lists holds: those of a kind of subject, or those of a hold block.
+type register struct {
+	name    string
+	query   string // as declared, in brackets
+	review  config.Duration
+	columns map[string]string // the query's, with their types
+	kind    *subjects.Kind
+	block   *config.Hold
+	problem *snapshot.Problem
+	// cautious lets a hold with no start count. That is right for deleting, and wrong for passing.
+	cautious bool
 }
 
-func (h *holds) count(ctx context.Context, reg *register) *snapshot.HoldRegister {
-	now := fixed(h.db.Job.Now)
-	active := reg.active(now.sql())
-	blank := func(name string) string { return and(active, not(reg.column(name)+"::text ~ '[^[:space:]]'")) }
-	scopeless := reg.key() + " IS NULL"
-	if reg.block != nil && len(reg.block.Tables) > 0 {
-		scopeless = and(scopeless, reg.time("covers_from")+" IS NULL", reg.time("covers_before")+" IS NULL")
+func (reg *register) over(ctx context.Context, r *rules, now string) (string, *snapshot.Problem) {
+	switch {
+	case !reg.mayCover(r):
+		return never, nil
+	case reg.problem != nil:
+		return "", reg.problem
+	case reg.kind != nil:
+		return reg.kind.Held(ctx, r.relation, now)
 	}
-	// A review that is dated in the future has not taken place.
-	reviewed := fmt.Sprintf("greatest(%s, CASE WHEN %[2]s <= %[3]s THEN %[2]s END)", reg.start(), reg.time("reviewed_at"), now.sql())
-	late := fmt.Sprintf("CASE WHEN isfinite(%[1]s) THEN %[1]s < %[2]s ELSE %[3]s END", reg.time("review_due"), now.sql(),
-		now.passed(&catalog.Clock{SQL: reviewed}, cmp.Or(reg.review, config.Duration{Months: defaultReviewMonths})))
+	covers, problem := reg.covers(ctx, r)
+	var ways []string
+	for _, way := range covers {
+		ways = append(ways, fmt.Sprintf("EXISTS (SELECT FROM (%s) assay_hold WHERE %s)", reg.scopes(reg.active(now)), way))
+	}
+	return or(ways...), problem
+}
 
-	facts := &snapshot.HoldRegister{}
-	tallies := []struct {
-		into  **snapshot.Tally
-		where string
-	}{
-		{&facts.Active, active},
-		{&facts.Void, and(reg.unreleased(now.sql()), or(reg.start()+" IS NULL", scopeless))},
-		{&facts.NoReason, blank("reason")},
-		{&facts.NoRequester, blank("requester")},
-		{&facts.ReviewOverdue, and(active, late)},
+// mayCover is true of every table if the register's own tables are in doubt.
+func (reg *register) mayCover(r *rules) bool {
+	switch {
+	case reg.kind != nil:
+		return reg.kind.Linked(r.relation)
+	case reg.block != nil:
+		match, byDate := reg.declared(r)
+		return match != "" || byDate
 	}
-	var oldest *float64
-	columns, into := []string{"date_part('epoch', min(" + reg.start() + ") FILTER (WHERE " + active + "))"}, []any{&oldest}
-	for _, t := range tallies {
-		*t.into = &snapshot.Tally{SQL: "SELECT h.* FROM " + reg.query + " h WHERE " + t.where}
-		columns, into = append(columns, "count(*) FILTER (WHERE "+t.where+")"), append(into, &(*t.into).Rows)
+	return true
+}
+
+// declared finds what a hold block says of a table, or of one that it is or was a part of.
+func (reg *register) declared(r *rules) (match string, byDate bool) {
+	for _, relation := range r.db.Ancestry(r.relation) {
+		key := catalog.KeyOf(relation)
+		match, byDate = cmp.Or(match, reg.block.Match[key]), byDate || slices.Contains(reg.block.Tables, key)
 	}
-	sql := "SELECT " + strings.Join(columns, ",\n  ") + "\nFROM " + reg.query + " h"
-	statement := heavy("count the holds of "+reg.name, "", sql, h.db.SearchPath(nil, reg.query))
-	if problem := h.db.Row(ctx, statement, into...); problem != nil {
-		return &snapshot.HoldRegister{Problem: problem}
+	return match, byDate
+}
+
+// covers lists the ways in which assay_hold, a row of scopes, applies to t.
+func (reg *register) covers(ctx context.Context, r *rules) (ways []string, problem *snapshot.Problem) {
+	match, byDate := reg.declared(r)
+	const ranged = "coalesce(assay_hold.assay_from, assay_hold.assay_before) IS NOT NULL"
+	inRange := always
+	if reg.columns["covers_from"]+reg.columns["covers_before"] != "" {
+		if r.clock == nil {
+			return nil, &snapshot.Problem{Cause: "they have ranges of dates, and " + r.key() + " has no clock", Remedy: "Give it one."}
+		}
+		inRange = fmt.Sprintf("(assay_hold.assay_from IS NULL OR %[1]s >= assay_hold.assay_from) "+
+			"AND (assay_hold.assay_before IS NULL OR %[1]s < assay_hold.assay_before)", r.clock.Instant())
 	}
-	facts.Active.OldestDays = daysBefore(h.db.Job.Now, oldest)
-	return facts
+	if byDate {
+		ways = append(ways, and("assay_hold.assay_key IS NULL", ranged, inRange))
+	}
+	if match == "" {
+		return ways, nil
+	}
+	kind, problem := r.db.TypeOf(ctx, r.relation, "match", match)
+	if problem == nil && strings.HasPrefix(kind, "_") {
+		problem = &snapshot.Problem{Cause: "match gives an array for " + r.key(), Remedy: "Hold arrays of keys through a subject block."}
+	}
+	value, key := subjects.Comparable(catalog.Expression(r.relation, match), kind, "assay_hold.assay_key", reg.columns["key"])
+	return append(ways, and(value+" = "+key, inRange)), problem
+}
+
+// scopes is a query for what some holds cover, each scope once and with the earliest start of its holds.
+func (reg *register) scopes(which string) string {
+	from, before := reg.time("covers_from"), reg.time("covers_before")
+	if reg.kind != nil { // a person is held whole
+		from, before = "NULL", "NULL"
+	}
+	return fmt.Sprintf("SELECT %s::text AS assay_key, %s AS assay_from, %s AS assay_before, min(%s) AS assay_start "+
+		"FROM %s h WHERE %s GROUP BY 1, 2, 3", reg.key(), from, before, reg.start(), reg.query, which)
+}
+
+func (reg *register) active(now string) string {
+	return reg.start() + " <= " + now + " AND " + reg.unreleased(now)
+}
+
+func (reg *register) unreleased(now string) string {
+	return not(reg.time("released_at") + " <= " + now)
+}
+
+func (reg *register) start() string {
+	if reg.cautious {
+		return "coalesce(h.started_at::timestamptz, '-infinity')"
+	}
+	return "h.started_at::timestamptz"
+}
+
+func (reg *register) key() string {
+	if strings.HasPrefix(reg.name, "subject.") {
+		return "h.subject"
+	}
+	return reg.column("key")
+}
+
+func (reg *register) time(name string) string { return reg.column(name) + "::timestamptz" }
+
+// column is NULL if the query lacks it.
+func (reg *register) column(name string) string {
+	if reg.columns[name] == "" {
+		return "NULL"
+	}
+	return "h." + name
 }

@@ -53,7 +53,7 @@ func Ceilings(ctx context.Context, db *catalog.Database) map[string]*snapshot.Sw
 			if sweep.Problem == nil && r.lacksClock() {
 				sweep.Problem = catalog.NoClock()
 			}
-			sweeps[catalog.KeyOf(relation)] = sweep
+			sweeps[r.key()] = sweep
 		}
 	}
 	return sweeps

@@ -54,7 +54,8 @@ func (s *sweeper) sweep(ctx context.Context, r *rules) *snapshot.Sweep {
 		s.findOldest(ctx, r, sweep)
 		s.findPins(ctx, r, sweep)
 	}
-	if sweep.Dead = statistics.dead; r.family() != r.key() {
+	sweep.Dead = statistics.dead
+	if r.family() != r.key() {
 		sweep.CountedWith = r.family()
 	}
 	return sweep
@@ -141,7 +142,9 @@ func (s *sweeper) ahead(r *rules) string {
 func (s *sweeper) softDeletion(scan *scan, r *rules, held string, sweep *snapshot.Sweep) {
 	within := cmp.Or(r.MarkWithin, config.Duration{Seconds: defaultMarkWithin})
 	if r.rows != nil {
-		sweep.Unmarked = scan.add(condition{r.rows.past(s.now, within), []string{r.mark.SQL + " IS NULL"}, []string{r.exempt(s.now, within), held}})
+		sweep.Unmarked = scan.add(condition{
+			anyOf: r.rows.past(s.now, within), all: []string{r.mark.SQL + " IS NULL"}, none: []string{r.exempt(s.now, within), held},
+		})
 	}
 	if !r.floorKnown() {
 		return
@@ -154,44 +157,6 @@ func (s *sweeper) softDeletion(scan *scan, r *rules, held string, sweep *snapsho
 		// The job that purges comes round no more often than the one that marks.
 		sweep.Unpurged = scan.add(condition{[]string{s.now.passed(r.mark, within, grace), neverDue}, nil, []string{held, keptByFloor(r, s.now)}})
 	}
-}
-
-// keptByFloor is false of a row with no clock: nothing shows that it has to stay.
-func keptByFloor(r *rules, now moment) string {
-	if past := r.pastFloor(now); past != always && past != never {
-		return "NOT " + past
-	}
-	return not(r.pastFloor(now))
-}
-
-func dueWhenMarked(r *rules) string {
-	marked := r.mark.Instant()
-	tests := []string{r.floorEndsBy(marked), not(r.test(r.Exempt))}
-	if r.keep != nil {
-		tests = append(tests, not(r.keep.SQL+" > "+marked))
-	}
-	if r.rows != nil {
-		var due []string
-		for _, d := range r.rows.deadlines {
-			due = append(due, d.instant()+" <= "+marked)
-		}
-		tests = append(tests, or(due...))
-	}
-	return and(tests...)
-}
-
-// belowFloor picks the rows whose own period or deadline would remove them too soon.
-func belowFloor(r *rules) condition {
-	c := condition{none: []string{r.test(r.Exempt)}}
-	for _, d := range r.rows.deadlines {
-		if d.period.IsZero() {
-			c.anyOf = append(c.anyOf, and(d.clock.SQL+" IS NOT NULL", not(r.floorEndsBy(d.instant()))))
-		}
-	}
-	if r.keep != nil {
-		c.none = append(c.none, and(r.keep.SQL+" IS NOT NULL", r.floorEndsBy(r.keep.SQL)))
-	}
-	return c
 }
 
 // reachesOldest reports whether the oldest row that the scan picked is the table's: it picks all past the cut-off.

@@ -45,7 +45,8 @@ func explainServer(err *pgconn.PgError) *snapshot.Problem {
 	switch {
 	case stoppedByRowSecurity(err):
 		return problem("row security could hide rows from the collector's role: "+err.Message,
-			"Give that role itself BYPASSRLS (`assay grants` prints the SQL) or, on each table, a SELECT policy USING (true) and no restrictive one.")
+			"Give that role itself BYPASSRLS (`assay grants` prints the SQL) or, on each table, "+
+				"a SELECT policy USING (true) and no restrictive one.")
 	case err.Code == "42501" && err.Routine == "aclcheck_error":
 		return problem(err.Message, "Grant the collector's role USAGE on the schema and SELECT on the table; `assay grants` prints the SQL.")
 	case strings.HasPrefix(err.Code, "42") && err.Position > 0 && err.Where == "": // with a context, the text may be a row's
@@ -53,11 +54,13 @@ func explainServer(err *pgconn.PgError) *snapshot.Problem {
 	}
 	switch err.Code {
 	case "25006", "0A000":
-		return problem("the SQL tried to write, or did what this server does not support"+code, "Write a plain SELECT; read unlogged tables on the primary.")
+		return problem("the SQL tried to write, or did what this server does not support"+code,
+			"Write a plain SELECT; read unlogged tables on the primary.")
 	case "42601":
 		return problem("the SQL is not one valid statement"+code, "Write a single SELECT.")
 	case "57014":
-		return problem("the statement ran out of time, or was cancelled"+code, "Add an index for it, or raise statement_timeout in the postgres block.")
+		return problem("the statement ran out of time, or was cancelled"+code,
+			"Add an index for it, or raise statement_timeout in the postgres block.")
 	case "55P03":
 		return problem("the table stayed locked by another session"+code, "Run again when no migration is under way.")
 	case "40001", "40P01":
@@ -65,19 +68,25 @@ func explainServer(err *pgconn.PgError) *snapshot.Problem {
 	}
 	switch err.Code[:min(2, len(err.Code))] {
 	case "22":
-		return problem("a value could not be converted or computed"+code, "Make the declared SQL cope with every row; run the recorded query in psql to see the value.")
+		return problem("a value could not be converted or computed"+code,
+			"Make the declared SQL cope with every row; run the recorded query in psql to see the value.")
 	case "08", "57":
 		return problem("the server ended the connection"+code, "Check the server's log, and run again.")
 	}
-	return problem("the server refused the query"+code, "Run the recorded query in psql to see the message, which is left out here since it may quote data.")
+	return problem("the server refused the query"+code,
+		"Run the recorded query in psql to see the message, which is left out here since it may quote data.")
 }
 
 func explainConnect(err error) *snapshot.Problem {
 	const check = "Check dsn in the postgres block, and that the server is up and reachable from here."
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
 		why := map[string]string{
-			"28P01": "the password is wrong", "28000": "the role does not exist or may not connect from here", "3D000": "the database does not exist",
-			"42501": "the role lacks CONNECT", "53300": "it has no free connection", "57P03": "it is starting or stopping",
+			"28P01": "the password is wrong",
+			"28000": "the role does not exist or may not connect from here",
+			"3D000": "the database does not exist",
+			"42501": "the role lacks CONNECT",
+			"53300": "it has no free connection",
+			"57P03": "it is starting or stopping",
 		}[server.Code]
 		return problem(strings.TrimSuffix(fmt.Sprintf("the server refused the connection (SQLSTATE %s): %s", server.Code, why), ": "), check)
 	}

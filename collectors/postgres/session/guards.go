@@ -12,7 +12,8 @@ type guard struct {
 	otherwise *snapshot.Problem
 }
 
-const unchangedSQL = `SELECT pg_catalog.concat(pg_catalog.current_setting('transaction_read_only'), ' ', pg_catalog.current_setting('row_security'))`
+const unchangedSQL = `SELECT pg_catalog.concat(pg_catalog.current_setting('transaction_read_only'), ' ',
+  pg_catalog.current_setting('row_security'))`
 
 // The transaction still holds a lock on everything that the statement read.
 const foreignSQL = `SELECT EXISTS (SELECT FROM pg_catalog.pg_locks l JOIN pg_catalog.pg_foreign_table f ON f.ftrelid = l.relation

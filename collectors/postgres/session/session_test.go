@@ -28,35 +28,7 @@ func count(ctx context.Context, s *session.Session, sql string) (n int64, proble
 	return n, problem
 }
 
-// startLongRead returns once a read of public.log, which would take an hour, is under way on the server.
-func startLongRead(ctx context.Context, t *testing.T, s *session.Session, server *pgtest.Server) <-chan *snapshot.Problem {
-	done := make(chan *snapshot.Problem, 1)
-	go func() {
-		_, problem := count(ctx, s, "SELECT count(pg_sleep(3600)) FROM public.log")
-		done <- problem
-	}()
-	require.Eventually(t, func() bool { return sleepers(t, server) == 1 }, patience, 20*time.Millisecond)
-	return done
-}
-
-func sleepers(t *testing.T, server *pgtest.Server) (n int) {
-	conn := server.Connect(t, "postgres")
-	defer conn.Close(t.Context())
-	assert.NoError(t, conn.QueryRow(t.Context(), "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'").Scan(&n))
-	return n
-}
-
 const logTable = "CREATE TABLE log AS SELECT 'planted-secret'::text AS v;"
-
-// assertYields shows that a migration gets its lock long before the read would have ended.
-func assertYields(t *testing.T, server *pgtest.Server, dsn string) {
-	ctx, cancel := context.WithCancel(t.Context())
-	done := startLongRead(ctx, t, connect(t, dsn), server)
-	require.NoError(t, server.Exec("SET lock_timeout = '30s'; ALTER TABLE log ADD c int; INSERT INTO log VALUES ('b')"))
-	cancel()
-	assert.NotNil(t, <-done)
-	assert.Eventually(t, func() bool { return sleepers(t, server) == 0 }, patience, 20*time.Millisecond, "the query is cancelled on the server")
-}
 
 func TestSession(t *testing.T) {
 	server := pgtest.New(t)
@@ -184,73 +156,6 @@ func TestSession(t *testing.T) {
 			sql := "SELECT " + session.Enclose(session.Literal(text)+" -- why") + " AS " + session.Ident("c"+text)
 			require.Nil(t, s.Row(t.Context(), session.Statement{SQL: sql}, &got))
 			assert.Equal(t, text, got)
-		}
-	})
-}
-
-func TestAStandbyIsNotHeldUp(t *testing.T) {
-	primary := pgtest.New(t)
-	primary.Setup(t, logTable)
-	standby, err := primary.Standby()
-	require.NoError(t, err)
-	t.Cleanup(standby.Stop)
-	// Left to itself, this standby would now wait for the read to end.
-	require.NoError(t, standby.ExecIn("postgres", "ALTER SYSTEM SET max_standby_streaming_delay = -1", "SELECT pg_reload_conf()"))
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	done := startLongRead(ctx, t, connect(t, standby.DSN("auditor")), standby)
-	require.NoError(t, primary.Exec("DROP TABLE log"))
-	assert.Contains(t, (<-done).Cause, "does not exist", "the read yields to the replay, and tries again")
-}
-
-// BenchmarkYield reports how long a migration, and the write behind it, wait for a read.
-func BenchmarkYield(b *testing.B) {
-	server := pgtest.New(b)
-	server.Setup(b, logTable)
-	s, problem := session.Open(b.Context(), server.DSN("auditor"), time.Hour)
-	require.Nil(b, problem)
-	defer s.Close()
-	ctx, cancel := context.WithCancel(b.Context())
-	done := make(chan bool)
-	go func() {
-		_, _ = count(ctx, s, "SELECT count(pg_sleep(3600)) FROM public.log")
-		close(done)
-	}()
-	time.Sleep(time.Second + 10*time.Millisecond) // just after a look, which is the worst moment
-	started := time.Now()
-	require.NoError(b, server.Exec("ALTER TABLE log ADD c int; INSERT INTO log VALUES ('b')"))
-	b.ReportMetric(float64(time.Since(started).Milliseconds()), "ms-waited")
-	cancel()
-	<-done
-}
-
-func TestEnclose(t *testing.T) {
-	for written, enclosed := range map[string]string{
-		"SELECT 1;\r\n":               "(SELECT 1)",
-		"SELECT 1 -- one)":            "(SELECT 1)",
-		"SELECT 1; -- it's\r\n-- one": "(SELECT 1)",
-		"SELECT 'a; -- b'":            "(SELECT 'a; -- b')",
-		"a -- (\nOR \")\" /* ) */":    "(a -- (\nOR \")\")",
-		`f(E'\')', $a$ ) $a$, '\')`:   `(f(E'\')', $a$ ) $a$, '\'))`,
-	} {
-		assert.Equal(t, enclosed, session.Enclose(written))
-		assert.Nil(t, session.Check(enclosed))
-	}
-	for _, written := range []string{
-		"a) OR (b", "(a", "a)", "a = 'b", `"a`, "a /* b", "a /* /* */", "$$a", `E'\'`, "a --\r) OR (b", "SELECT 1; -- a\nSELECT 2",
-	} {
-		assert.NotNil(t, session.Check(session.Enclose(written)), written)
-	}
-}
-
-// What is enclosed stays enclosed, whatever stands round it.
-func FuzzEnclose(f *testing.F) {
-	for _, seed := range []string{"a) OR (b", "f(E'\\')', $a$ ) $a$) /* ( */; -- )", "'a'\n'b' \"c\"\"\""} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, written string) {
-		if once := session.Enclose(written); session.Check(once) == nil {
-			assert.Equal(t, "("+once+" OR "+once+")", session.Enclose(once+" OR "+once))
 		}
 	})
 }

@@ -11,7 +11,8 @@ import (
 const watchInterval = 200 * time.Millisecond
 
 var (
-	errYielded   = problem("the read was given up, because the application kept waiting for its lock", "Run again when no migration is under way.")
+	errYielded = problem("the read was given up, because the application kept waiting for its lock",
+		"Run again when no migration is under way.")
 	errUnwatched = problem("a long read was given up, because assay could not check whether it held up the application",
 		"Allow the collector's role two connections at once, in any pooler too.")
 )
@@ -42,7 +43,8 @@ func (s *Session) watch(ctx context.Context, pid string, yield context.CancelCau
 const blockingSQL = `WITH locks AS (SELECT * FROM pg_catalog.pg_locks)
 SELECT EXISTS (SELECT FROM locks waiting WHERE NOT granted AND (
   $1::pg_catalog.int4 = ANY (pg_catalog.pg_blocking_pids(pid))
-  OR mode = 'AccessExclusiveLock' AND (database, relation) IN (SELECT database, relation FROM locks WHERE granted AND pid = $1::pg_catalog.int4)))`
+  OR mode = 'AccessExclusiveLock'
+    AND (database, relation) IN (SELECT database, relation FROM locks WHERE granted AND pid = $1::pg_catalog.int4)))`
 
 func (s *Session) blocking(ctx context.Context, pid string) (blocking bool, err error) {
 	if s.lookout == nil || s.lookout.IsClosed() {

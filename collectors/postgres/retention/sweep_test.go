@@ -1,123 +1,15 @@
 package retention_test
 
 import (
-	"encoding/json"
-	"fmt"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"assay/collectors"
-	"assay/collectors/postgres/catalog"
-	"assay/collectors/postgres/retention"
-	"assay/internal/config"
 	"assay/internal/pgtest"
 	"assay/internal/snapshot"
 )
-
-var june = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
-
-// audit is a database that is swept run after run.
-type audit struct {
-	testing.TB
-	server *pgtest.Server
-	config *config.Config
-	memory snapshot.PostgresMemory
-}
-
-// newAudit takes the classes and the inside of the postgres block as HCL in which " ; " ends a line.
-func newAudit(t testing.TB, server *pgtest.Server, schema, classes, block string) *audit {
-	t.Helper()
-	server.Setup(t, schema)
-	a := &audit{TB: t, server: server}
-	a.declare(classes, block)
-	return a
-}
-
-func (a *audit) declare(classes, block string) {
-	a.Helper()
-	text := fmt.Sprintf("system \"test\" {}\n%s\npostgres \"main\" {\ndsn = %q\n%s\n}", classes, a.server.DSN("auditor"), block)
-	var err error
-	a.config, err = config.Parse([]byte(strings.ReplaceAll(text, " ; ", "\n")), "assay.hcl")
-	require.NoError(a, err)
-}
-
-func (a *audit) open(now time.Time) *catalog.Database {
-	a.Helper()
-	job := &collectors.Job{Config: a.config, Now: now, Progress: func(string, ...any) {}, PseudonymKey: []byte("key")}
-	job.Plan.Needs = []string{"postgres.retention.floors", "postgres.retention.holds"}
-	db, problem := catalog.Open(a.Context(), job, a.config.Postgres["main"], &a.memory)
-	require.Nil(a, problem)
-	return db
-}
-
-// collect passes the memory through JSON, as a bundle does.
-func (a *audit) collect(now time.Time) *snapshot.Retention {
-	a.Helper()
-	db := a.open(now)
-	defer db.Close()
-	facts := retention.Collect(a.Context(), db)
-	_, err := json.Marshal(facts)
-	require.NoError(a, err)
-	stored, err := json.Marshal(a.memory)
-	require.NoError(a, err)
-	a.memory = snapshot.PostgresMemory{}
-	require.NoError(a, json.Unmarshal(stored, &a.memory))
-	return facts
-}
-
-func (a *audit) sweep(now time.Time, table string) *snapshot.Sweep {
-	a.Helper()
-	sweep := a.collect(now).Tables[table]
-	require.Nil(a, sweep.Problem)
-	return sweep
-}
-
-func (a *audit) expiries(now time.Time) []retention.Expiry {
-	db := a.open(now)
-	defer db.Close()
-	return retention.Expiries(a.Context(), db, catalog.Timestamp(now), 3)
-}
-
-// expire runs the expiry SQL in a session with an awkward zone.
-func (a *audit) expire(now time.Time) {
-	a.Helper()
-	for _, step := range a.expiries(now) {
-		require.Nil(a, step.Problem)
-		require.NoError(a, a.server.ExecIn(pgtest.Database, "SET TimeZone = 'Pacific/Chatham'", step.SQL), step.SQL)
-	}
-}
-
-func (a *audit) exec(sql string) {
-	a.Helper()
-	require.NoError(a, a.server.Exec(sql))
-}
-
-// ids gives the ids of a query's rows, in order.
-func (a *audit) ids(query string) (ids []int) {
-	a.Helper()
-	conn := a.server.Connect(a, "postgres")
-	defer conn.Close(a.Context())
-	_, err := conn.Exec(a.Context(), "SET TimeZone = 'Pacific/Chatham'")
-	require.NoError(a, err)
-	require.NoError(a, conn.QueryRow(a.Context(), "SELECT array_agg(id ORDER BY id) FROM ("+query+") q").Scan(&ids), query)
-	return ids
-}
-
-// listed checks a tally's count against the rows that its SQL lists, and returns those.
-func (a *audit) listed(tally *snapshot.Tally) (ids []int) {
-	a.Helper()
-	if *tally.Rows > 0 {
-		ids = a.ids(tally.SQL)
-	}
-	require.Len(a, ids, int(*tally.Rows), tally.SQL)
-	return ids
-}
-
-const seemLarge = `UPDATE pg_class SET reltuples = 1e6 WHERE relkind = 'r' AND oid >= 16384`
 
 func TestSweep(t *testing.T) {
 	server := pgtest.New(t)
@@ -177,53 +69,6 @@ func TestSweep(t *testing.T) {
 		sweep := a.sweep(june, "public.e")
 		assert.True(t, sweep.Estimated)
 		assert.InDelta(t, 10, *sweep.OldestDays, 1e-6)
-	})
-
-	t.Run("foreign keys pin rows, and expiry reaches nothing that has to stay", func(t *testing.T) {
-		a := newAudit(t, server, `CREATE TABLE people (id int PRIMARY KEY); CREATE TABLE holds (who int, since date, until date);
-			CREATE TABLE orders (id int PRIMARY KEY, at date DEFAULT '2020-01-01');
-			CREATE TABLE notes (id int REFERENCES orders); CREATE TABLE lines (id int PRIMARY KEY REFERENCES orders ON DELETE CASCADE);
-			CREATE TABLE remarks (id int REFERENCES lines ON DELETE CASCADE, author int REFERENCES people);
-			CREATE TABLE invoices (id int REFERENCES orders ON DELETE CASCADE, at date);
-			INSERT INTO people VALUES (1), (2), (3); INSERT INTO holds VALUES (1, '2026-01-01', NULL), (3, NULL, NULL);
-			INSERT INTO orders SELECT generate_series(1, 6); INSERT INTO notes VALUES (1); INSERT INTO lines VALUES (2), (3), (6);
-			INSERT INTO remarks VALUES (2, 1), (3, 2), (6, 3); INSERT INTO invoices VALUES (4, '2026-05-30'), (5, '2020-01-01')`,
-			`class "c" { max_age = "30d" }`, `table "public.orders" { ; class = "c" ; clock = "at" ; }
-			table "public.invoices" { ; class = "c" ; clock = "at" ; }
-			subject "person" { ; key = "public.people.id"
-			  holds = "SELECT who AS subject, since AS started_at, until AS released_at FROM public.holds" ; }`)
-		assert.Equal(t, []snapshot.Pin{{Name: "notes_id_fkey", Table: "public.notes", Rows: 1}}, a.sweep(june, "public.orders").Pins)
-		a.expire(june)
-		assert.Equal(t, []int{1, 2, 4, 6}, a.ids("TABLE orders"))
-	})
-
-	t.Run("expiry cascades to no marked row before its purge", func(t *testing.T) {
-		a := newAudit(t, server, `CREATE TABLE orders (id int PRIMARY KEY, at date DEFAULT '2020-01-01'); INSERT INTO orders VALUES (1), (2), (3);
-			CREATE TABLE notes (id int REFERENCES orders ON DELETE CASCADE, deleted date);
-			INSERT INTO notes VALUES (1, NULL), (2, '2026-05-30'), (3, '2026-01-01')`, `class "c" { max_age = "30d" }`,
-			`table "public.orders" { ; class = "c" ; clock = "at" ; } ; table "public.notes" { ; deleted_at = "deleted" ; purge_after = "7d" ; }`)
-		a.expire(june)
-		assert.Equal(t, []int{2}, a.ids("TABLE orders"))
-	})
-
-	t.Run("expiry refuses what it cannot be sure of", func(t *testing.T) {
-		const schema = `CREATE TABLE e (id int, at bigint, ip inet NOT NULL); INSERT INTO e VALUES (1, 1780000000, '192.0.2.1')`
-		const classes, table = `class "c" { max_age = "30d" } ; class "d" { max_age = "1d" }`, `table "public.e" { ; class = "c" ; clock = "at" ; `
-		a := newAudit(t, server, schema, classes, table+`clock_unit = "ms" ; }`)
-		a.expire(june)
-		assert.Len(t, a.ids("TABLE e"), 1, "seconds that are read as milliseconds look overdue")
-		for block, cause := range map[string]string{
-			`proposed = true ; }`:              "proposed",
-			`columns = { ip = "d" } ; }`:       "NOT NULL",
-			`exempt = "id = 1) OR (false" ; }`: "bracket",
-			`} ; hold "h" { ; query = "SELECT 1 AS key" ; match = { "public.e" = "id" } ; }`:                                           "no column started_at",
-			`} ; hold "h" { ; query = "SELECT 1 AS key, now() AS started_at, NULL AS released_at" ; match = { "public.E" = "id" } ; }`: "does not exist",
-		} {
-			a.declare(classes, table+`clock_unit = "s" ; `+block)
-			steps := a.expiries(june)
-			assert.Empty(t, steps[len(steps)-1].SQL)
-			assert.ErrorContains(t, steps[len(steps)-1].Problem, cause)
-		}
 	})
 
 	t.Run("a partition is remembered after it was detached and renamed", func(t *testing.T) {

@@ -15,19 +15,6 @@ import (
 	"assay/internal/snapshot"
 )
 
-const aDay = 24 * time.Hour
-
-// lost is the rows that a comparison has found missing so far.
-func lost(t *testing.T, facts *snapshot.Continuity) int64 {
-	t.Helper()
-	require.Nil(t, facts.Problem)
-	if facts.Loss != nil {
-		return facts.Loss.Rows
-	}
-	require.NotNil(t, facts.Compared)
-	return 0
-}
-
 func TestFloors(t *testing.T) {
 	server := pgtest.New(t)
 	const classes, table = `class "c" { min_age = "1y" }`, `table "public.e" { ; class = "c" ; clock = "at" ; `
@@ -173,94 +160,30 @@ func TestFloors(t *testing.T) {
 	})
 }
 
-func TestMarkedRowsAwaitTheirPurge(t *testing.T) {
+// A row that commits after a count comes before the counted ones by its clock, its key and its transaction.
+func TestARowThatCommitsLateRaisesNoDoubt(t *testing.T) {
 	server := pgtest.New(t)
-	const schema = `CREATE TABLE e (id int, at date DEFAULT '2026-01-01', deleted timestamptz, by_user bool);
-		INSERT INTO e (id, deleted, by_user) VALUES (1, '2026-05-03', NULL), (2, '2026-05-20', NULL), (3, '2026-05-21', NULL),
-			(4, '2026-05-22', true), (5, NULL, NULL), (6, NULL, NULL), (7, '2026-05-22', NULL), (8, 'infinity', NULL), (9, '-infinity', NULL);
-		UPDATE e SET at = '2025-05-01' WHERE id = 7`
-	const table = `table "public.e" { ; class = "c" ; deleted_at = "deleted" ; purge_after = "30d" ; delete_early = "by_user" ; `
-	const newRow = `INSERT INTO e VALUES (10, '2026-06-02', '2026-06-02')`
-	for change, want := range map[string]int64{
-		"DELETE FROM e WHERE id = 1":                                           0, // in time
-		"UPDATE e SET deleted = NULL WHERE id = 2":                             0, // restored
-		"UPDATE e SET deleted = NULL WHERE id = 2; DELETE FROM e WHERE id = 1": 0,
-		"DELETE FROM e WHERE id IN (4, 5)":                                     0, // by a user
-		"DELETE FROM e WHERE id = 7":                                           0, // at its ceiling
-		"DELETE FROM e WHERE id IN (1, 2)":                                     1,
-		"DELETE FROM e WHERE id = 2; UPDATE e SET deleted = NULL WHERE id = 3": 1,
-		"DELETE FROM e WHERE id IN (2, 3); UPDATE e SET deleted = '2026-06-02' WHERE id > 4 AND id < 7; " + newRow: 2,
+	for name, shape := range map[string]struct{ begin, at, clock string }{
+		"made during the run, in a savepoint": {"BEGIN; SAVEPOINT s", "'2026-06-01 00:00:01'", `clock = "at"`},
+		"made before the run":                 {"BEGIN", "'2026-05-31 23:59:59'", `clock = "at"`},
+		"with no clock":                       {"BEGIN", "NULL", ""},
 	} {
-		a := newAudit(t, server, schema, `class "c" { ; max_age = "1y" ; grace = "32d" ; }`, table+`clock = "at" ; }`)
-		assert.Equal(t, &snapshot.Continuity{}, a.collect(june).Marks["public.e"], "the first run has nothing to compare with")
-		a.exec(change)
-		for range 2 {
-			assert.Equal(t, want, lost(t, a.collect(june.Add(3 * aDay)).Marks["public.e"]), change)
-		}
+		t.Run(name, func(t *testing.T) {
+			insert := "INSERT INTO e (at) VALUES (" + shape.at + "::timestamptz + nextval('tick') * interval '1 ms');"
+			a := newAudit(t, server, "CREATE TABLE e (id serial PRIMARY KEY, at timestamptz); CREATE SEQUENCE tick",
+				`class "c" { keep_forever = true }`, `table "public.e" { ; class = "c" ; `+shape.clock+" ; }")
+			slow := server.Connect(t, "postgres")
+			_, err := slow.Exec(t.Context(), shape.begin+";"+insert)
+			require.NoError(t, err)
+			a.exec(insert)
+			a.collect(june)
+			_, err = slow.Exec(t.Context(), "COMMIT")
+			require.NoError(t, err)
+			a.exec(insert)
+			assert.Zero(t, lost(t, a.collect(june.Add(time.Hour)).Floors["public.e"]))
+
+			a.exec("DELETE FROM e WHERE id = 2;" + insert + insert)
+			assert.ErrorContains(t, a.collect(june.Add(2 * time.Hour)).Floors["public.e"].Problem, "may have gone")
+		})
 	}
-	a := newAudit(t, server, schema, `class "c" {}`, table+"}")
-	a.collect(june)
-	a.exec("DELETE FROM e WHERE id = 2;" + newRow)
-	assert.ErrorContains(t, a.collect(june.Add(3 * aDay)).Marks["public.e"].Problem, "restored or purged")
-}
-
-func TestHolds(t *testing.T) {
-	a := newAudit(t, pgtest.New(t), `CREATE TABLE people (id text PRIMARY KEY);
-		CREATE TABLE orders (id int PRIMARY KEY, person text REFERENCES people, tenant uuid, at date DEFAULT '2026-01-01');
-		CREATE TABLE lines (id int REFERENCES orders);
-		CREATE TABLE holds (id int, subject text, key text, reason text DEFAULT 'dispute', requester text DEFAULT 'legal',
-			started_at timestamptz DEFAULT '2026-01-01', released_at timestamptz, reviewed_at timestamptz);
-		INSERT INTO people VALUES ('ann@example.com'), ('bo'), ('cy');
-		INSERT INTO orders VALUES (1, 'ann@example.com', NULL), (2, 'bo', NULL), (3, 'cy', '00000000-0000-0000-0000-00000000000a');
-		INSERT INTO lines VALUES (1), (1), (2);
-		INSERT INTO holds (id, subject, key) VALUES (1, 'ann@example.com', NULL), (2, 'bo', NULL), (3, NULL, NULL),
-			(10, NULL, '00000000-0000-0000-0000-00000000000A');
-		INSERT INTO holds VALUES (4, 'x', NULL, ' ', NULL, '2026-01-01', NULL, NULL), (5, 'x', NULL, 'r', 'l', '2024-01-01', NULL, '2999-01-01'),
-			(6, 'x', NULL, 'r', 'l', '2024-01-01', NULL, '2026-05-01'), (7, 'x', NULL, NULL, NULL, '2020-01-01', '2021-01-01', NULL),
-			(8, 'cy', NULL, 'r', 'l', NULL, NULL, NULL)`, `class "c" { max_age = "30d" }`, `
-		subject "person" { ; key = "public.people.id" ; holds = "SELECT * FROM public.holds WHERE id < 10" ; hold_review = "180d" ; }
-		hold "tenant" { ; query = "SELECT * FROM public.holds WHERE id >= 10" ; match = { "public.orders" = "tenant" } ; }
-		table "public.orders" { ; class = "c" ; clock = "at" ; }`)
-
-	facts := a.collect(june)
-	people := facts.Holds["subject.person"]
-	require.Nil(t, people.Problem)
-	assert.Equal(t, []int{1, 2, 3, 4, 5, 6}, a.listed(people.Active))
-	assert.Equal(t, []int{3, 8}, a.listed(people.Void))
-	assert.Equal(t, []int{4}, a.listed(people.NoReason))
-	assert.Equal(t, []int{4}, a.listed(people.NoRequester))
-	assert.Equal(t, []int{5}, a.listed(people.ReviewOverdue))
-	assert.Equal(t, []int{1, 2, 3}, a.listed(facts.Tables["public.orders"].Ceiling.Held))
-	assert.Equal(t, &snapshot.Continuity{}, people.Tables["public.orders"], "the first run has nothing to compare with")
-
-	a.exec(`UPDATE holds SET released_at = '2026-06-01 06:00' WHERE id = 2; DELETE FROM lines WHERE id = 2; DELETE FROM orders WHERE id = 2`)
-	people = a.collect(june.Add(aDay)).Holds["subject.person"]
-	assert.Zero(t, lost(t, people.Tables["public.orders"])+lost(t, people.Tables["public.lines"]), "catching up after a release")
-	assert.EqualValues(t, 2, *people.Tables["public.lines"].Compared)
-
-	a.exec(`DROP TABLE lines; DELETE FROM orders; INSERT INTO orders VALUES (4, 'ann@example.com', NULL, '2026-06-02')`)
-	for range 2 {
-		facts = a.collect(june.Add(2*aDay + time.Hour))
-		assert.EqualValues(t, 1, lost(t, facts.Holds["subject.person"].Tables["public.orders"]))
-		assert.EqualValues(t, 2, lost(t, facts.Holds["subject.person"].Tables["public.lines"]))
-		assert.EqualValues(t, 1, lost(t, facts.Holds["hold.tenant"].Tables["public.orders"]))
-	}
-	a.exec(`DELETE FROM holds WHERE id = 1`)
-	require.ErrorContains(t, a.collect(june.Add(3 * aDay)).Holds["subject.person"].Tables["public.orders"].Problem, "without a release")
-	recorded, err := json.Marshal([]any{facts, a.memory})
-	require.NoError(t, err)
-	assert.NotContains(t, string(recorded), "ann@")
-}
-
-func TestANewRowStandsInForNoHeldOne(t *testing.T) {
-	a := newAudit(t, pgtest.New(t), `CREATE TABLE notes (id int PRIMARY KEY, tenant int, body text); INSERT INTO notes VALUES (1, 7), (2, 7)`, "",
-		`hold "tenant" { ; query = "SELECT 7 AS key, date '2026-01-01' AS started_at, NULL AS released_at" ; match = { "public.notes" = "tenant" } ; }`)
-	after := func(sql string) int64 {
-		a.exec(sql)
-		return lost(t, a.collect(june).Holds["hold.tenant"].Tables["public.notes"])
-	}
-	a.collect(june)
-	assert.Zero(t, after(`UPDATE notes SET body = 'edited'`))
-	assert.Zero(t, after(`INSERT INTO notes VALUES (3, 7)`))
-	assert.EqualValues(t, 1, after(`DELETE FROM notes WHERE id = 1; INSERT INTO notes VALUES (4, 7)`))
 }

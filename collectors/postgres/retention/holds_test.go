@@ -1,0 +1,74 @@
+package retention_test
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"assay/internal/pgtest"
+	"assay/internal/snapshot"
+)
+
+func TestHolds(t *testing.T) {
+	a := newAudit(t, pgtest.New(t), `CREATE TABLE people (id text PRIMARY KEY);
+		CREATE TABLE orders (id int PRIMARY KEY, person text REFERENCES people, tenant uuid, at date DEFAULT '2026-01-01');
+		CREATE TABLE lines (id int REFERENCES orders);
+		CREATE TABLE holds (id int, subject text, key text, reason text DEFAULT 'dispute', requester text DEFAULT 'legal',
+			started_at timestamptz DEFAULT '2026-01-01', released_at timestamptz, reviewed_at timestamptz);
+		INSERT INTO people VALUES ('ann@example.com'), ('bo'), ('cy');
+		INSERT INTO orders VALUES (1, 'ann@example.com', NULL), (2, 'bo', NULL), (3, 'cy', '00000000-0000-0000-0000-00000000000a');
+		INSERT INTO lines VALUES (1), (1), (2);
+		INSERT INTO holds (id, subject, key) VALUES (1, 'ann@example.com', NULL), (2, 'bo', NULL), (3, NULL, NULL),
+			(10, NULL, '00000000-0000-0000-0000-00000000000A');
+		INSERT INTO holds VALUES (4, 'x', NULL, ' ', NULL, '2026-01-01', NULL, NULL), (5, 'x', NULL, 'r', 'l', '2024-01-01', NULL, '2999-01-01'),
+			(6, 'x', NULL, 'r', 'l', '2024-01-01', NULL, '2026-05-01'), (7, 'x', NULL, NULL, NULL, '2020-01-01', '2021-01-01', NULL),
+			(8, 'cy', NULL, 'r', 'l', NULL, NULL, NULL)`, `class "c" { max_age = "30d" }`, `
+		subject "person" { ; key = "public.people.id" ; holds = "SELECT * FROM public.holds WHERE id < 10" ; hold_review = "180d" ; }
+		hold "tenant" { ; query = "SELECT * FROM public.holds WHERE id >= 10" ; match = { "public.orders" = "tenant" } ; }
+		table "public.orders" { ; class = "c" ; clock = "at" ; }`)
+
+	facts := a.collect(june)
+	people := facts.Holds["subject.person"]
+	require.Nil(t, people.Problem)
+	assert.Equal(t, []int{1, 2, 3, 4, 5, 6}, a.listed(people.Active))
+	assert.Equal(t, []int{3, 8}, a.listed(people.Void))
+	assert.Equal(t, []int{4}, a.listed(people.NoReason))
+	assert.Equal(t, []int{4}, a.listed(people.NoRequester))
+	assert.Equal(t, []int{5}, a.listed(people.ReviewOverdue))
+	assert.Equal(t, []int{1, 2, 3}, a.listed(facts.Tables["public.orders"].Ceiling.Held))
+	assert.Equal(t, &snapshot.Continuity{}, people.Tables["public.orders"], "the first run has nothing to compare with")
+
+	a.exec(`UPDATE holds SET released_at = '2026-06-01 06:00' WHERE id = 2; DELETE FROM lines WHERE id = 2; DELETE FROM orders WHERE id = 2`)
+	people = a.collect(june.Add(aDay)).Holds["subject.person"]
+	assert.Zero(t, lost(t, people.Tables["public.orders"])+lost(t, people.Tables["public.lines"]), "catching up after a release")
+	assert.EqualValues(t, 2, *people.Tables["public.lines"].Compared)
+
+	a.exec(`DROP TABLE lines; DELETE FROM orders; INSERT INTO orders VALUES (4, 'ann@example.com', NULL, '2026-06-02')`)
+	for range 2 {
+		facts = a.collect(june.Add(2*aDay + time.Hour))
+		assert.EqualValues(t, 1, lost(t, facts.Holds["subject.person"].Tables["public.orders"]))
+		assert.EqualValues(t, 2, lost(t, facts.Holds["subject.person"].Tables["public.lines"]))
+		assert.EqualValues(t, 1, lost(t, facts.Holds["hold.tenant"].Tables["public.orders"]))
+	}
+	a.exec(`DELETE FROM holds WHERE id = 1`)
+	require.ErrorContains(t, a.collect(june.Add(3 * aDay)).Holds["subject.person"].Tables["public.orders"].Problem, "without a release")
+	recorded, err := json.Marshal([]any{facts, a.memory})
+	require.NoError(t, err)
+	assert.NotContains(t, string(recorded), "ann@")
+}
+
+func TestANewRowStandsInForNoHeldOne(t *testing.T) {
+	a := newAudit(t, pgtest.New(t), `CREATE TABLE notes (id int PRIMARY KEY, tenant int, body text); INSERT INTO notes VALUES (1, 7), (2, 7)`, "",
+		`hold "tenant" { ; query = "SELECT 7 AS key, date '2026-01-01' AS started_at, NULL AS released_at" ; match = { "public.notes" = "tenant" } ; }`)
+	after := func(sql string) int64 {
+		a.exec(sql)
+		return lost(t, a.collect(june).Holds["hold.tenant"].Tables["public.notes"])
+	}
+	a.collect(june)
+	assert.Zero(t, after(`UPDATE notes SET body = 'edited'`))
+	assert.Zero(t, after(`INSERT INTO notes VALUES (3, 7)`))
+	assert.EqualValues(t, 1, after(`DELETE FROM notes WHERE id = 1; INSERT INTO notes VALUES (4, 7)`))
+}
