@@ -144,7 +144,7 @@ type Cohort struct {
 	From  int64  `json:"from"`
 	Until int64  `json:"until"`
 	Rows  int64  `json:"rows"`
-	Print string `json:"print,omitempty"` // a keyed digest of which rows they are; absent if all came during the run
+	Print string `json:"print,omitempty"` // a keyed digest of which rows they are; absent if more were still coming
 }
 
 // MarkMemory is how many rows of a table were marked as deleted.

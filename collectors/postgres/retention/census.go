@@ -153,16 +153,22 @@ func (c *census) shortfall(cohorts []snapshot.Cohort) (worst int64) {
 // remember gives what the next run will compare with.
 func (c *census) remember() *snapshot.FloorMemory {
 	memory := &snapshot.FloorMemory{At: c.now, Basis: c.basis, Class: c.class.Name, Identity: c.identity.name(c.db), Running: c.running}
-	// Unless it has rows with no clock or a future one, the open cohort is just those that came during the run.
-	onlyNew := c.counts[len(c.counts)-1].Settled == 0
 	for i, until := range append(slices.Clone(c.grid[1:]), openEnd) {
 		if found := c.between(c.grid[i], until); found.Settled > 0 {
 			cohort := snapshot.Cohort{From: c.grid[i], Until: until, Rows: found.Settled}
-			if memory.Identity != "" && (until != openEnd || !onlyNew) {
+			if memory.Identity != "" && !c.stillFilling(cohort) {
 				cohort.Print = fingerprint(c.db, found.Print)
 			}
 			memory.Cohorts = append(memory.Cohorts, cohort)
 		}
 	}
 	return memory
+}
+
+// stillFilling reports whether rows of the cohort were being written as it was read. It is then only counted.
+func (c *census) stillFilling(cohort snapshot.Cohort) bool {
+	if cohort.Until == openEnd { // unless it has rows with no clock or a future one, they all came during the run
+		return c.counts[len(c.counts)-1].Settled == 0
+	}
+	return len(c.running) > 0 && cohort.From >= c.now.UnixMilli()-lastMinute
 }

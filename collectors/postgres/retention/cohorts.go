@@ -12,12 +12,13 @@ import (
 // that is compared. A cohort is an hour where the floor comes next, a block far from both ends, and otherwise a day.
 // The last one is open: it starts at the run's time, and has the rows with no clock too, which will get a later one.
 const (
-	hour      = int64(time.Hour / time.Millisecond)
-	day       = 24 * hour
-	block     = 32 * day
-	hourlyFor = 3 * day
-	dailyFor  = 40 * day
-	openEnd   = math.MaxInt64
+	hour       = int64(time.Hour / time.Millisecond)
+	day        = 24 * hour
+	block      = 32 * day
+	hourlyFor  = 3 * day
+	dailyFor   = 40 * day
+	lastMinute = hour / 60 // a cohort of its own, since its rows may not all be committed yet
+	openEnd    = math.MaxInt64
 )
 
 func grid(floor, now time.Time) []int64 {
@@ -35,7 +36,9 @@ func grid(floor, now time.Time) []int64 {
 		}
 		at = min(down(at, step)+step, end)
 	}
-	return starts
+	starts = append(starts, max(end-lastMinute, starts[0]))
+	slices.Sort(starts)
+	return slices.Compact(starts)
 }
 
 func down(millis, step int64) int64 { return millis - (millis%step+step)%step }

@@ -163,10 +163,11 @@ func TestFloors(t *testing.T) {
 // A row that commits after a count comes before the counted ones by its clock, its key and its transaction.
 func TestARowThatCommitsLateRaisesNoDoubt(t *testing.T) {
 	server := pgtest.New(t)
-	for name, shape := range map[string]struct{ begin, at, clock string }{
-		"made during the run, in a savepoint": {"BEGIN; SAVEPOINT s", "'2026-06-01 00:00:01'", `clock = "at"`},
-		"made before the run":                 {"BEGIN", "'2026-05-31 23:59:59'", `clock = "at"`},
-		"with no clock":                       {"BEGIN", "NULL", ""},
+	for name, shape := range map[string]struct{ begin, at, clock, then string }{
+		"made during the run, in a savepoint": {"BEGIN; SAVEPOINT s", "'2026-06-01 00:00:01'", `clock = "at"`, ""},
+		"made just before, and then changed":  {"BEGIN", "'2026-05-31 23:59:59'", `clock = "at"`, "UPDATE e SET id = id;"},
+		"made long before":                    {"BEGIN", "'2026-05-31 22:00'", `clock = "at"`, ""},
+		"with no clock":                       {"BEGIN", "NULL", "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			insert := "INSERT INTO e (at) VALUES (" + shape.at + "::timestamptz + nextval('tick') * interval '1 ms');"
@@ -179,7 +180,7 @@ func TestARowThatCommitsLateRaisesNoDoubt(t *testing.T) {
 			a.collect(june)
 			_, err = slow.Exec(t.Context(), "COMMIT")
 			require.NoError(t, err)
-			a.exec(insert)
+			a.exec(shape.then + insert)
 			assert.Zero(t, lost(t, a.collect(june.Add(time.Hour)).Floors["public.e"]))
 
 			a.exec("DELETE FROM e WHERE id = 2;" + insert + insert)

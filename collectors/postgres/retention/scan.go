@@ -54,7 +54,9 @@ func (s *scan) add(c condition) *snapshot.Tally {
 	return into
 }
 
-const runningSQL = "ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::xid::text)"
+// A standby's snapshot shows only the oldest open transaction.
+const runningSQL = `ARRAY(SELECT id::xid::text FROM pg_current_snapshot() s,
+  LATERAL (SELECT pg_snapshot_xip(s) UNION SELECT pg_snapshot_xmin(s)) running(id) WHERE id < pg_snapshot_xmax(s))`
 
 func (s *scan) sql(r *rules) string {
 	var tests []string
