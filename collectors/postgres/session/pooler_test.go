@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assay/collectors/postgres/session"
 	"assay/internal/pgtest"
 )
 
@@ -41,6 +42,17 @@ func TestThroughPgBouncerInTransactionMode(t *testing.T) {
 		assert.Equal(t, rows, n)
 		_, err = app.Exec(t.Context(), "INSERT INTO log VALUES ('a')")
 		require.NoError(t, err, "no setting leaks to the next client of the same backend")
+	}
+
+	hasty, problem := session.Open(t.Context(), dsn, time.Second)
+	require.Nil(t, problem)
+	defer hasty.Close()
+	for sql, code := range map[string]string{"DELETE FROM public.log RETURNING 1": "25006", "SELECT count(pg_sleep(3600))": "57014"} {
+		_, problem = count(t.Context(), hasty, sql)
+		require.ErrorContains(t, problem, code)
+		var open int
+		require.NoError(t, app.QueryRow(t.Context(), "SELECT count(*) FROM pg_stat_activity WHERE state LIKE 'idle in%'").Scan(&open))
+		assert.Zero(t, open, "a failed statement keeps no backend of the pool")
 	}
 	assertYields(t, server, dsn)
 }
