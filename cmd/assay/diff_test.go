@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"assay/evidence/evidencetest"
 	"assay/internal/pgtest"
 	"assay/internal/verdict"
 )
@@ -38,4 +39,25 @@ func TestOnlyAPurgeLooksLikeAFix(t *testing.T) {
 	purged := sinceRed(config, "COMMENT ON TABLE logins IS '@class short @clock seen_at'; DELETE FROM logins WHERE seen_at < 'yesterday'")
 	assert.Contains(t, purged, "main/public.logins: fixed")
 	assert.NotContains(t, purged, "Changes to the test")
+}
+
+func TestDiffOfTwoBundles(t *testing.T) {
+	f := evidencetest.NewFolder(t)
+	red, raised := f.Add(evidencetest.Run{Status: verdict.Fail}), f.Add(evidencetest.Run{MaxAge: "900d"})
+	assert.Equal(t, `
+Changes to the test:
+  loosened   classes.short.max_age: 90d → 900d
+
+Controls:
+  retention-ceiling: fail → pass
+
+Findings no longer reported:
+  fail  retention-ceiling  main/public.orders: test changed (classes.short.max_age: 90d → 900d)
+`, expectExit(t, 1, "diff", red, raised, "--key", f.PublicFile()))
+	assert.Contains(t, expectExit(t, 1, "diff", raised, red, "--format", "json"), `"new":[{`)
+	green, relapse := f.Add(evidencetest.Run{}), f.Add(evidencetest.Run{Status: verdict.Fail})
+	assert.NotContains(t, expectExit(t, 1, "diff", relapse, green), "fixed", "in the wrong order")
+	expectExit(t, 0, "diff", red, f.Add(evidencetest.Run{Status: verdict.Fail}))
+	expectExit(t, 2, "diff", red, f.Add(evidencetest.Run{System: "bank"}))
+	expectExit(t, 2, "diff", red, raised, "--key", evidencetest.NewFolder(t).PublicFile())
 }

@@ -37,7 +37,8 @@ func TestOrigin(t *testing.T) {
 	for want, env := range map[bundle.Origin]map[string]string{
 		{}: {},
 		{Trigger: "schedule", Commit: "abc", Link: "https://github.com/o/r/actions/runs/7"}: {
-			"GITHUB_EVENT_NAME": "schedule", "GITHUB_SHA": "abc", "GITHUB_SERVER_URL": "https://github.com", "GITHUB_REPOSITORY": "o/r", "GITHUB_RUN_ID": "7",
+			"GITHUB_EVENT_NAME": "schedule", "GITHUB_SHA": "abc", "GITHUB_SERVER_URL": "https://github.com",
+			"GITHUB_REPOSITORY": "o/r", "GITHUB_RUN_ID": "7",
 		},
 		{Trigger: "pull_request"}:          {"CI_PIPELINE_SOURCE": "merge_request_event", "CI_JOB_URL": "javascript:alert(1)"},
 		{Trigger: "api"}:                   {"BUILDKITE_SOURCE": "api", "BUILDKITE_PULL_REQUEST": "false"},

@@ -89,9 +89,11 @@ func (h *History) addControls(statuses map[string]verdict.Status) {
 	}
 	for _, id := range keysOf(before, statuses) {
 		was, is := cmp.Or(before[id], verdict.NotApplicable), cmp.Or(statuses[id], verdict.NotApplicable)
-		if is == verdict.Unknown {
+		wasTested, isTested := was != verdict.NotApplicable, is != verdict.NotApplicable
+		switch {
+		case is == verdict.Unknown:
 			h.controls[id] = was
-		} else if wasTested, isTested := was != verdict.NotApplicable, is != verdict.NotApplicable; wasTested != isTested {
+		case was != verdict.Unknown && wasTested != isTested:
 			words := map[bool]string{true: "tested", false: "not tested"}
 			h.Changes = append(h.Changes, Change{Kind: Scope, What: "control " + id, Before: words[wasTested], After: words[isTested],
 				Direction: byPresence(wasTested, isTested, Tightened)})

@@ -28,6 +28,8 @@ func TestWhatEndsADeviation(t *testing.T) {
 		db.Relations["public.orders"].Declared.Exempt = "true"
 	})
 	elsewhere := editing(func(db *snapshot.Postgres, _ *verdict.Control) { db.Source.Identity = "db.internal/empty" })
+	disabled := editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Disabled = "why" })
+	idle := editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Status = verdict.NotApplicable })
 	cluster := func(id string, status verdict.Status) et.Run {
 		run := editing(func(db *snapshot.Postgres, _ *verdict.Control) { db.Server = &snapshot.Server{ClusterID: id} })
 		run.Status = status
@@ -52,8 +54,8 @@ func TestWhatEndsADeviation(t *testing.T) {
 		"a clock set by hand":            {[]et.Run{{Edit: func(_ *snapshot.Snapshot, r *verdict.Results) { r.AsOf = true }}}, change.TestChanged},
 		"the table dropped":              {[]et.Run{{Table: "public.other"}}, change.Removed},
 		"the table excluded":             {[]et.Run{{Status: verdict.Excluded}}, change.Untested},
-		"the control disabled":           {[]et.Run{editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Disabled = "why" })}, change.Untested},
-		"the control no longer in use":   {[]et.Run{editing(func(_ *snapshot.Postgres, c *verdict.Control) { c.Status = verdict.NotApplicable })}, change.Untested},
+		"the control disabled":           {[]et.Run{disabled}, change.Untested},
+		"the control no longer in use":   {[]et.Run{idle}, change.Untested},
 	} {
 		d := follow(t, append([]et.Run{red, red}, c.then...)...).Deviations[0]
 		assert.Equal(t, c.want, d.Outcome, name)
@@ -63,7 +65,8 @@ func TestWhatEndsADeviation(t *testing.T) {
 
 func TestAnUnknownIsNotDecidedByAnOutage(t *testing.T) {
 	down := editing(func(_ *snapshot.Postgres, c *verdict.Control) {
-		c.Status, c.Steps, c.Findings = verdict.Unknown, nil, []verdict.Finding{{ID: "down", Rule: et.Ceiling, Subject: "main", Status: verdict.Unknown}}
+		c.Status, c.Steps = verdict.Unknown, nil
+		c.Findings = []verdict.Finding{{ID: "down", Rule: et.Ceiling, Subject: "main", Status: verdict.Unknown}}
 	})
 	unreadable := et.Run{Status: verdict.Unknown}
 	assert.Equal(t, change.Open, follow(t, unreadable, down).Deviations[0].Outcome)
@@ -78,6 +81,7 @@ func TestAnOutageIsNoChangeOfScope(t *testing.T) {
 	}
 	idle, down := with(verdict.NotApplicable), with(verdict.Unknown)
 	assert.Empty(t, follow(t, idle, down, idle).Changes)
+	assert.Empty(t, follow(t, down, down, idle).Changes, "nor if the history begins with it")
 	assert.Equal(t, change.Loosened, directions(follow(t, et.Run{}, down, idle))["control "+et.Ceiling])
 	assert.Equal(t, change.Tightened, directions(follow(t, idle, down, et.Run{}))["control "+et.Ceiling])
 }

@@ -53,7 +53,8 @@ func TestAYearShowsAllFourFaults(t *testing.T) {
 	assert.Equal(t, []string{"Missed 2025-03-03 to 2025-03-09", "Failed 2025-05-14", "Failed 2025-08-01 to 2025-08-03", "Missed 2025-10-20"},
 		r.calendar(r.Controls[1]).Exceptions)
 	assert.Equal(t, []change.Change{{
-		Time: day(216), Sequence: 210, Kind: change.Threshold, What: "classes.short.max_age", Before: "90d", After: "900d", Direction: change.Loosened,
+		Time: day(216), Sequence: 210, Kind: change.Threshold, What: "classes.short.max_age",
+		Before: "90d", After: "900d", Direction: change.Loosened,
 	}}, r.Changes)
 	require.Len(t, r.Deviations, 2)
 	assert.InDelta(t, 0.25, *r.Deviations[0].DaysToFix, 0)

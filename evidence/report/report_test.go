@@ -94,7 +94,8 @@ func TestCaveats(t *testing.T) {
 }
 
 func TestOnlyWhatWasTestedHasSimplyPassed(t *testing.T) {
-	seen, word, nothing := finding("main/a", verdict.Pass, nil, nil), finding("vendor/b", verdict.Pass, nil, nil), finding("c", verdict.Pass, nil, nil)
+	seen, word := finding("main/a", verdict.Pass, nil, nil), finding("vendor/b", verdict.Pass, nil, nil)
+	nothing := finding("c", verdict.Pass, nil, nil)
 	word.Attested, nothing.Seen = true, "no occurrences: the ledger is empty"
 	for want, findings := range map[string][]verdict.Finding{
 		"Passed": {seen, nothing}, "Partly attested": {seen, word}, "Attested": {word, nothing}, "No occurrences": {nothing},

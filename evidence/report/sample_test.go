@@ -103,7 +103,8 @@ func sample(t testing.TB) Run {
 		Source: snapshot.Source{Status: snapshot.Complete, Basis: snapshot.Observed, Reader: "assay", Identity: "db.shop.example/shop", Started: now},
 		Server: &snapshot.Server{Host: "db.shop.example", Database: "shop", Version: 150018, Clock: now},
 		Queries: []snapshot.Query{
-			{Purpose: "count overdue rows", Subject: "public.sessions", SQL: "SELECT count(*)\nFROM public.sessions WHERE 1 < 2", Started: now, Rows: 1},
+			{Purpose: "count overdue rows", Subject: "public.sessions", SQL: "SELECT count(*)\nFROM public.sessions WHERE 1 < 2",
+				Started: now, Rows: 1},
 			{Purpose: "list relations", SQL: "SELECT relname FROM pg_class", Started: now, Millis: 1.5, Rows: 5},
 		},
 	}

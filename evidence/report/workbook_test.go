@@ -46,12 +46,13 @@ func TestCriteriaAndScope(t *testing.T) {
 	run := sample(t)
 	rows := rowsOf(t, filesOf(t, run), "Criteria")
 	for id, want := range map[string]labels{
-		"C1.2":   {"In scope": "yes", "Worst result": "Failed", "Supporting controls": "retention-ceiling", "Your control ids": "DM-04"},
-		"C1.1":   {"Worst result": "Passed"},
-		"CC7.2":  {"In scope": "yes", "Worst result": "Unknown"},
-		"CC6.3":  {"Worst result": "Waived"},
-		"CC6.4":  {"In scope": "no", "Why excluded": "No premises", "Worst result": "No automated evidence"},
-		"P4.2":   {"In scope": "yes", "Worst result": "No automated evidence", "Supporting controls": "", "Controls with nothing to test": "holds-reviewed"},
+		"C1.2":  {"In scope": "yes", "Worst result": "Failed", "Supporting controls": "retention-ceiling", "Your control ids": "DM-04"},
+		"C1.1":  {"Worst result": "Passed"},
+		"CC7.2": {"In scope": "yes", "Worst result": "Unknown"},
+		"CC6.3": {"Worst result": "Waived"},
+		"CC6.4": {"In scope": "no", "Why excluded": "No premises", "Worst result": "No automated evidence"},
+		"P4.2": {"In scope": "yes", "Worst result": "No automated evidence", "Supporting controls": "",
+			"Controls with nothing to test": "holds-reviewed"},
 		"PI1.1":  {"In scope": "no"},
 		"A.8.1":  {"In scope": "yes", "Applicability": "planned"},
 		"A.8.10": {"Applicability": "implemented"},
