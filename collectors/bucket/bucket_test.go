@@ -116,6 +116,17 @@ func TestASweepDuringTheListingMakesNoOrphans(t *testing.T) {
 	assert.Equal(t, &snapshot.Orphans{Rows: 4, Objects: 4, NoObject: 1, NoRow: 1}, facts.Orphans["receipts"])
 }
 
+func TestRowsOfAForeignTableAreRefused(t *testing.T) {
+	db := pgtest.New(t)
+	db.Setup(t, `CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+		CREATE FOREIGN TABLE remote (name text) SERVER files OPTIONS (filename '/dev/null'); CREATE VIEW receipts AS TABLE remote`)
+	facts := collect(t, withDatabase(db, ""), func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<ListVersionsResult><IsTruncated>false</IsTruncated></ListVersionsResult>`)
+	})
+	require.NotNil(t, facts.Orphans["receipts"].Problem)
+	assert.Contains(t, facts.Orphans["receipts"].Problem.Cause, "foreign table")
+}
+
 func TestAPatternMustLeadToSubjects(t *testing.T) {
 	db := pgtest.New(t)
 	const other = "ffffffff-7c1d-4b6e-9a10-5f2d3c4b5a69"

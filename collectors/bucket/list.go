@@ -36,29 +36,6 @@ type lister struct {
 	bucket string
 }
 
-// page is an answer to ListObjectVersions, in Amazon's form or Google's, or to ListMultipartUploads.
-type page struct {
-	XMLName      xml.Name
-	IsTruncated  *bool
-	EncodingType string
-	Version      []entry
-	DeleteMarker []entry
-	Upload       []entry
-	Contents     []entry // from a server that ignored the question
-
-	NextKeyMarker        string
-	NextVersionIDMarker  string `xml:"NextVersionIdMarker"`
-	NextUploadIDMarker   string `xml:"NextUploadIdMarker"`
-	NextMarker           string
-	NextGenerationMarker string
-}
-
-type entry struct {
-	Key                     string
-	IsLatest                bool
-	LastModified, Initiated time.Time
-}
-
 func newLister(bucket *config.Bucket) (*lister, *snapshot.Problem) {
 	keys, problem := copies.Secrets(bucket.AccessKey, bucket.SecretKey)
 	if problem != nil {
@@ -134,15 +111,6 @@ func (l *lister) pages(ctx context.Context, question url.Values, visit func(*pag
 	}
 }
 
-func (p *page) markers() url.Values {
-	markers := url.Values{
-		"key-marker": {p.NextKeyMarker}, "version-id-marker": {p.NextVersionIDMarker}, "upload-id-marker": {p.NextUploadIDMarker},
-		"marker": {p.NextMarker}, "generation-marker": {p.NextGenerationMarker},
-	}
-	maps.DeleteFunc(markers, func(_ string, value []string) bool { return value[0] == "" })
-	return markers
-}
-
 // fetch tries again after a server's error, a request to slow down, or a broken connection.
 func (l *lister) fetch(ctx context.Context, query url.Values) (*page, *snapshot.Problem) {
 	for try := 1; ; try++ {
@@ -197,24 +165,6 @@ func (l *lister) get(ctx context.Context, query url.Values) (*page, error) {
 		return nil, errNoListing
 	}
 	return &p, p.unescape()
-}
-
-func (p *page) unescape() (err error) {
-	if p.EncodingType != "url" {
-		return nil
-	}
-	names := []*string{&p.NextKeyMarker, &p.NextMarker}
-	for _, entries := range [][]entry{p.Version, p.DeleteMarker, p.Upload} {
-		for i := range entries {
-			names = append(names, &entries[i].Key)
-		}
-	}
-	for _, name := range names {
-		if *name, err = url.QueryUnescape(*name); err != nil {
-			return errNoListing
-		}
-	}
-	return nil
 }
 
 var errorCode = regexp.MustCompile(`^[A-Za-z]{1,50}$`)
