@@ -86,7 +86,7 @@ func isSerial(column snapshot.Column) bool {
 // holdsSomething is true of a value other than NULL or a tombstone. In JSON and arrays that goes for every leaf and
 // every name that is an address, or with personal_keys for those below such a key, at any depth.
 func holdsSomething(table *config.Table, column snapshot.Column) string {
-	value, tombstone := "t."+session.Ident(column.Name), session.Literal(serverPattern(string(table.Tombstone)))
+	value, tombstone := "t."+session.Ident(column.Name), session.Literal(subjects.ServerPattern(table.Tombstone))
 	live := func(text string) string {
 		if table.Tombstone == "" {
 			return text + " IS NOT NULL"
@@ -120,9 +120,4 @@ WHERE CASE jsonb_typeof(part) WHEN 'array' THEN false
 		holds += fmt.Sprintf(` AND regexp_replace(%s::text COLLATE "C", %s, '') <> ''`, value, tombstone)
 	}
 	return holds
-}
-
-// serverPattern respells the word boundaries, which PostgreSQL would take for a backspace and a backslash.
-func serverPattern(pattern string) string {
-	return strings.NewReplacer(`\\`, `\\`, `\b`, `\y`, `\B`, `\Y`).Replace(pattern)
 }

@@ -10,6 +10,7 @@ import (
 
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/session"
+	"assay/collectors/postgres/subjects"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
@@ -59,7 +60,7 @@ func detectors(scan *config.ContentScan) (all []detector) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(scan.Patterns)) {
-		pattern := serverPattern(string(scan.Patterns[name]))
+		pattern := subjects.ServerPattern(scan.Patterns[name])
 		all = append(all, detector{name: name, hint: pattern, pattern: pattern, check: "true"})
 	}
 	return all
@@ -72,7 +73,7 @@ func (d detector) sql(allow config.Pattern) string {
 	flags := leadingFlags.FindString(d.pattern)
 	check := d.check
 	if allow != "" {
-		check += " AND m[1] !~ " + session.Literal(serverPattern(string(allow)))
+		check += " AND m[1] !~ " + session.Literal(subjects.ServerPattern(allow))
 	}
 	return fmt.Sprintf("CASE WHEN value ~ %s AND EXISTS (SELECT FROM regexp_matches(value, %s, 'g') m WHERE %s) THEN %s END",
 		session.Literal(d.hint), session.Literal(flags+"("+d.pattern[len(flags):]+")"), check, session.Literal(d.name))

@@ -107,6 +107,10 @@ func declared(relation *snapshot.Relation) *config.Table {
 	return relation.Declared
 }
 
+func erasureDeletes(relation *snapshot.Relation) bool {
+	return cmp.Or(declared(relation).OnErasure, "delete") == "delete"
+}
+
 // isPersonal goes by a column's own class, or else its table's.
 func isPersonal(db *catalog.Database, relation *snapshot.Relation, column snapshot.Column) bool {
 	table := declared(relation)

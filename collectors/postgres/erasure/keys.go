@@ -1,7 +1,6 @@
 package erasure
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -79,7 +78,7 @@ func (s *keySearch) run(ctx context.Context, relation *snapshot.Relation, unclea
 	linkage, traces := snapshot.Unlinked, (*snapshot.Traces)(nil)
 	if s.search.Kind.Linked(relation) || relation.Unpopulated {
 		linkage, traces = snapshot.Linked, s.followLinks(ctx, relation, uncleared)
-		if !isClean(traces) || cmp.Or(declared(relation).OnErasure, "delete") != "delete" {
+		if !isClean(traces) || !erasureDeletes(relation) {
 			return linkage, traces
 		}
 	}

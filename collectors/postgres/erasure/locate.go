@@ -47,7 +47,7 @@ func Locate(ctx context.Context, job *collectors.Job, person subjects.Person) []
 			found.byValue(ctx, db, person.Identifiers)
 		}
 		for key, relation := range db.Facts.Relations {
-			if reason := declared(relation).OutOfScope; reason == "" && relation.Kind == "foreign" {
+			if relation.Kind == "foreign" && declared(relation).OutOfScope == "" {
 				found.miss(key, "it is a foreign table", "Declare its server as a postgres block of its own.")
 			}
 		}

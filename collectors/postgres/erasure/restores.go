@@ -2,7 +2,6 @@ package erasure
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
@@ -39,9 +38,7 @@ func compareCluster(db *catalog.Database) *snapshot.ClusterHistory {
 // compareLedger holds a ledger against the memory of it, and brings the memory up to date.
 func compareLedger(db *catalog.Database, search *subjects.Search) *snapshot.LedgerHistory {
 	kind, stored := search.Kind, search.Records.Ledger
-	if slices.ContainsFunc(stored, func(r *snapshot.Relation) bool {
-		return kind.HasKey(r) && cmp.Or(declared(r).OnErasure, "delete") == "delete"
-	}) {
+	if slices.ContainsFunc(stored, func(r *snapshot.Relation) bool { return kind.HasKey(r) && erasureDeletes(r) }) {
 		return &snapshot.LedgerHistory{Basis: snapshot.Transient}
 	}
 	mac := hmac.New(sha256.New, db.Job.PseudonymKey)

@@ -2,8 +2,10 @@ package lineage
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // node is a part of a stored query, which PostgreSQL writes as {KIND :field VALUE :field (VALUE VALUE)}.
@@ -11,6 +13,7 @@ import (
 type node struct {
 	kind   string // or the text of a plain value
 	fields map[string][]*node
+	bytes  []byte // of a constant, which follow its length as [ 24 0 0 0 98 121 ]
 }
 
 var treeToken = regexp.MustCompile(`(?s)[(){}]|(?:\\.|[^\\(){} \t\n])+`)
@@ -50,8 +53,10 @@ func (p *parser) value() (nodes []*node) {
 	case "{":
 		n := &node{kind: p.next(), fields: map[string][]*node{}}
 		for p.more("}") {
-			if name, isField := strings.CutPrefix(p.next(), ":"); isField { // else it is a further byte of a constant
+			if name, isField := strings.CutPrefix(p.next(), ":"); isField {
 				n.fields[name] = p.value()
+			} else if b, err := strconv.Atoi(name); err == nil {
+				n.bytes = append(n.bytes, byte(b))
 			}
 		}
 		return []*node{n}
@@ -79,6 +84,15 @@ func (n *node) text(field string) string {
 func (n *node) number(field string) int64 {
 	number, _ := strconv.ParseInt(n.text(field), 10, 64) // 0 if it is absent
 	return number
+}
+
+// asciiConstant is the value of a constant of the type text. It is "" unless that is ASCII, and so the same in every encoding.
+func (n *node) asciiConstant() string {
+	const header = 4
+	if n == nil || len(n.bytes) < header || slices.ContainsFunc(n.bytes[header:], func(b byte) bool { return b > unicode.MaxASCII }) {
+		return ""
+	}
+	return string(n.bytes[header:])
 }
 
 // at counts from 1, as PostgreSQL does, and gives nil past either end.

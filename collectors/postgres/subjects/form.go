@@ -60,8 +60,8 @@ func (k *Kind) split(text string) string {
 	if k.form == asUUID {
 		marks += ":/_= "
 	} else {
-		wrapped := `(?:^|[^a-z])` + k.noun() + `(?:_?id)?[:/=#_ -]{0,2}([0-9]+)(?![0-9a-z])`
-		text = fmt.Sprintf(`regexp_replace(%s, %s, ',\1,', 'gi')`, text, session.Literal(wrapped))
+		wrapped := `(^|[^a-z])` + k.noun() + `(?:_?id)?[:/=#_ -]{0,2}([0-9]+)(?![0-9a-z])`
+		text = fmt.Sprintf(`regexp_replace(%s, %s, '\1,\2,', 'gi')`, text, session.Literal(wrapped))
 	}
 	return fmt.Sprintf("string_to_array(translate(%s, %s, '%s'), ',')", text, session.Literal(marks), strings.Repeat(",", len(marks)))
 }

@@ -102,12 +102,16 @@ func (k *Kind) CheckSpelling(ctx context.Context, relation *snapshot.Relation, l
 		if link.text == "" {
 			continue
 		}
+		suspicious := link.text + " ~ '[0-9]'"
+		if table := relation.Declared; table != nil && table.Tombstone != "" {
+			suspicious += " AND " + link.text + " !~ " + session.Literal(ServerPattern(table.Tombstone))
+		}
 		var keyless bool
 		problem := k.db.Row(ctx, session.Statement{
 			Purpose: "see whether a link holds keys", Subject: catalog.KeyOf(relation), Settings: k.Settings(nil),
-			SQL: fmt.Sprintf(`SELECT EXISTS (SELECT FROM %[1]s WHERE %[2]s ~ '[0-9]')
+			SQL: fmt.Sprintf(`SELECT EXISTS (SELECT FROM %[1]s WHERE %[2]s)
   AND NOT EXISTS (SELECT FROM %[1]s, LATERAL (%[3]s) named(assay_key) WHERE assay_key IS NOT NULL)`,
-				k.db.From(relation), link.text, k.keys(link)),
+				k.db.From(relation), suspicious, k.keys(link)),
 		}, &keyless)
 		if problem != nil {
 			return problem

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
+	"strings"
 
 	"assay/collectors/postgres/session"
 	"assay/internal/config"
@@ -88,4 +89,9 @@ func hashedDigests(hashes string) string {
   FROM (SELECT hex, length(hex) = 64 AND ltrim(hex, '0123456789abcdefABCDEF') = '' AS sound
     FROM (SELECT btrim(value::text, E' \t\r\n\\x') COLLATE "C" AS hex FROM unnest(ARRAY[%s]) given(value)) trimmed
     WHERE hex NOT IN ('', encode(sha256(''), 'hex'))) checked)`, 2*DigestSize, hashes)
+}
+
+// ServerPattern respells the word boundaries, which PostgreSQL would take for a backspace and a backslash.
+func ServerPattern(pattern config.Pattern) string {
+	return strings.NewReplacer(`\\`, `\\`, `\b`, `\y`, `\B`, `\Y`).Replace(string(pattern))
 }

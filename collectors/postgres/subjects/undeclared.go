@@ -2,7 +2,6 @@ package subjects
 
 import (
 	"context"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,47 +9,8 @@ import (
 	"unicode/utf8"
 
 	"assay/collectors/postgres/catalog"
-	"assay/collectors/postgres/lineage"
 	"assay/internal/snapshot"
 )
-
-// viewColumns is what a materialised view takes from the links of other relations.
-type viewColumns struct {
-	copied    []string // as they stand or cast, and so links themselves
-	computed  []string // in any other way
-	extracted []string // from a column that declared SQL reads the key out of
-}
-
-// traceViews follows the key into the materialised views, since they can have no foreign key.
-func (k *Kind) traceViews(ctx context.Context) *snapshot.Problem {
-	relations := k.db.Facts.Relations
-	if !slices.ContainsFunc(slices.Collect(maps.Values(relations)), func(r *snapshot.Relation) bool { return r.Kind == "matview" }) {
-		return nil
-	}
-	flows, problem := lineage.Read(ctx, k.db.Session)
-	views := map[*snapshot.Relation]viewColumns{}
-	for _, flow := range flows {
-		view, source := relations[flow.View], relations[flow.Source]
-		if view == nil || source == nil {
-			continue
-		}
-		if _, declared := k.Declared(view); declared {
-			continue
-		}
-		columns, links := views[view], k.written(source)
-		switch isLink := slices.Contains(links, flow.SourceColumn); {
-		case isLink && flow.Copied:
-			columns.copied = append(columns.copied, flow.Column)
-		case isLink:
-			columns.computed = append(columns.computed, flow.Column)
-		case mentions(links, flow.SourceColumn):
-			columns.extracted = append(columns.extracted, flow.Column)
-		}
-		views[view] = columns
-	}
-	k.views = views
-	return problem
-}
 
 // mentions reports whether a column's name is a word in one of the pieces of SQL.
 func mentions(sql []string, column string) bool {
@@ -64,7 +24,7 @@ func (k *Kind) Suspects(ctx context.Context, relation *snapshot.Relation) (links
 	if _, declared := k.Declared(relation); declared || relation.Unpopulated || k.HasKey(relation) {
 		return nil
 	}
-	suspects := k.namedLikeKey(relation)
+	suspects := slices.Concat(k.namedLikeKey(relation), k.views[relation].doubtful)
 	if !k.Linked(relation) {
 		suspects = append(suspects, k.takenFromLinks(relation)...)
 	}
@@ -102,7 +62,7 @@ func (k *Kind) isExplained(relation *snapshot.Relation, column string) bool {
 func (k *Kind) takenFromLinks(relation *snapshot.Relation) []string {
 	taken := slices.Concat(k.views[relation].computed, k.views[relation].extracted)
 	for original := range k.distance {
-		if resembles(relation, original) {
+		if resembles(relation, original) && (original != k.Table || !k.standsAlone(relation)) {
 			taken = append(taken, k.written(original)...)
 		}
 	}
@@ -138,4 +98,27 @@ func resembles(relation, original *snapshot.Relation) bool {
 		}
 	}
 	return extra == 0 || before == "" && 2*extra < len(relation.Columns)
+}
+
+var copyWord = regexp.MustCompile(`(?i)old|bak|backup|copy|archiv|legacy|prev|orig|deprecated|te?mp|\d`)
+
+// standsAlone reports whether a relation that resembles the key's table has ids of its own. That of another kind of subject has.
+// So has user_role beside user: a linked table refers to it, and neither its name nor its columns are those of a copy.
+func (k *Kind) standsAlone(relation *snapshot.Relation) bool {
+	name := catalog.KeyOf(relation)
+	for _, other := range k.db.Config.Subjects {
+		if other.Key == name+"."+k.Column.Name {
+			return true
+		}
+	}
+	lacksSome := slices.ContainsFunc(k.Table.Columns, func(column snapshot.Column) bool { return relation.Column(column.Name) == nil })
+	if !lacksSome || copyWord.MatchString(strings.Replace(relation.Name, k.Table.Name, "", 1)) {
+		return false
+	}
+	for linked := range k.distance {
+		if slices.ContainsFunc(k.foreignKeys[linked], func(key snapshot.ForeignKey) bool { return key.Target == name }) {
+			return true
+		}
+	}
+	return false
 }
