@@ -17,6 +17,10 @@ func withQuery(sentence, sql string) string {
 	return fmt.Sprintf("Then %s\n\"\"\"\n%s\n\"\"\"\n", sentence, sql)
 }
 
+func sameNumber(first, second string) string {
+	return fmt.Sprintf("Then in \"main\" these queries return the same number:\n| query |\n| SELECT %s |\n| SELECT %s |\n", first, second)
+}
+
 func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 	server := pgtest.New(t)
 	server.Setup(t, `CREATE EXTENSION citext;
@@ -47,7 +51,8 @@ func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 		{withQuery(noRows, "SELECT 1 FROM public.absent"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1; COMMIT; DELETE FROM public.log"), verdict.Unknown},
 		{withQuery(noRows, "SELECT 1) q; COMMIT; SELECT public.wipe(); SELECT (1"), verdict.Unknown},
-		{withQuery(noRows, "SELECT 1 WHERE CASE WHEN set_config('transaction_read_only', NULL, true) = 'off' THEN public.wipe() = 0 END"), verdict.Unknown},
+		{withQuery(noRows, "SELECT 1 WHERE CASE WHEN set_config('transaction_read_only', NULL, true) = 'off' THEN public.wipe() = 0 END"),
+			verdict.Unknown},
 		{withQuery(strings.Replace(noRows, "main", "mian", 1), "SELECT 1 WHERE false"), verdict.Unknown},
 		{withQuery(atMost, "SELECT count(*) FROM public.log"), verdict.Pass},
 		{withQuery(atMost, "SELECT 1.51"), verdict.Fail},
@@ -56,6 +61,13 @@ func TestTheStepLibraryOnARealDatabase(t *testing.T) {
 		{withQuery(atMost, "SELECT 'NaN'::numeric"), verdict.Unknown},
 		{withQuery(atMost, "SELECT phase FROM public.log"), verdict.Unknown},
 		{withQuery(atMost, "VALUES (1), (2)"), verdict.Unknown},
+		{sameNumber("100.000000000000000000", "100"), verdict.Pass},
+		{sameNumber("0.000000000000000000", "0"), verdict.Pass},
+		{sameNumber("-0.50", "-0.5::real"), verdict.Pass},
+		{sameNumber("10 / 3.0", "20 / 6.0"), verdict.Pass},
+		{sameNumber("1.000000000000000001", "1"), verdict.Fail},
+		{sameNumber("9007199254740993", "9007199254740993.0"), verdict.Pass},
+		{sameNumber("9007199254740993", "9007199254740992"), verdict.Fail},
 		{withQuery(recent, "SELECT max(at) FROM public.log"), verdict.Pass},
 		{withQuery(recent, "SELECT max(at) - interval '3 hours' FROM public.log"), verdict.Fail},
 		{withQuery(recent, "SELECT max(at) FROM public.log WHERE false"), verdict.Fail},

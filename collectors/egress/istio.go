@@ -27,33 +27,6 @@ type sidecar struct {
 	mode *stance // nil takes the mesh configuration's mode, not that of a wider Sidecar
 }
 
-// The annotations that decide whether a pod's traffic passes through its proxy.
-const (
-	injectKey     = "sidecar.istio.io/inject"
-	interceptKey  = "sidecar.istio.io/interceptionMode"
-	templatesKey  = "inject.istio.io/templates"
-	includeRanges = "traffic.sidecar.istio.io/includeOutboundIPRanges"
-	excludeRanges = "traffic.sidecar.istio.io/excludeOutboundIPRanges"
-	excludePorts  = "traffic.sidecar.istio.io/excludeOutboundPorts"
-)
-
-// proxyID is the user and group that the proxy runs as.
-const proxyID = "1337"
-
-func istioAnnotations(all node) (map[string]string, error) {
-	found := map[string]string{}
-	for _, key := range []string{injectKey, interceptKey, templatesKey, includeRanges, excludeRanges, excludePorts} {
-		value := all.get(key)
-		if err := value.plain(); err != nil {
-			return nil, err
-		}
-		if value.present() {
-			found[key] = strings.TrimSpace(value.text())
-		}
-	}
-	return found, nil
-}
-
 func (m *mesh) inUse() bool { return m.entries || len(m.installs)+len(m.sidecars) > 0 }
 
 // readMode reads an outboundTrafficPolicy, and returns nil if there is none.
@@ -87,18 +60,6 @@ func (m *mesh) readSettings(install, config, values node) error {
 	m.installs = append(m.installs, *mode)
 	m.readInjection(values)
 	return nil
-}
-
-// readInjection reads the Helm values that say which pods get a proxy, and what goes around it.
-func (m *mesh) readInjection(values node) {
-	proxy := values.get("global", "proxy")
-	m.optIn = m.optIn || !slices.Contains([]string{"", "enabled"}, proxy.get("autoInject").text())
-	names := map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"}
-	for key, name := range names {
-		if value := proxy.get(name).text(); value != "" && (key != includeRanges || value != "*") {
-			m.capture[key] = strings.Trim(m.capture[key]+","+value, ",") // one installation's default hides no other's exception
-		}
-	}
 }
 
 func (c *cluster) readSidecar(o object) (err error) {
@@ -177,52 +138,4 @@ func (c *cluster) meshStance(w workload) stance {
 
 func isGateway(w workload) bool {
 	return strings.Contains(w.annotations[templatesKey], "gateway") || strings.HasSuffix(w.labels["istio"], "gateway")
-}
-
-func (c *cluster) capture(w workload, key, otherwise string) string {
-	if value, set := w.annotations[key]; set {
-		return value
-	}
-	return cmp.Or(c.mesh.capture[key], otherwise)
-}
-
-// bypass says how the pods reach any address without their proxy, or is empty if they cannot.
-func (c *cluster) bypass(w workload) string {
-	include := c.capture(w, includeRanges, "*")
-	included, valid := parseSet(commaList(include)...)
-	switch {
-	case !c.injected(w):
-		return "no policy isolates it, and Istio's sidecar is not injected into its pods"
-	case w.asProxy:
-		return "it runs as the proxy's user or group, whose traffic is not intercepted"
-	case w.annotations[interceptKey] == "NONE":
-		return "its proxy intercepts nothing"
-	case c.capture(w, excludePorts, "") != "":
-		return "excludeOutboundPorts takes traffic to any address around the proxy"
-	case c.capture(w, excludeRanges, "") == "*":
-		return "excludeOutboundIPRanges takes all traffic around the proxy"
-	case include != "*" && (!valid || !included.Equal(everywhere())):
-		return "includeOutboundIPRanges takes every other address around the proxy"
-	}
-	return ""
-}
-
-// injected takes a namespace whose labels are not among the files to be in the mesh.
-func (c *cluster) injected(w workload) bool {
-	home := c.home(w.pods)
-	ignored := slices.Contains([]string{"kube-system", "kube-public", "kube-node-lease", "local-path-storage"}, w.namespace)
-	asked := strings.ToLower(cmp.Or(w.labels[injectKey], w.annotations[injectKey]))
-	switch {
-	case ignored, home.labels["istio-injection"] == "disabled", c.mesh.optIn && asked == "":
-		return false
-	case !slices.Contains([]string{"", "true", "y", "yes", "on"}, asked):
-		return false
-	case w.labels[injectKey] == "true", w.labels["istio.io/rev"] != "":
-		return true
-	}
-	return !home.declared || home.labels["istio-injection"] == "enabled" || home.labels["istio.io/rev"] != ""
-}
-
-func commaList(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' })
 }

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
-
-	"assay/internal/snapshot"
 )
 
 // object is one Kubernetes resource.
@@ -60,7 +57,8 @@ func readKubernetes(r *reading, path string) error {
 		}
 	}
 	if len(c.specs) == 0 && len(c.workloads) == 0 && !c.mesh.inUse() && len(r.facts.Source.Problems) == 0 {
-		return r.files.at(path, 0).problem("No NetworkPolicy, Cilium policy or Istio setting was found", "Point path at the rendered manifests.")
+		return r.files.at(path, 0).problem("No NetworkPolicy, Cilium policy or Istio setting was found",
+			"Point path at the rendered manifests.")
 	}
 	c.reportPolicies()
 	c.reportMesh()
@@ -198,38 +196,4 @@ func (c *cluster) readOnce(o object, read func(object) error) error {
 	}
 	c.specs[o.String()] = spec
 	return read(o)
-}
-
-// reportScopes gives the default of each namespace, of each workload, and of the pods that a Sidecar selects.
-func (c *cluster) reportScopes() {
-	if len(c.namespaces) == 0 {
-		c.namespaces[anyNamespace] = &namespace{}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.namespaces)) {
-		c.reportScope(name, workload{pods: pods{namespace: name}, place: c.namespaces[name].place})
-	}
-	for _, s := range c.mesh.selective {
-		c.reportScope(s.namespace+"/Sidecar/"+s.name, workload{pods: s.pods, place: s.place})
-	}
-	for _, w := range c.workloads {
-		c.reportScope(w.namespace+"/"+w.name, w)
-	}
-}
-
-// reportScope takes a scope as closed if either the network or the mesh closes it.
-func (c *cluster) reportScope(name string, w workload) {
-	s := c.networkStance(w)
-	if s.is != snapshot.EgressClosed && c.mesh.inUse() && !w.hostNetwork {
-		s = c.meshStance(w)
-	}
-	if s.file == "" {
-		s.place = w.place
-	}
-	if s.is == snapshot.EgressOpen && !w.hostNetwork && len(c.facts.Source.Problems) > 0 {
-		s.is, s.reason = snapshot.EgressUndecided, s.reason+", unless something that could not be read closes it"
-	}
-	// Of two workloads with one name, the open one must not be lost.
-	if first := c.facts.Scopes[name]; first == nil || first.Default == snapshot.EgressClosed {
-		c.scope(name, s)
-	}
 }

@@ -64,7 +64,8 @@ func (r *reading) readService(name string, rule lined[smokescreenRule], file str
 		"enforce": snapshot.EgressClosed, "report": snapshot.EgressOpen, "open": snapshot.EgressOpen,
 	}[rule.value.Action]
 	if is == "" || r.facts.Scopes[name] != nil {
-		return at.problem("Smokescreen would refuse the rule for "+name, "Give each service one rule, whose action is enforce, report or open.")
+		return at.problem("Smokescreen would refuse the rule for "+name,
+			"Give each service one rule, whose action is enforce, report or open.")
 	}
 	if err := checkDomains(rule.value.Domains, file); err != nil {
 		return err

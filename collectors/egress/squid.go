@@ -59,6 +59,7 @@ func readSquid(r *reading, path string) error {
 }
 
 func (s *squid) take(d directive) error {
+	by := origin{rule: d.words[0], place: d.place}
 	switch d.words[0] {
 	case "acl":
 		return s.define(d)
@@ -71,9 +72,9 @@ func (s *squid) take(d directive) error {
 	case "configuration_includes_quoted_values":
 		s.quotedValues = d.words[1] == "on"
 	case "cache_peer":
-		s.allowTarget(d.words[1], origin{rule: "cache_peer", place: d.place})
+		s.allowTarget(d.words[1], by)
 	case "url_rewrite_program", "redirect_program", "icap_service", "ecap_service":
-		s.allowUndecided("a helper or an adaptation service can send an allowed request elsewhere", origin{rule: d.words[0], place: d.place})
+		s.allowUndecided("a helper or an adaptation service can send an allowed request elsewhere", by)
 	case "ssl_bump":
 		if d.words[1] == "terminate" {
 			s.doubt = "ssl_bump may end connections that http_access allows"

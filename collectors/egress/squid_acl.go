@@ -95,7 +95,7 @@ func (s *squid) expand(words []string, d directive) []string {
 			return nil
 		}
 		if err != nil {
-			s.miss(d.problem("A list is left empty, since "+problemOf(err).Cause, "Supply it. Relative paths start at the folder of squid.conf."))
+			s.miss(d.problem("A list is left empty, since "+problemOf(err).Cause, supplyIt))
 		}
 		for line := range strings.Lines(string(text)) {
 			if values := wordsOf(line); isCall {

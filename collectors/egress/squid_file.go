@@ -11,7 +11,12 @@ import (
 	"strings"
 )
 
-const maxIncludeDepth = 16 // Squid's own
+const (
+	maxIncludeDepth = 16 // Squid's own
+	maxDirectives   = 500_000
+)
+
+const supplyIt = "Supply it. Relative paths start at the folder of squid.conf."
 
 // directive is one line of squid.conf, in words.
 type directive struct {
@@ -105,7 +110,8 @@ func (s *squidFiles) keep(d directive, conditional bool, depth int) error {
 	case conditional && !strings.HasSuffix(d.words[0], "_port"):
 		return d.problem("An access rule stands under a condition that only a running Squid can decide", "Move it out of the if block.")
 	case len(s.directives) >= maxDirectives:
-		return d.problem(fmt.Sprintf("There are more than %d access rules and acl lines", maxDirectives), "Move long lists into quoted files.")
+		return d.problem(fmt.Sprintf("There are more than %d access rules and acl lines", maxDirectives),
+			"Move long lists into quoted files.")
 	case d.words[0] == "include":
 		return s.include(d, depth+1)
 	}
@@ -113,16 +119,15 @@ func (s *squidFiles) keep(d directive, conditional bool, depth int) error {
 	return nil
 }
 
-const maxDirectives = 500_000
-
 func (s *squidFiles) include(d directive, depth int) error {
 	if depth > maxIncludeDepth {
-		return d.problem(fmt.Sprintf("Includes nest deeper than Squid's limit of %d", maxIncludeDepth), "Look for a file that includes itself.")
+		return d.problem(fmt.Sprintf("Includes nest deeper than Squid's limit of %d", maxIncludeDepth),
+			"Look for a file that includes itself.")
 	}
 	for _, pattern := range d.words[1:] {
 		paths := s.glob(strings.Trim(pattern, `"`))
 		if len(paths) == 0 {
-			return d.problem("An included file is missing", "Supply it. Relative paths start at the folder of squid.conf.")
+			return d.problem("An included file is missing", supplyIt)
 		}
 		for _, path := range paths {
 			if err := s.load(path, depth); err != nil {

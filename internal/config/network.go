@@ -52,7 +52,8 @@ func checkNetwork(cfg *Config, mistakes *Mistakes) {
 	}
 	for name, source := range cfg.Egress {
 		if cfg.Terraform[name] != nil {
-			mistakes.Add(source.At(""), "Duplicate source", "A terraform block is named %q too; rename one, so that findings tell them apart.", name)
+			mistakes.Add(source.At(""), "Duplicate source",
+				"A terraform block is named %q too; rename one, so that findings tell them apart.", name)
 		}
 	}
 }

@@ -57,6 +57,7 @@ func (c *Config) resolveSource(block *Block, source *string, sql string, mistake
 		}
 	}
 	if sql != "" && c.Postgres[*source] == nil {
-		mistakes.Add(block.At("source"), "No database for this query", "Set source to the name of a postgres block.%s", Suggest(*source, c.Postgres))
+		mistakes.Add(block.At("source"), "No database for this query",
+			"Set source to the name of a postgres block.%s", Suggest(*source, c.Postgres))
 	}
 }

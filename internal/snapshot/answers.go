@@ -9,6 +9,7 @@ type Answers map[string]map[string]*Answer
 type Answer struct {
 	Rows    *int64     `json:"rows"`
 	Number  *float64   `json:"number"`
+	Digits  string     `json:"digits,omitempty"` // all of a number that is so long that Number may be rounded
 	Time    *time.Time `json:"time"`
 	Null    bool       `json:"null,omitempty"`
 	Problem *Problem   `json:"problem"`

@@ -139,8 +139,10 @@ _stateful_passes := [{"at": at, "terms": allowing(tf.list(rule, "action")), "tar
 	targets := [_plain_range(tf.value(rule, side)) | some side in _sides(rule)]
 ]
 
-# A rule for both directions lets its destination reach its source too.
+# A rule for both directions lets its destination reach its source too, which is egress if the former may be inside.
 _sides(rule) := ["header.destination"] if says(rule, "header.direction", {"forward"})
+
+else := ["header.destination"] if overlapping(_private_ranges, range_of(tf.value(rule, "header.destination"))) == set()
 
 else := ["header.destination", "header.source"]
 

@@ -97,13 +97,18 @@ _policy_rules := [{"at": at, "group": _policy(at), "terms": terms, "targets": _p
 	_may_be_egress(at.values)
 	allow := tf.value(at.values, "action") != "deny"
 	audience := values_at(at.values, ["target_secure_tags", "target_service_accounts", "target_resources", "match.src_ip_ranges"])
-	narrowed := [found | not allow; some found in array.concat(tf.list(at.values, "match.dest_fqdns"), _indirect(at.values))]
+	narrowed := [found | not allow; some found in _beyond_ranges(at.values)]
 	protocols := tf.list(at.values, "match.layer4_configs")
 	deciding := [tf.list(at.values, "action"), [protocols | not allow]]
 	terms := _google_terms(at.values, allow, array.concat(audience, narrowed), deciding, _all_traffic(protocols, "ip_protocol"))
 ]
 
-_indirect(settings) := [found | some found in values_at(settings, knowledge.google.indirect); found != "UNSPECIFIED"]
+_indirect(settings) := values_at(settings, knowledge.google.indirect)
+
+# What a rule says of its destinations besides their ranges.
+_beyond_ranges(settings) := array.flatten([tf.list(settings, "match.dest_fqdns"), _indirect(settings), contexts]) if {
+	contexts := [context | some context in values_at(settings, knowledge.google.contexts); context != "UNSPECIFIED"]
+}
 
 _policy_targets(settings, allow) := filled(array.concat(named, indirect), anywhere) if {
 	named := values_at(settings, ["match.dest_ip_ranges", "match.dest_fqdns"])

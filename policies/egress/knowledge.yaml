@@ -108,8 +108,9 @@ aws:
 
 google:
   # Destinations of a policy's rule whose addresses the files do not give.
-  indirect: [match.dest_address_groups, match.dest_region_codes, match.dest_threat_intelligences, match.dest_network_scope,
-             match.dest_network_context]
+  indirect: [match.dest_address_groups, match.dest_region_codes, match.dest_threat_intelligences]
+  # What narrows a rule's other destinations, and adds none.
+  contexts: [match.dest_network_scope, match.dest_network_context]
 
 azure:
   firewall_rules: [azurerm_firewall_policy_rule_collection_group, azurerm_firewall_application_rule_collection,

@@ -79,7 +79,8 @@ func enclose(ask snapshot.QueryAsk) string {
 // readValue goes by the column's type, so that no text of a row is recorded for looking like a number.
 func readValue(rows pgx.Rows, kind string, answer *snapshot.Answer) error {
 	misfit := &snapshot.Problem{
-		Cause: "the query does not give one finite " + kind, Remedy: "Make it return one row of one column of that type, as an aggregate does.",
+		Cause:  "the query does not give one finite " + kind,
+		Remedy: "Make it return one row of one column of that type, as an aggregate does.",
 	}
 	values, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) ([]any, error) { return row.Values() })
 	if err != nil {
@@ -94,32 +95,39 @@ func readValue(rows pgx.Rows, kind string, answer *snapshot.Answer) error {
 	}
 	if at, ok := values[0][0].(time.Time); ok && kind == "time" && at.Year() > 1900 && at.Year() < 2200 {
 		answer.Time = new(at.UTC())
-	} else if n := number(values[0][0]); kind == "number" && !math.IsNaN(n) && !math.IsInf(n, 0) {
-		answer.Number = &n
-	} else {
+		return nil
+	}
+	digits := decimal(values[0][0])
+	n, err := strconv.ParseFloat(digits, 64)
+	if kind != "number" || err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 		return misfit
+	}
+	answer.Number = &n
+	if len(digits) > floatDigits {
+		answer.Digits = digits
 	}
 	return nil
 }
 
-// number is NaN for what is no number.
-func number(value any) float64 {
+// floatDigits is how many digits a float64 surely keeps.
+const floatDigits = 15
+
+// decimal writes equal numbers alike, whatever their type and scale. It is "" for what is no number.
+func decimal(value any) string {
 	switch n := value.(type) {
-	case int16:
-		return float64(n)
-	case int32:
-		return float64(n)
-	case int64:
-		return float64(n)
+	case int16, int32, int64:
+		return fmt.Sprint(n)
 	case float32:
-		short, _ := strconv.ParseFloat(fmt.Sprint(n), 64) // widened as it is, 0.1 would exceed 0.1
-		return short
+		return strconv.FormatFloat(float64(n), 'f', -1, 32) // widened as it is, 0.1 would exceed 0.1
 	case float64:
-		return n
+		return strconv.FormatFloat(n, 'f', -1, 64)
 	case pgtype.Numeric:
-		if f, err := n.Float64Value(); err == nil {
-			return f.Float64
+		written, _ := n.Value() // nil on an error
+		text, _ := written.(string)
+		if strings.Contains(text, ".") {
+			return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 		}
+		return text
 	}
-	return math.NaN()
+	return ""
 }

@@ -2,7 +2,10 @@ package egress
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+
+	"assay/internal/snapshot"
 )
 
 // anyNamespace is the scope of files that name no namespace.
@@ -68,12 +71,36 @@ func (c *cluster) readWorkload(o object) error {
 	return err
 }
 
-// runsAsProxy reports whether a container has the user or group whose traffic Istio takes for its proxy's own.
-func runsAsProxy(pod node) bool {
-	return slices.ContainsFunc(pod.get("containers").items(), func(container node) bool {
-		id := func(key string) string {
-			return cmp.Or(container.get("securityContext", key).text(), pod.get("securityContext", key).text())
-		}
-		return container.get("name").text() != "istio-proxy" && (id("runAsUser") == proxyID || id("runAsGroup") == proxyID)
-	})
+// reportScopes gives the default of each namespace, of each workload, and of the pods that a Sidecar selects.
+func (c *cluster) reportScopes() {
+	if len(c.namespaces) == 0 {
+		c.namespaces[anyNamespace] = &namespace{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.namespaces)) {
+		c.reportScope(name, workload{pods: pods{namespace: name}, place: c.namespaces[name].place})
+	}
+	for _, s := range c.mesh.selective {
+		c.reportScope(s.namespace+"/Sidecar/"+s.name, workload{pods: s.pods, place: s.place})
+	}
+	for _, w := range c.workloads {
+		c.reportScope(w.namespace+"/"+w.name, w)
+	}
+}
+
+// reportScope takes a scope as closed if either the network or the mesh closes it.
+func (c *cluster) reportScope(name string, w workload) {
+	s := c.networkStance(w)
+	if s.is != snapshot.EgressClosed && c.mesh.inUse() && !w.hostNetwork {
+		s = c.meshStance(w)
+	}
+	if s.file == "" {
+		s.place = w.place
+	}
+	if s.is == snapshot.EgressOpen && !w.hostNetwork && len(c.facts.Source.Problems) > 0 {
+		s.is, s.reason = snapshot.EgressUndecided, s.reason+", unless something that could not be read closes it"
+	}
+	// Of two workloads with one name, the open one must not be lost.
+	if first := c.facts.Scopes[name]; first == nil || first.Default == snapshot.EgressClosed {
+		c.scope(name, s)
+	}
 }

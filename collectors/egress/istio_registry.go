@@ -16,11 +16,12 @@ type backend struct {
 
 func (c *cluster) readBackends(o object) {
 	c.name(o.namespace, o.place())
+	externalName := o.get("spec", "externalName")
 	if o.kind == "Service" {
 		selects := o.get("spec", "selector")
-		c.network.services[o.namespace+"/"+o.name] = selects.present() && len(selects.Content) > 0 && !o.get("spec", "externalName").present()
+		c.network.services[o.namespace+"/"+o.name] = selects.present() && len(selects.Content) > 0 && !externalName.present()
 	}
-	targets := []node{o.get("spec", "externalName"), o.get("spec", "address")}
+	targets := []node{externalName, o.get("spec", "address")}
 	for _, subset := range o.get("subsets").items() {
 		for _, address := range subset.get("addresses").items() {
 			targets = append(targets, address.get("ip"))

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"testing"
+
+	"assay/internal/verdict"
+)
+
+func TestEgressOnAWS(t *testing.T) {
+	group := func(body string) string { return block("aws_security_group", "g", body) }
+	const ours = "security_group_id = aws_security_group.g.id;"
+	rule := func(body string) string { return group("") + block("aws_security_group_rule", "r", ours+body) }
+	prefixList := func(cidr string) string {
+		return group("egress { prefix_list_ids = [aws_ec2_managed_prefix_list.l.id] }") +
+			block("aws_ec2_managed_prefix_list", "l", `entry { cidr = "203.0.113.0/25" }`) +
+			block("aws_ec2_managed_prefix_list_entry", "e", `prefix_list_id = aws_ec2_managed_prefix_list.l.id; cidr = "`+cidr+`"`)
+	}
+	firewall := func(source, defaults string) string {
+		return block("aws_networkfirewall_rule_group", "g", "rule_group { rules_source { "+source+" } }") +
+			block("aws_networkfirewall_firewall_policy", "p", `firewall_policy { stateless_default_actions = ["aws:forward_to_sfe"];`+defaults+
+				"; stateful_rule_group_reference { resource_arn = aws_networkfirewall_rule_group.g.arn } }")
+	}
+	domains := func(target string) string {
+		return `rules_source_list { generated_rules_type = "ALLOWLIST"; targets = ["` + target + `"] }`
+	}
+	passing := func(direction, from, to string) string {
+		return fmt.Sprintf(`stateful_rule { action = "PASS"; header { direction = %q; source = %q; destination = %q } }`, direction, from, to)
+	}
+	const drops = `stateful_default_actions = ["aws:drop_established"]`
+	checkFirewalls(t, []firewallCase{
+		{"no rule is closed", group(`ingress { cidr_blocks = ["0.0.0.0/0"] }`), verdict.Pass},
+		{"private and registered", group(`egress { cidr_blocks = ["10.0.0.0/8", "203.0.113.7/32"] }`), verdict.Pass},
+		{"IPv6", group(`egress { ipv6_cidr_blocks = ["::/0"] }`), verdict.Fail},
+		{"a list attribute", group(`egress = [{cidr_blocks = ["198.51.100.0/24"]}]`), verdict.Fail},
+		{"an unknown range", group(`egress { cidr_blocks = [var.unset] }`), verdict.Unknown},
+		{"unknown blocks", group(`dynamic "egress" { for_each = var.unset; content {} }`), verdict.Unknown},
+		{"a rule of its own", rule(`type = "egress"; cidr_blocks = ["0.0.0.0/0"]`), verdict.Fail},
+		{"an ingress rule", rule(`type = "ingress"; cidr_blocks = ["0.0.0.0/0"]`), verdict.Pass},
+		{"an unknown direction", rule(`type = var.unset; cidr_blocks = ["0.0.0.0/0"]`), verdict.Unknown},
+		{"an unknown count", rule(`count = var.unset; type = "egress"; cidr_blocks = ["0.0.0.0/0"]`), verdict.Unknown},
+		{"the newer rule", group("") + block("aws_vpc_security_group_egress_rule", "r", ours+`cidr_ipv4 = "0.0.0.0/0"`), verdict.Fail},
+		{"another's group",
+			block("aws_vpc_security_group_egress_rule", "r", `security_group_id = "sg-1"; cidr_ipv4 = "10.0.0.0/8"`), verdict.Unknown},
+		{"a prefix list", prefixList("10.0.0.0/8"), verdict.Pass},
+		{"its separate entry", prefixList("198.51.100.0/24"), verdict.Fail},
+		{"another's prefix list", group(`egress { prefix_list_ids = ["pl-1"] }`), verdict.Unknown},
+		{"the default group", group("") + block("aws_instance", "i", ""), verdict.Fail},
+		{"once it is adopted", block("aws_default_security_group", "d", "") + block("aws_instance", "i", ""), verdict.Pass},
+		{"a service that names none", group("") + block("aws_ecs_service", "s", `network_configuration { subnets = ["a"] }`), verdict.Fail},
+		{"an instance in our group",
+			group("") + block("aws_instance", "i", "vpc_security_group_ids = [aws_security_group.g.id]"), verdict.Pass},
+		{"and in another's",
+			group("") + block("aws_instance", "i", `vpc_security_group_ids = [aws_security_group.g.id, "sg-1"]`), verdict.Unknown},
+		{"a function in another's",
+			group("") + block("aws_lambda_function", "f", `vpc_config { security_group_ids = ["sg-1"] }`), verdict.Unknown},
+		{"a domain list", firewall(domains("API.pay.example"), drops), verdict.Pass},
+		{"fragments that pass",
+			firewall(domains("api.pay.example"), drops+`; stateless_fragment_default_actions = ["aws:pass"]`), verdict.Fail},
+		{"a leading dot takes in the apex", firewall(domains(".mail.example"), drops), verdict.Fail},
+		{"other protocols pass", firewall(domains("api.pay.example"), ""), verdict.Fail},
+		{"Suricata rules", firewall(`rules_string = "pass ip any any -> any any (sid:1)"`, drops), verdict.Unknown},
+		{"a stateful pass", firewall(passing("FORWARD", "10.0.0.0/8", "198.51.100.0/24"), drops), verdict.Fail},
+		{"one that is inbound", firewall(passing("FORWARD", "198.51.100.0/24", "10.0.0.0/8"), drops), verdict.Pass},
+		{"one for both directions", firewall(passing("ANY", "198.51.100.0/24", "10.0.0.0/8"), drops), verdict.Fail},
+		{"both directions with a vendor", firewall(passing("ANY", "$HOME_NET", "203.0.113.0/24"), drops), verdict.Pass},
+		{"and with a stranger", firewall(passing("ANY", "$HOME_NET", "198.51.100.0/24"), drops), verdict.Fail},
+	})
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"assay/internal/verdict"
+)
+
+func TestEgressOnAzure(t *testing.T) {
+	rule := func(access string, priority int, to string) string {
+		return fmt.Sprintf(`direction = "Outbound"; access = %q; priority = %d; destination_address_prefix = %s; protocol = "*";
+			source_address_prefix = "*"; source_port_range = "*"; destination_port_range = "*"`, access, priority, to)
+	}
+	group := func(body string) string { return block("azurerm_network_security_group", "g", `name = "g";`+body) }
+	closed := group("security_rule { " + rule("Deny", 4000, `"Internet"`) + " }")
+	with := func(body string) string {
+		return closed + block("azurerm_network_security_rule", "r", "network_security_group_name = azurerm_network_security_group.g.name;"+body)
+	}
+	subnet := closed + block("azurerm_subnet", "s", `name = "s"`)
+	firewall := func(fqdn string) string {
+		return block("azurerm_firewall_policy_rule_collection_group", "f",
+			`application_rule_collection { action = "Allow"; rule { destination_fqdns = ["`+fqdn+`"] } }`)
+	}
+	checkFirewalls(t, []firewallCase{
+		{"the default rule", group(""), verdict.Fail},
+		{"the internet denied", closed, verdict.Pass},
+		{"on one port", strings.Replace(closed, `destination_port_range = "*"`, `destination_port_range = "80"`, 1), verdict.Fail},
+		{"unknown rules", group("security_rule = var.unset"), verdict.Unknown},
+		{"a registered address", with(rule("Allow", 100, `"203.0.113.9"`)), verdict.Pass},
+		{"the virtual network", with(rule("Allow", 100, `"VirtualNetwork"`)), verdict.Pass},
+		{"everything first", with(rule("Allow", 100, `"*"`)), verdict.Fail},
+		{"everything too late", with(rule("Allow", 4001, `"*"`)), verdict.Pass},
+		{"a service tag", with(rule("Allow", 100, `"Storage"`)), verdict.Unknown},
+		{"an unknown prefix", with(rule("Allow", 100, "var.unset")), verdict.Unknown},
+		{"a subnet with no group", subnet, verdict.Fail},
+		{"a subnet with one", subnet + block("azurerm_subnet_network_security_group_association", "a",
+			"subnet_id = azurerm_subnet.s.id; network_security_group_id = azurerm_network_security_group.g.id"), verdict.Pass},
+		{"an inline subnet", closed + block("azurerm_subnet", "s", `name = "GatewaySubnet"`) +
+			block("azurerm_virtual_network", "v", `subnet { name = "s" }`), verdict.Fail},
+		{"beside one of its own", closed + block("azurerm_subnet", "s", `name = "GatewaySubnet"; virtual_network_name = "v"`) +
+			block("azurerm_virtual_network", "v", `name = "v"; subnet { name = "s" }`), verdict.Fail},
+		{"the empty text of a state", with(rule("Allow", 100, `""; destination_address_prefixes = ["203.0.113.9"]`)), verdict.Pass},
+		{"a firewall's names", firewall("*.eu.mail.example"), verdict.Pass},
+		{"a star with no dot", firewall("*mail.example"), verdict.Fail},
+	})
+}
