@@ -16,6 +16,14 @@ func definerSQL(name, statement string) string {
 	return "CREATE FUNCTION " + name + "() RETURNS void LANGUAGE plpgsql" + pinnedDefiner + "AS $$ BEGIN " + statement + "; END $$;"
 }
 
+// definerTrigger makes a trigger function of that kind, which adds to a table.
+func definerTrigger(table string) string {
+	return "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql" + pinnedDefiner +
+		"AS 'BEGIN INSERT INTO public." + table + " VALUES (1); RETURN NULL; END';"
+}
+
+const noTemporary = "REVOKE TEMPORARY ON DATABASE audited FROM PUBLIC; REVOKE CREATE ON SCHEMA public FROM PUBLIC;"
+
 func TestAccess(t *testing.T) {
 	newLogAudit(t).tryFaults(t, "access-approved", `CREATE TABLE users (id int, email text); CREATE TABLE cards (number text);
 CREATE ROLE support; CREATE ROLE ada LOGIN IN ROLE support; CREATE ROLE bob LOGIN;
@@ -58,6 +66,9 @@ access {
 			LANGUAGE plpgsql` + pinnedDefiner + `AS 'BEGIN INSERT INTO public.cards VALUES (NEW.id); END';
 			REVOKE ALL ON FUNCTION f FROM PUBLIC; CREATE TRIGGER f AFTER INSERT ON inbox EXECUTE FUNCTION f()`,
 			verdict.Fail, "main/bob: bob may write regulated data, by way of public.f()"},
+		{definerTrigger("cards"), verdict.Fail, "bob may write regulated data, by way of public.note()"},
+		{definerTrigger("cards") + noTemporary + "REVOKE TRIGGER ON users, cards FROM app", verdict.Pass, ""},
+		{definerTrigger("cards") + noTemporary + "GRANT CREATE ON SCHEMA public TO bob", verdict.Fail, "bob may write regulated data"},
 		{definerSQL("f", "EXECUTE current_setting('a.b')"), verdict.Unknown, "may do whatever postgres can (public.f(): it runs dynamic SQL)"},
 		{definerSQL("f", "EXECUTE current_setting('a.b')") + "CREATE ROLE idle; ALTER FUNCTION f OWNER TO idle", verdict.Pass, ""},
 		{"CREATE TABLE plain (id int);" + definerSQL("f", "PERFORM id FROM plain") + "ALTER FUNCTION f SET search_path = public",
@@ -79,8 +90,31 @@ func TestCollectorRole(t *testing.T) {
 		{definerSQL("f", "DELETE FROM public.notes") + "REVOKE ALL ON FUNCTION f FROM PUBLIC", verdict.Pass, ""},
 		{definerSQL("f", "DELETE FROM public.notes") + "REVOKE ALL ON FUNCTION f FROM PUBLIC;" + definerSQL("g", "PERFORM public.f()"),
 			verdict.Fail, "public.g()"},
-		{definerSQL("f", "CREATE ROLE x"), verdict.Unknown, "main/public.f(): it can run a function that may do whatever its owner can"},
+		{definerTrigger("notes") + noTemporary, verdict.Pass, ""},
+		{definerSQL("f", "CREATE ROLE x"), verdict.Unknown,
+			"main/public.f(): it can run a function that may do whatever its owner can"},
 	})
+}
+
+// A trigger function cannot be called, but by default any role can put it on a temporary table of its own.
+func TestCollectorRoleAndDefinerTrigger(t *testing.T) {
+	const borrow = "CREATE TEMP TABLE t (); CREATE TRIGGER t AFTER INSERT ON t EXECUTE FUNCTION note(); INSERT INTO t DEFAULT VALUES"
+	audit := newLogAudit(t)
+	audit.start(t, definerTrigger("notes")+`REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE TABLE notes (id int);
+		CREATE TABLE orders (); GRANT INSERT ON orders TO app; CREATE TRIGGER note AFTER INSERT ON orders EXECUTE FUNCTION note()`)
+	run := func(role, sql string) error {
+		_, err := audit.Connect(t, role).Exec(t.Context(), sql)
+		return err
+	}
+	require.NoError(t, run("auditor", borrow))
+	control := audit.decide(t, "collector-read-only", "")
+	require.Equal(t, verdict.Fail, control.Status)
+	assert.Contains(t, messagesOf(control), "may give a temporary table triggers")
+
+	require.NoError(t, audit.Exec(control.Findings[0].SQL))
+	assert.Equal(t, verdict.Pass, audit.decide(t, "collector-read-only", "").Status)
+	assert.ErrorContains(t, run("auditor", borrow), "permission denied for function note")
+	assert.NoError(t, run("app", "INSERT INTO orders DEFAULT VALUES"))
 }
 
 func TestHostRules(t *testing.T) {

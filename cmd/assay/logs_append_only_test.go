@@ -15,10 +15,7 @@ const (
 	guardedLog    = `GRANT UPDATE, DELETE ON log TO app;
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'hunter2'; END $$;
 CREATE TRIGGER guard BEFORE UPDATE OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION refuse();`
-	replaceGuard   = `REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS `
-	exemptingGuard = replaceGuard + `$$ BEGIN IF current_user = 'archiver' THEN RETURN OLD; END IF; RAISE 'no'; END $$; CREATE ROLE archiver;`
-	revertingGuard = replaceGuard + `$$ BEGIN IF TG_OP = 'UPDATE' THEN RETURN OLD; END IF; RETURN NULL; END $$;`
-	foreignLog     = `CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w OPTIONS (dbname 'audited');
+	foreignLog = `CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w OPTIONS (dbname 'audited');
 CREATE FOREIGN TABLE far (id int) SERVER s OPTIONS (table_name 'log'); GRANT DELETE ON far TO app;`
 	pinnedDefiner = " SECURITY DEFINER SET search_path = pg_catalog, pg_temp "
 )
@@ -90,20 +87,16 @@ func TestAppendOnlyPaths(t *testing.T) {
 			CREATE TRIGGER note AFTER UPDATE OR DELETE ON orders FOR EACH ROW EXECUTE FUNCTION note()`, verdict.Pass, ""},
 		{"a view that only reads the log", `CREATE TABLE other (id int); CREATE VIEW v AS SELECT * FROM other WHERE id IN (SELECT id FROM log);
 			GRANT ALL ON v TO app`, verdict.Pass, ""},
-		{"a guard that exempts a role out of reach", guardedLog + exemptingGuard, verdict.Pass, ""},
-		{"one within reach", guardedLog + exemptingGuard + "GRANT archiver TO app", verdict.Fail, "it exempts archiver"},
+		{"a guard that exempts a role within reach", guardedLog + exemptingGuard + "GRANT archiver TO app",
+			verdict.Fail, "it exempts archiver"},
 		{"one that owns a definer", guardedLog + exemptingGuard + `GRANT DELETE ON log TO archiver; CREATE FUNCTION purge() RETURNS void
 			LANGUAGE sql` + pinnedDefiner + `AS 'DELETE FROM public.log'; ALTER FUNCTION purge OWNER TO archiver`, verdict.Fail, "as archiver"},
 		{"one that owns the guard, a definer", guardedLog + exemptingGuard + `ALTER FUNCTION refuse SECURITY DEFINER;
 			ALTER FUNCTION refuse OWNER TO archiver`, verdict.Fail, "it exempts archiver"},
-		{"a guard that returns the old row", guardedLog + revertingGuard, verdict.Pass, ""},
-		{"the same, and a later trigger", guardedLog + revertingGuard + `CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql
-			AS 'BEGIN NEW.id := 0; RETURN NEW; END'; CREATE TRIGGER touch BEFORE UPDATE ON log FOR EACH ROW EXECUTE FUNCTION touch()`,
+		{"a guard that returns the old row, and a later trigger", guardedLog + revertingGuard + `
+			CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.id := 0; RETURN NEW; END';
+			CREATE TRIGGER touch BEFORE UPDATE ON log FOR EACH ROW EXECUTE FUNCTION touch()`,
 			verdict.Fail, "a later trigger can change the row"},
-		{"a guard that lists every column", guardedLog + `DROP TRIGGER guard ON log;
-			CREATE TRIGGER guard BEFORE UPDATE OF id, action OR DELETE ON log FOR EACH ROW EXECUTE FUNCTION refuse()`, verdict.Pass, ""},
-		{"a definer that executes a fixed insert", `CREATE FUNCTION put(int) RETURNS void LANGUAGE plpgsql` + pinnedDefiner +
-			`AS $$ BEGIN EXECUTE 'INSERT INTO public.log VALUES ($1)' USING $1; END $$`, verdict.Pass, ""},
 		{"a guard, and a policy that holds a secret", guardedLog + `CREATE POLICY p ON log USING (action = 'hunter2')`, verdict.Pass, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -10,8 +10,10 @@ type Access struct {
 
 // Definer is a function that runs with its owner's rights, together with all that it calls and sets off.
 type Definer struct {
-	Execute    []string  `json:"execute"`    // who may call it, if they are also in Usage
-	Usage      []string  `json:"usage"`      // who can name it
+	Execute []string `json:"execute"` // who may call it, if they are also in Usage
+	Usage   []string `json:"usage"`   // who can name it
+	// Attaching is who can put a trigger on some table, a temporary one too. That is the only way to call a trigger function.
+	Attaching  []string  `json:"attaching,omitempty"`
 	Triggering []string  `json:"triggering"` // who may make a write that runs it as a trigger, which needs neither
 	Reads      []string  `json:"reads"`      // relations
 	Writes     []string  `json:"writes"`
@@ -33,6 +35,7 @@ type Role struct {
 	BypassRLS   bool         `json:"bypass_rls,omitempty"`
 	CreateRole  bool         `json:"create_role,omitempty"`
 	Replication bool         `json:"replication,omitempty"`
+	Owns        bool         `json:"owns,omitempty"` // a function or a relation in this database
 	MemberOf    []Membership `json:"member_of"`
 }
 

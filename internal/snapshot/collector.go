@@ -9,8 +9,9 @@ type Collector struct {
 
 // CollectorPower is one way to change the database.
 type CollectorPower struct {
-	Role    string `json:"role"` // the collector's own, or one that it is a member of
-	Power   string `json:"power"`
-	Objects int    `json:"objects"`
-	First   string `json:"first,omitempty"` // one of those objects
+	Role      string   `json:"role"` // the collector's own, or one that it is a member of
+	Power     string   `json:"power"`
+	Objects   int      `json:"objects"`
+	First     string   `json:"first,omitempty"`     // one of those objects
+	Functions []string `json:"functions,omitempty"` // all of them, if they are definer functions
 }

@@ -37,11 +37,15 @@ _used(definers, field, classified) := {function: names |
 	count(names) > 0
 }
 
-# By source, way and role: the definers that it may execute, name or trigger.
+# By source, way and role: the definers that it may execute, name, attach or trigger.
 _runners := {source: {way: roles.grouped(pairs) |
-	some way in ["execute", "usage", "triggering"]
+	some way in ["execute", "usage", "attaching", "triggering"]
 	pairs := [[role, function] | some function, definer in access.definers; some role in object.get(definer, way, [])]
 } |
+	some source, access in _databases
+}
+
+_trigger_functions := {source: {function | some function, definer in access.definers; definer.attaching} |
 	some source, access in _databases
 }
 

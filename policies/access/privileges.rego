@@ -51,7 +51,8 @@ _granted(member, want) := object.filter(object.get(_grants, [member.source, want
 _lent(member, want) := object.filter(object.get(_loans, [member.source, want], {}), _runnable(member))
 
 _runnable(member) := union(_held(member, "triggering") | {(executable & usable) | some usable in _held(member, "usage")}) if {
-	executable := union(_held(member, "execute"))
+	unattachable := _trigger_functions[member.source] - union(_held(member, "attaching"))
+	executable := union(_held(member, "execute")) - unattachable
 }
 
 _held(member, way) := {_runners[member.source][way][role] | some role in _reach(member)}

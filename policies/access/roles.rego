@@ -4,6 +4,9 @@ package assay.roles
 # By role: itself, "public", and every role whose privileges it has without SET ROLE.
 inherited(roles) := _closures(roles, {"inherit"})
 
+# By role: itself, "public", and every role that it can switch to.
+switchable(roles) := _closures(roles, {"set"})
+
 # By role: itself, "public", and every role that it inherits, can switch to, or can grant itself.
 within_reach(roles) := _closures(roles, {"inherit", "set", "admin"})
 

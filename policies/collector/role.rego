@@ -27,14 +27,22 @@ read_only(db, _) := verdict.pass(sprintf("%s can only read", [db.server.role])) 
 _may_write(function, why) := verdict.more(
 	verdict.unknown(
 		sprintf("it can run a function that may do whatever its owner can (%s)", [why]),
-		"Revoke EXECUTE on it from PUBLIC and from assay's role; or review it and waive this finding.",
+		"Give it a fixed body and a search_path that ends in pg_temp; or revoke EXECUTE from PUBLIC; or review it and waive this finding.",
 	),
 	{"part": function},
 )
 
-_writes(power) := verdict.more(
+_writes(power) := object.union_n([
 	verdict.fail("a role that can only read", concat(" ", array.concat([power.role, power.power], _objects(power))), ""),
 	{"check": concat(" ", [power.role, power.power])},
-)
+	_withdrawal(power),
+])
+
+_withdrawal(power) := {
+	"remedy": "Grant EXECUTE to the roles that call them or create their triggers, and run the SQL. Triggers fire without that right.",
+	"sql": concat("\n", [sprintf("REVOKE EXECUTE ON ROUTINE %s FROM PUBLIC;", [function]) | some function in power.functions]),
+} if {
+	power.functions
+} else := {}
 
 _objects(power) := [sprintf("(%d, such as %s)", [power.objects, power.first]) | power.objects > 0]

@@ -55,10 +55,10 @@ _refuses(env, trigger, operation) if {
 	_refusal(_function(env, trigger.function), operation) in {"skips", "reverts"}
 }
 
-# Of the roles that a guard lets through, those that may be its current or session user. A name that is free can be taken.
+# Of the roles that a guard lets through, those that may be its current or session user. CREATEROLE can take a free name.
 _exempt(env, function, statement) := named & union({env.held, {statement.user}, {function.owner | function.definer}, free}) if {
 	named := {role | some role in function.exempting[statement.op].roles}
-	free := {role | some role in named; not _role(env, role)}
+	free := {role | some role in named; not _role(env, role); _makes_roles(env)}
 }
 
 # Triggers fire in the order of their names.

@@ -103,6 +103,10 @@ _escapes(env, role, bound) if bound in (_administered(env) - {role})
 
 _escapes(env, _, bound) if {
 	bound != "public"
+	_makes_roles(env)
+}
+
+_makes_roles(env) if {
 	some role in env.held
 	_role(env, role).create_role
 }

@@ -6,8 +6,8 @@ import data.assay.roles
 _role_moves(env, role) := {_harm("superuser", role, ["SUPERUSER"], _demotion(env, role))} if {
 	_role(env, role).superuser
 } else := union({
-	_switches(env, role), _over_roles(env, role), _over_server(env, role), _over_objects(env, role),
-	_own_writes(env, role), _own_calls(env, role),
+	_switches(env, role), _impersonations(env, role), _over_roles(env, role), _over_server(env, role),
+	_over_objects(env, role), _own_writes(env, role), _own_calls(env, role),
 })
 
 _demotion(env, role) := {"fix": sprintf("ALTER ROLE %s NOSUPERUSER;", [_quoted(env, role)])} if {
@@ -22,6 +22,17 @@ _switches(env, role) := {{"to": _as(m.role), "say": [m.role], "fix": _unjoin(env
 	some m in _role(env, member).member_of
 	m.admin
 }
+
+# Whoever inherits from an owner can make its function a definer, or give its table an index that runs any code.
+_impersonations(env, role) := {_seizure(m.role, sprintf("what %s owns", [m.role]), _unjoin(env, m.role, member)) |
+	some member in _inherited[env.db][role]
+	some m in _role(env, member).member_of
+	m.inherit
+	_role(env, m.role).owns
+	not m.role in _switchable[env.db][role]
+}
+
+_switchable[source] := roles.switchable(facts.roles) if some source, facts in _facts
 
 _unjoin(env, role, member) := sprintf("REVOKE %s FROM %s;", [_quoted(env, role), _quoted(env, member)])
 

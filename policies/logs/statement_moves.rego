@@ -89,13 +89,15 @@ _holds_rows(relation) if relation.kind != "partitioned"
 
 _holds_rows(relation) if not relation.descendants
 
-# A foreign key acts as the owner of the referring table.
+# A foreign key acts as the owner of the referring table. Before version 18, the AFTER triggers that it sets off
+# run as the statement's user.
 _cascaded(env, statement, target) := {_after(sprintf("foreign key %s", [key.constraint]), move, {"fix": fix}) |
 	some key in _relation(env, target).cascades
 	key.event in _events(env, statement, target)
 	not _spares_key(env, statement, target, key)
 	referrer := _relation(env, key.relation)
-	move := _write(env, {"user": referrer.owner, "loose": statement.loose}, referrer.owner, key)
+	some user in ({referrer.owner} | ({statement.user} - env.held))
+	move := _write(env, {"user": user, "loose": statement.loose}, referrer.owner, key)
 	fix := sprintf("ALTER TABLE %s DROP CONSTRAINT %s; -- and add it again with no action", [referrer.quoted, key.constraint])
 }
 

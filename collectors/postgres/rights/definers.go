@@ -1,7 +1,6 @@
 package rights
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -11,32 +10,58 @@ import (
 )
 
 // Nobody can call the function of an event trigger, or attach it to anything.
-const definersSQL = `SELECT ARRAY(SELECT p.oid::regprocedure::text FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
-  WHERE p.oid >= 16384 AND prosecdef AND prorettype <> 'event_trigger'::regtype AND nspname !~ '^pg_temp_')`
+const definersSQL = `SELECT p.oid::regprocedure::text, prorettype = 'trigger'::regtype
+FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
+WHERE p.oid >= 16384 AND prosecdef AND prorettype <> 'event_trigger'::regtype AND nspname !~ '^pg_temp_'`
+
+type definerRow struct {
+	Signature string
+	Trigger   bool
+}
 
 // Definers gives, by signature, who can run each SECURITY DEFINER function and what it may then do.
 func Definers(ctx context.Context, db *catalog.Database) (map[string]*snapshot.Definer, *snapshot.Problem) {
-	var signatures []string
-	if problem := db.Row(ctx, session.Statement{Purpose: "list the definer functions", SQL: definersSQL}, &signatures); problem != nil {
+	rows, problem := session.Structs[definerRow](ctx, db.Session, session.Statement{Purpose: "list the definer functions", SQL: definersSQL})
+	if problem != nil {
 		return nil, problem
 	}
 	definers := map[string]*snapshot.Definer{}
-	if len(signatures) == 0 {
+	if len(rows) == 0 {
 		return definers, nil
 	}
 	r, problem := read(ctx, db, nil)
 	if problem != nil {
 		return nil, problem
 	}
-	triggering := r.triggering()
-	for _, signature := range signatures {
-		if function := r.Functions[signature]; function != nil { // or else it has just been dropped
-			definer := &snapshot.Definer{Execute: function.Execute, Usage: r.mayName(function), Triggering: triggering[signature]}
-			r.follow(signature, definer)
-			definers[signature] = definer
+	triggering, attaching := r.triggering(), r.attaching()
+	for _, row := range rows {
+		function := r.Functions[row.Signature]
+		if function == nil { // it has just been dropped
+			continue
 		}
+		definer := &snapshot.Definer{Execute: function.Execute, Usage: r.mayName(function), Triggering: triggering[row.Signature]}
+		if row.Trigger {
+			definer.Attaching = attaching
+		}
+		r.follow(row.Signature, definer)
+		definers[row.Signature] = definer
 	}
 	return definers, nil
+}
+
+// attaching lists the roles that can make a table, or put a trigger on one that is there.
+func (r *reading) attaching() []string {
+	roles := slices.Concat([]string{r.Database.Owner}, r.Database.Temporary, r.Database.Create)
+	for _, schema := range r.Database.Schemas {
+		roles = append(roles, schema.Create...)
+	}
+	for _, relation := range r.Relations {
+		roles = append(append(roles, relation.Owner), relation.Grants["TRIGGER"]...)
+	}
+	if slices.Contains(roles, "public") {
+		return []string{"public"}
+	}
+	return sortedSet(roles)
 }
 
 func (r *reading) mayName(function *snapshot.Routine) []string {
@@ -71,92 +96,4 @@ func (r *reading) triggering() map[string][]string {
 		roles[signature] = sortedSet(writers)
 	}
 	return roles
-}
-
-// setOff gives the writes that one causes through partitions, children, a view, rules and foreign keys.
-func (r *reading) setOff(write snapshot.Write) []snapshot.Write {
-	relation := r.Relations[write.Relation]
-	effects := writesOf(relation.Descendants, write.Operation)
-	if relation.View != nil {
-		for _, forwarded := range relation.View.Writes {
-			if forwarded.Operation == write.Operation {
-				effects = append(effects, forwarded)
-			}
-		}
-	}
-	for _, rule := range relation.Rules {
-		if rule.Event == write.Operation {
-			effects = append(effects, rule.Writes...)
-		}
-	}
-	for _, cascade := range relation.Cascades {
-		if cascade.Event == write.Operation {
-			effects = append(effects, cascade.Write)
-		}
-	}
-	return effects
-}
-
-// action is a call of a function, or else a statement, which may be a SELECT.
-type action struct {
-	function string
-	snapshot.Write
-	as     string
-	pathOf *snapshot.Routine // the function whose search path is in force; nil for the first caller's
-}
-
-// follow records all that a call may read and write, and the ways to make it do more.
-func (r *reading) follow(signature string, definer *snapshot.Definer) {
-	for _, a := range reachable(r.calls(action{}, signature), r.next) {
-		definer.Openings = append(definer.Openings, r.openings(a)...)
-		switch {
-		case a.function != "" || r.Relations[a.Relation].View != nil && a.Operation == "SELECT":
-		case a.Operation == "SELECT":
-			definer.Reads = append(definer.Reads, a.Relation)
-		default:
-			definer.Writes = append(definer.Writes, a.Relation)
-		}
-	}
-	definer.Reads, definer.Writes = sortedSet(definer.Reads), sortedSet(definer.Writes)
-}
-
-func (r *reading) next(a action) []action {
-	if function := r.Functions[a.function]; function != nil {
-		writes := slices.Concat(function.Writes, writesOf(function.Undoes, "TRUNCATE"), writesOf(r.reads[a.function], "SELECT"))
-		return append(r.calls(a, function.Uses.Functions...), statements(a, writes)...)
-	}
-	relation := r.Relations[a.Relation]
-	var next []action
-	if relation.View != nil || a.Operation != "SELECT" {
-		next = r.calls(a, relation.Uses.Functions...)
-	}
-	if relation.View != nil {
-		next = append(next, statements(a, writesOf(relation.Uses.Relations, "SELECT"))...)
-	}
-	for _, trigger := range relation.Triggers {
-		if slices.Contains(trigger.Events, a.Operation) {
-			next = append(next, r.calls(a, trigger.Function)...)
-		}
-	}
-	return append(next, statements(a, r.setOff(a.Write))...)
-}
-
-func (r *reading) calls(from action, signatures ...string) (calls []action) {
-	for _, signature := range signatures {
-		if function := r.Functions[signature]; function != nil {
-			call := action{function: signature, as: cmp.Or(definer(function), from.as), pathOf: from.pathOf}
-			if function.SearchPath != nil {
-				call.pathOf = function
-			}
-			calls = append(calls, call)
-		}
-	}
-	return calls
-}
-
-func statements(from action, writes []snapshot.Write) (all []action) {
-	for _, write := range writes {
-		all = append(all, action{Write: write, as: from.as, pathOf: from.pathOf})
-	}
-	return all
 }

@@ -12,6 +12,7 @@ import (
 // The owner of a database is a member of pg_database_owner, though pg_auth_members does not say so.
 const rolesSQL = `SELECT json_object_agg(r.rolname, json_build_object('quoted', quote_ident(r.rolname), 'login', r.rolcanlogin,
   'superuser', r.rolsuper, 'bypass_rls', r.rolbypassrls, 'create_role', r.rolcreaterole, 'replication', r.rolreplication,
+  'owns', r.oid IN (SELECT proowner FROM pg_proc UNION SELECT relowner FROM pg_class),
   'member_of', (SELECT json_agg(m ORDER BY m.role, m.inherit, m.set, m.admin) FROM (
     SELECT pg_get_userbyid(roleid) AS role, %s AS inherit, %s AS set, admin_option AS admin FROM pg_auth_members WHERE member = r.oid
     UNION SELECT o.rolname, true, true, false FROM pg_roles o, pg_database d

@@ -14,7 +14,7 @@ DO %s;
 
 -- The role also has whatever PUBLIC has. If collector-read-only finds these, grant them to the roles that need them, and then:
 -- REVOKE CREATE ON SCHEMA public FROM PUBLIC;   -- granted by default before PostgreSQL 15, and kept by an upgrade
--- REVOKE EXECUTE ON FUNCTION ... FROM PUBLIC;   -- for each SECURITY DEFINER function that writes
+-- REVOKE EXECUTE ON FUNCTION ... FROM PUBLIC;   -- for each SECURITY DEFINER function that writes; its triggers still fire
 
 -- Optional, for database-tls. The view shows any LDAP or RADIUS secret in pg_hba.conf, which assay does not read.
 -- GRANT SELECT ON pg_hba_file_rules TO %[2]s;

@@ -38,7 +38,7 @@ const powersSQL = `WITH RECURSIVE mine(oid) AS (
     WHERE privilege_type IN ('INSERT', 'UPDATE', 'DELETE', 'TRUNCATE', 'TRIGGER')) v(role, power)
   WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND relpersistence <> 't'
 )
-SELECT CASE role WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(role) END, power, count(object), coalesce(min(object), '')
+SELECT CASE role WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(role) END, power, count(object), coalesce(min(object), ''), NULL::text[]
 FROM held WHERE role = 0 OR role IN (SELECT oid FROM mine) GROUP BY role, power ORDER BY 1, 2`
 
 const heldSQL = `SELECT 'public'::name || ARRAY(
@@ -73,23 +73,31 @@ func addDefiners(ctx context.Context, db *catalog.Database, facts *snapshot.Coll
 	holds := func(roles ...string) bool {
 		return slices.ContainsFunc(roles, func(role string) bool { return slices.Contains(held, role) })
 	}
-	var writing []string
+	var callable, attachable []string // those that write
 	for _, signature := range slices.Sorted(maps.Keys(definers)) {
 		definer := definers[signature]
+		trigger := definer.Attaching != nil
+		if !holds(definer.Execute...) || !holds(definer.Usage...) || trigger && !holds(definer.Attaching...) {
+			continue
+		}
 		open := slices.IndexFunc(definer.Openings, func(o snapshot.Opening) bool { return holds(o.Roles...) && !holds(o.Owner) })
 		switch {
-		case !holds(definer.Execute...) || !holds(definer.Usage...):
+		case len(definer.Writes) > 0 && trigger:
+			attachable = append(attachable, signature)
 		case len(definer.Writes) > 0:
-			writing = append(writing, signature)
+			callable = append(callable, signature)
 		case open >= 0:
 			facts.Unbounded[signature] = definer.Openings[open].Why
 		}
 	}
-	if writing != nil {
-		facts.Powers = append(facts.Powers, snapshot.CollectorPower{
-			Role: db.Facts.Server.Role, Power: "may run functions that write with their owner's rights",
-			Objects: len(writing), First: writing[0],
-		})
+	add := func(power string, functions []string) {
+		if functions != nil {
+			facts.Powers = append(facts.Powers, snapshot.CollectorPower{
+				Role: db.Facts.Server.Role, Power: power, Objects: len(functions), First: functions[0], Functions: functions,
+			})
+		}
 	}
+	add("may run functions that write with their owner's rights", callable)
+	add("may give a temporary table triggers that write with their owner's rights", attachable)
 	return nil
 }

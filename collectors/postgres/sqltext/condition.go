@@ -64,9 +64,10 @@ func (g *guard) compare(ts tokens) truth {
 func (g *guard) isAmong(subject token, list tokens) truth {
 	var values []string
 	for i, t := range list {
-		if i%2 == 0 && t.kind == literal {
+		switch {
+		case i%2 == 0 && t.isPlainString():
 			values = append(values, clip(t.text))
-		} else if i%2 == 0 || !t.is(",") {
+		case i%2 == 0 || !t.is(","):
 			return maybe
 		}
 	}
@@ -75,7 +76,8 @@ func (g *guard) isAmong(subject token, list tokens) truth {
 	}
 	switch {
 	case subject.is("tg_op") && !g.operationChanged && !slices.ContainsFunc(values, strange):
-		if g.compares = true; slices.Contains(values, g.operation) {
+		g.compares = true
+		if slices.Contains(values, g.operation) {
 			return yes
 		}
 		return no

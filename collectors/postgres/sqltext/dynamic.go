@@ -52,13 +52,11 @@ func (s *Steering) add(command tokens, parameters []Parameter) {
 }
 
 // inlined puts the statements of a fixed string in the place of the EXECUTE that runs it.
-// A backslash might be an escape, which is not decoded.
 func inlined(ts tokens) (all tokens) {
 	stop := tokens{{symbol, ";"}}
 	for i := 0; i < len(ts); i++ {
 		command := ts.at(i + 1)
-		fixed := command.kind == literal && !strings.Contains(command.text, `\`) && ts.at(i+2).is(";", "using", "into", "loop")
-		if ts[i].is("execute") && fixed {
+		if ts[i].is("execute") && command.isPlainString() && ts.at(i+2).is(";", "using", "into", "loop") {
 			all = append(all, slices.Concat(stop, split(command.text), stop)...)
 			i++
 		} else {

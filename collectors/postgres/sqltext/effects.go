@@ -69,9 +69,11 @@ func Base(definition string) (Name, bool) {
 }
 
 func (e *Effects) statements(ts tokens) {
-	var target Name // of the last INSERT or MERGE
+	var target Name             // of the last INSERT or MERGE
+	opened := map[string]bool{} // cursors
 	for i, t := range ts {
 		before, after := ts.at(i-1), ts.at(i+1)
+		starts := (i == 0 || before.is(";", "begin", "atomic", "then", "else", "loop")) && !after.is(":=", "=", ".")
 		switch {
 		case t.kind == unreadable:
 			e.doubt("its text could not be read")
@@ -80,7 +82,7 @@ func (e *Effects) statements(ts tokens) {
 			target = e.write(ts, i+2, "INSERT")
 		case t.is("update") && after.is("set") && before.is("do", "then"):
 			e.Writes = append(e.Writes, Write{target, "UPDATE"})
-		case t.is("update") && !before.is("for", "key"):
+		case t.is("update"): // after FOR too, which may open a cursor; what follows a lock is no table's name
 			e.write(ts, i+1, "UPDATE")
 		case t.is("delete") && after.is("from"):
 			e.write(ts, i+2, "DELETE")
@@ -92,7 +94,11 @@ func (e *Effects) statements(ts tokens) {
 			e.write(ts, ts.skip(i+2, "view", "concurrently"), "INSERT")
 		case t.is("execute"):
 			e.Opaque = dynamic
-		case (i == 0 || before.is(";", "begin", "atomic", "then", "else", "loop")) && !after.is(":=", "=", "."):
+		case starts && t.is("open"):
+			opened[after.text] = true
+		case starts && t.is("fetch", "move") && !opened[ts.at(ts.find(i, ";", "into")-1).text]:
+			e.doubt("it runs the query of a cursor that it did not open")
+		case starts:
 			e.command(ts, i)
 		}
 	}

@@ -16,6 +16,7 @@ func TestWrites(t *testing.T) {
 		`INSERT INTO log VALUES (1) ON CONFLICT DO NOTHING`:                            "INSERT .log",
 		`MERGE INTO log USING x ON a WHEN MATCHED THEN DELETE`:                         "INSERT .log, DELETE .log",
 		`IF a THEN DELETE FROM log; ELSE UPDATE log SET a = 1; END IF`:                 "DELETE .log, UPDATE .log",
+		`OPEN c FOR UPDATE log SET a = 1 RETURNING a`:                                  "UPDATE .log",
 		`REFRESH MATERIALIZED VIEW CONCURRENTLY s.v`:                                   "INSERT s.v",
 		`TRUNCATE TABLE a *, ONLY s.b`:                                                 "TRUNCATE .a, TRUNCATE s.b",
 		`SELECT 'DELETE FROM log', $x$ TRUNCATE log $x$ FOR UPDATE -- DELETE FROM log`: "",
@@ -43,13 +44,13 @@ func TestOpaque(t *testing.T) {
 		`TRUNCATE other CASCADE`, `SELECT ext.dblink_exec(q)`, `SELECT set_config(name, 'x', false)`, `DELETE FROM U&"\006cog"`,
 		`EXECUTE 'DROP TABLE log';`, `EXECUTE E'\x44ELETE FROM log';`, `EXECUTE 'SELECT ' || q;`, `EXECUTE 'EXECUTE prepared';`,
 		`SET LOCAL search_path = x`, `DO $$ BEGIN END $$`, `SELECT 'never closed`, `COPY log FROM PROGRAM 'x'`,
-		`SELECT table_to_xml(name, true, true, '')`,
+		`SELECT table_to_xml(name, true, true, '')`, `OPEN mine FOR SELECT 1; FETCH theirs INTO mine;`,
 	} {
 		assert.NotEmpty(t, Scan(text).Opaque, text)
 	}
 	for _, text := range []string{
 		`SELECT set_config('my.user', name, true)`, `SELECT t.execute, 'drop' FROM t`, `copy := 1; load = 2`,
-		`EXECUTE 'INSERT INTO log VALUES ($1)' USING q;`,
+		`EXECUTE 'INSERT INTO log VALUES ($1)' USING q;`, `OPEN c FOR TABLE t FETCH FIRST ROW ONLY; FETCH NEXT FROM c INTO r; MOVE c;`,
 	} {
 		assert.Empty(t, Scan(text).Opaque, text)
 	}

@@ -31,6 +31,9 @@ func (t token) is(texts ...string) bool {
 
 func (t token) isName() bool { return t.kind == word || t.kind == quoted }
 
+// isPlainString leaves out a string with a backslash, which might be an escape. Those are not decoded.
+func (t token) isPlainString() bool { return t.kind == literal && !strings.Contains(t.text, `\`) }
+
 type tokens []token
 
 // at gives the end token outside the text.
