@@ -113,7 +113,7 @@ func TestCollectorRoleAndDefinerTrigger(t *testing.T) {
 
 	require.NoError(t, audit.Exec(control.Findings[0].SQL))
 	assert.Equal(t, verdict.Pass, audit.decide(t, "collector-read-only", "").Status)
-	assert.ErrorContains(t, run("auditor", borrow), "permission denied for function note")
+	require.ErrorContains(t, run("auditor", borrow), "permission denied for function note")
 	assert.NoError(t, run("app", "INSERT INTO orders DEFAULT VALUES"))
 }
 

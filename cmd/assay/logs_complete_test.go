@@ -3,29 +3,10 @@ package main
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"assay/internal/verdict"
 )
 
 // logFault is a change to a sound database, and what a control must then say.
-type logFault struct {
-	change string
-	status verdict.Status
-	says   string
-}
-
-func (a *logAudit) tryFaults(t *testing.T, control, sound, settings string, faults []logFault, blocks ...string) {
-	t.Helper()
-	for _, fault := range append(faults, logFault{status: verdict.Pass}) {
-		a.start(t, sound+";"+fault.change)
-		result := a.decide(t, control, settings, blocks...)
-		require.Equal(t, fault.status, result.Status, "%s\n%s", fault.change, messagesOf(result))
-		assert.Contains(t, messagesOf(result), fault.says)
-	}
-}
-
 func TestHashChain(t *testing.T) {
 	audit := newLogAudit(t)
 	const sound = `CREATE TABLE log AS WITH RECURSIVE r(tenant, id, body, previous, hash) AS (

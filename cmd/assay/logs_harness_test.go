@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"assay/collectors"
@@ -44,7 +45,8 @@ func (a *logAudit) start(t testing.TB, script string) {
 // decide runs one control. settings go inside the postgres block, and blocks beside it.
 func (a *logAudit) decide(t testing.TB, control, settings string, blocks ...string) verdict.Control {
 	t.Helper()
-	text := fmt.Sprintf("system \"test\" {}\n%s\npostgres \"main\" {\ndsn = %q\n%s\n}\n", strings.Join(blocks, "\n"), a.DSN("auditor"), settings)
+	text := fmt.Sprintf("system \"test\" {}\n%s\npostgres \"main\" {\ndsn = %q\n%s\n}\n",
+		strings.Join(blocks, "\n"), a.DSN("auditor"), settings)
 	cfg, err := config.Parse([]byte(text), "assay.hcl")
 	require.NoError(t, err)
 	job := &collectors.Job{Config: cfg, Now: a.now, AsOf: a.asOf, PseudonymKey: []byte(a.key), Progress: func(string, ...any) {}}
@@ -70,4 +72,20 @@ func messagesOf(control verdict.Control) string {
 		lines = append(lines, finding.Subject+": "+finding.Message)
 	}
 	return strings.Join(lines, "\n")
+}
+
+type logFault struct {
+	change string
+	status verdict.Status
+	says   string
+}
+
+func (a *logAudit) tryFaults(t *testing.T, control, sound, settings string, faults []logFault, blocks ...string) {
+	t.Helper()
+	for _, fault := range append(faults, logFault{status: verdict.Pass}) {
+		a.start(t, sound+";"+fault.change)
+		result := a.decide(t, control, settings, blocks...)
+		require.Equal(t, fault.status, result.Status, "%s\n%s", fault.change, messagesOf(result))
+		assert.Contains(t, messagesOf(result), fault.says)
+	}
 }

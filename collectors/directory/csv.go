@@ -13,8 +13,9 @@ import (
 )
 
 func parseCSV(text []byte) (*table, *snapshot.Problem) {
-	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))                                    // as Excel for Mac ends its lines
-	if first, rest, _ := bytes.Cut(text, []byte("\n")); bytes.HasPrefix(first, []byte("sep=")) { // Excel's hint
+	// Excel for Mac ends its lines with CR, and any Excel may begin with a hint at the separator.
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	if first, rest, _ := bytes.Cut(text, []byte("\n")); bytes.HasPrefix(first, []byte("sep=")) {
 		text = append([]byte("\n"), rest...)
 	}
 	reader := csv.NewReader(bytes.NewReader(text))

@@ -114,7 +114,9 @@ func (r *reading) readAccounts() *snapshot.Problem {
 	if found["left"] != "" {
 		r.facts.Leavers = new(0)
 		for _, account := range r.facts.Accounts {
-			*r.facts.Leavers += min(len(account.Left), 1)
+			if account.Left != "" {
+				*r.facts.Leavers++
+			}
 		}
 	}
 	return nil

@@ -55,13 +55,13 @@ type Audited struct {
 func checkLogs(cfg *Config, mistakes *Mistakes) {
 	for _, db := range cfg.Postgres {
 		for _, pair := range db.Pairs {
-			pair.check(&pair.Block, mistakes)
+			checkPositive(&pair.Block, "window", pair.Window, mistakes)
 		}
 		for _, table := range db.Tables {
 			checkPositive(&table.Block, "seal_for", table.SealFor, mistakes)
 			checkPositive(&table.Block, "silence_window", table.SilenceWindow, mistakes)
 			if table.Audited != nil {
-				table.Audited.check(&table.Audited.Block, mistakes)
+				checkPositive(&table.Audited.Block, "window", table.Audited.Window, mistakes)
 			}
 			if table.Chain != nil && table.Chain.Order != nil && len(table.Chain.Order) == 0 {
 				mistakes.Add(table.Chain.At("order"), "Invalid order", `Name the columns that put the rows in order: order = "id".`)
@@ -69,10 +69,6 @@ func checkLogs(cfg *Config, mistakes *Mistakes) {
 		}
 	}
 	checkDirectories(cfg, mistakes)
-}
-
-func (s Span) check(block *Block, mistakes *Mistakes) {
-	checkPositive(block, "window", s.Window, mistakes)
 }
 
 func checkPositive(block *Block, setting string, period Duration, mistakes *Mistakes) {

@@ -32,7 +32,10 @@ _or_else(export, answers, seen) := answers if {
 #   needs: [directories]
 recent(export, _) := verdict.unknown("the export has no date", `Add exported_on = "YYYY-MM-DD" to its block.`) if {
 	not export.declared.exported_on
-} else := verdict.unknown(sprintf("the export is dated %s, which is still to come", [export.declared.exported_on]), "Correct exported_on.") if {
+} else := verdict.unknown(
+	sprintf("the export is dated %s, which is still to come", [export.declared.exported_on]),
+	"Correct exported_on.",
+) if {
 	period.end_of(export.declared.exported_on) > period.now + (2 * period.day)
 } else := verdict.fail("a recent export", sprintf("it was exported on %s", [export.declared.exported_on]), "Export it again.") if {
 	limit := object.get(export.declared, "max_age", {"months": 0, "seconds": 35 * 86400})

@@ -27,15 +27,6 @@ _owns(env, user, _) if _role(env, user).superuser
 
 _owns(env, user, relation) if relation.owner in _inherited[env.db][user]
 
-# Whether a function's search path lets the application shadow names. Without a path it has its caller's.
-_loose(env, function, caller) := caller if {
-	not function.search_path
-} else if {
-	_temporary_first(env, function)
-} else if {
-	_plantable(env, function.search_path)
-} else := false
-
 _unbounded(env, inside, name) := union({
 	{_doubt(name, why, _as(inside.user)) | why := function.opaque},
 	{{"to": _as(inside.user), "say": [sprintf("its argument, run as SQL by %s", [inside.user])]} | function.injectable; function.definer},
@@ -43,40 +34,6 @@ _unbounded(env, inside, name) := union({
 	{_shadowing(env, inside.user, name) | inside.loose},
 }) if {
 	function := _function(env, name)
-}
-
-_shadowing(env, user, name) := _seizure(user, "an object of its own on the search path", fix) if {
-	_shadowable(env, _function(env, name))
-	fix := sprintf("ALTER ROUTINE %s SET search_path = pg_catalog, pg_temp; -- and qualify its names", [name])
-} else := _doubt(name, "its search path may let the application's own objects stand in for those that it names", _as(user)) if {
-	_perhaps_shadowable(env, _function(env, name))
-}
-
-_shadowable(env, function) if {
-	"table" in function.bare
-	_temporary_first(env, function)
-}
-
-_shadowable(env, function) if {
-	not function.search_path
-	function.bare[_] in {"table", "function"}
-	_creates(env)
-}
-
-_perhaps_shadowable(env, function) if {
-	"type" in function.bare
-	_temporary_first(env, function)
-}
-
-_perhaps_shadowable(env, function) if {
-	function.bare[_]
-	_plantable(env, function.search_path)
-}
-
-_perhaps_shadowable(env, function) if {
-	function.bare[_]
-	not function.search_path
-	_creates(env)
 }
 
 # Whoever owns a function or a relation decides what it does when another role uses it.

@@ -20,9 +20,9 @@ chain_computes(table, _) := pg.obstacle(table) if {
 	pg.obstacle(table)
 } else := pg.settled(table, [_chain(table.declared.chain, _read(table).chains[table.name])])
 
-_chain(_, check) := verdict.unread(check.problem) if check.problem
+_chain(chain, check) := verdict.unread(check.problem) if check.problem
 
-_chain(chain, check) := verdict.more(_links(chain, check.counts), {"figures": check.counts}) if not check.problem
+else := verdict.more(_links(chain, check.counts), {"figures": check.counts})
 
 _links(chain, counts) := verdict.unknown(
 	sprintf("the declared order leaves %s tied with another", [verdict.counted(counts.tied, "row")]),
@@ -39,7 +39,10 @@ _links(chain, counts) := verdict.unknown(
 	counts.wrong + counts.unlinked > 0
 } else := verdict.unknown("the expression takes no account of the row before", "Use chain.previous in it.") if {
 	not _linked(chain)
-} else := verdict.unknown("no row could be computed, since each is the first of its chain", "Name the stored previous hash with previous.") if {
+} else := verdict.unknown(
+	"no row could be computed, since each is the first of its chain",
+	"Name the stored previous hash with previous.",
+) if {
 	counts.rows > 0
 	counts.anchors == counts.rows
 } else := verdict.pass(sprintf("%s in %s; %d taken as given, being first", [

@@ -102,10 +102,9 @@ never_silent(table, _) := pg.obstacle(table) if {
 	pg.obstacle(table)
 } else := pg.settled(table, [_silence(table.declared.max_silence, _read(table).silences[table.name])])
 
-_silence(_, check) := verdict.unread(check.problem) if check.problem
+_silence(limit, check) := verdict.unread(check.problem) if check.problem
 
-_silence(limit, check) := verdict.more(_stretch(limit, check.longest, seen), {"figures": {"seconds": check.longest.seconds}}) if {
-	not check.problem
+else := verdict.more(_stretch(limit, check.longest, seen), {"figures": {"seconds": check.longest.seconds}}) if {
 	seen := sprintf("the longest silence since %s lasted %s, from the hour of %s", [
 		period.text(period.at(check.longest.since)),
 		verdict.counted(ceil(check.longest.seconds / 60), "minute"),

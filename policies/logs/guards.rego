@@ -72,11 +72,6 @@ _followed(env, name, trigger) if {
 
 _followed(env, name, _) if _pooled(env, _relation(env, _relation(env, name).ancestors[_]).grants.TRIGGER)
 
-_catalog_first(function) if {
-	path := function.search_path
-	not "pg_catalog" in array.slice(path, 1, count(path))
-}
-
 _removable(env, name, trigger) := sprintf("%s owns %s", [keeper.role, keeper.what]) if {
 	keeper := array.concat(_kept(env, _relation(env, name)), _kept(env, _function(env, trigger.function)))[0]
 } else := "the TRIGGER privilege can replace it" if {

@@ -19,3 +19,7 @@ _read(member) := input.postgres[member.source].logs
 
 # "2 missing, 1 doubled", from an object of counts.
 _listed(counts) := concat(", ", [sprintf("%d %s", [n, what]) | some what, n in counts; n > 0])
+
+_rows_have(n) := "1 row has" if n == 1
+
+else := sprintf("%d rows have", [n])

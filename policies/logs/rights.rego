@@ -118,28 +118,3 @@ _replica(env) if _facts[env.db].database.replica[_].role in _pool(env)
 _usable(env, schema) if _pooled(env, _facts[env.db].database.schemas[schema].usage)
 
 _usable(env, _) if _pooled(env, ["pg_read_all_data", "pg_write_all_data"])
-
-_temporary(env) if _pooled(env, _facts[env.db].database.temporary)
-
-# Whether the application can put a function or an operator of its own on some search path.
-_creates(env) if _pooled(env, _facts[env.db].database.create)
-
-_creates(env) if _pooled(env, _facts[env.db].database.schemas[_].create)
-
-# Whether it can do so on this one.
-_plantable(env, path) if _pooled(env, _facts[env.db].database.schemas[path[_]].create)
-
-_plantable(env, path) if {
-	some name in path
-	name != "pg_temp"
-	not _facts[env.db].database.schemas[name]
-	_pooled(env, _facts[env.db].database.create)
-}
-
-# Temporary tables and types come first, unless the path names pg_temp.
-_temporary_first(env, function) if {
-	_temporary(env)
-	not _temporary_last(function)
-}
-
-_temporary_last(function) if [i | function.search_path[i] == "pg_temp"] == [count(function.search_path) - 1]

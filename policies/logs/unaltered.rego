@@ -49,9 +49,10 @@ _breaks(check) := {verdict.more(answer, {"part": part, "figures": {"sealed": bre
 	)
 }
 
-_broken(part, break) := sprintf("the sealed column %s %s, so that only the counts of earlier days could be compared", [name, break.note]) if {
+_broken(part, break) := sprintf("the sealed column %s %s, so that only the counts of earlier days could be compared", [name, note]) if {
+	note := break.note
 	name := regex.find_all_string_submatch_n(`(?s)^column (.*) \S+$`, part, 1)[0][1]
-} else := concat(": ", array.concat([_difference(part, break)], [note | note := break.note]))
+} else := concat(": ", array.concat([_difference(part, break)], [text | text := break.note]))
 
 _difference(day, break) := sprintf("rows of %s were edited; it still has %s", [day, verdict.counted(break.seen, "row")]) if {
 	break.seen == break.sealed
@@ -72,7 +73,7 @@ _lapses(check) := {verdict.more(answer, {"part": "table"})} if {
 } else := set()
 
 _seal_doubts(table, check) := union({
-	{verdict.more(verdict.unread(problem), {"check": "read"}) | problem := check.problem},
+	{_doubt("read", problem.cause, problem.remedy) | problem := check.problem},
 	{verdict.more(_no_seals, {"check": "history"}) | check.coverage; not check.coverage.earlier},
 	{_doubt("rejected", sprintf("a newer bundle did not verify, so seals or breaks may be lost: %s", [bundle]), _restore_bundle) |
 		bundle := input.history.rejected[0]
@@ -96,10 +97,6 @@ _seal_doubts(table, check) := union({
 })
 
 _doubt(check, cause, remedy) := verdict.more(verdict.unknown(cause, remedy), {"check": check})
-
-_rows_have(n) := "1 row has" if n == 1
-
-else := sprintf("%d rows have", [n])
 
 _restore_bundle := "Restore that bundle, or pass the public key that signed it with --trust."
 

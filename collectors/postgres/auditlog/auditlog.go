@@ -9,6 +9,7 @@ import (
 	"assay/collectors/postgres/auditlog/seal"
 	"assay/collectors/postgres/catalog"
 	"assay/collectors/postgres/rights"
+	"assay/collectors/postgres/session"
 	"assay/internal/config"
 	"assay/internal/snapshot"
 )
@@ -60,4 +61,13 @@ func each[T any](ctx context.Context, db *catalog.Database, has func(*config.Tab
 		checks[key] = check(ctx, db, db.Facts.Relations[key])
 	}
 	return checks
+}
+
+// measure runs a query that gives one JSON object.
+func measure[T any](ctx context.Context, db *catalog.Database, purpose, subject, sql string) (*T, *snapshot.Problem) {
+	var counts T
+	if problem := db.Row(ctx, session.Statement{Purpose: purpose, Subject: subject, SQL: sql, OwnRows: true}, &counts); problem != nil {
+		return nil, problem
+	}
+	return &counts, nil
 }

@@ -46,12 +46,3 @@ func checkChain(ctx context.Context, db *catalog.Database, relation *snapshot.Re
 	check.Counts, check.Problem = measure[snapshot.ChainCounts](ctx, db, "compute the hash chain", catalog.KeyOf(relation), sql)
 	return check
 }
-
-// measure runs a query that gives one JSON object.
-func measure[T any](ctx context.Context, db *catalog.Database, purpose, subject, sql string) (*T, *snapshot.Problem) {
-	var counts T
-	if problem := db.Row(ctx, session.Statement{Purpose: purpose, Subject: subject, SQL: sql, OwnRows: true}, &counts); problem != nil {
-		return nil, problem
-	}
-	return &counts, nil
-}

@@ -20,11 +20,11 @@ func (r *reading) follow(signature string, definer *snapshot.Definer) {
 	for _, a := range reachable(r.calls(action{}, signature), r.next) {
 		definer.Openings = append(definer.Openings, r.openings(a)...)
 		switch {
-		case a.function != "" || r.Relations[a.Relation].View != nil && a.Operation == "SELECT":
-		case a.Operation == "SELECT":
-			definer.Reads = append(definer.Reads, a.Relation)
-		default:
+		case a.function != "":
+		case a.Operation != "SELECT":
 			definer.Writes = append(definer.Writes, a.Relation)
+		case r.Relations[a.Relation].View == nil:
+			definer.Reads = append(definer.Reads, a.Relation)
 		}
 	}
 	definer.Reads, definer.Writes = sortedSet(definer.Reads), sortedSet(definer.Writes)

@@ -24,8 +24,12 @@ func (r *reading) openings(a action) (found []snapshot.Opening) {
 			add(function.Opaque, "public")
 		}
 		add("the caller's own objects may stand in for those that it names", r.shadowing(function.Bare, a.pathOf)...)
-	} else if keepers = r.Relations[a.Relation].Keepers; a.Operation != "SELECT" {
-		add("the caller may put a trigger on it", r.Relations[a.Relation].Grants["TRIGGER"]...)
+	} else {
+		relation := r.Relations[a.Relation]
+		keepers = relation.Keepers
+		if a.Operation != "SELECT" {
+			add("the caller may put a trigger on it", relation.Grants["TRIGGER"]...)
+		}
 	}
 	for _, keeper := range keepers {
 		add("the caller owns "+keeper.What, keeper.Role)

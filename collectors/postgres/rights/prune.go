@@ -32,27 +32,7 @@ func (r *reading) prune() {
 			}
 		}
 	}
-	links := r.links()
-	pending, callers := r.exposed(links), map[node][]node{}
-	for from, all := range links {
-		for _, l := range all {
-			callers[l.to] = append(callers[l.to], from)
-			if l.changes && logged[l.to.key] {
-				pending = append(pending, from)
-			}
-		}
-	}
-	for key := range logged {
-		for _, ancestor := range r.Relations[key].Ancestors {
-			if !logged[ancestor] {
-				pending = append(pending, node{key: ancestor})
-			}
-		}
-	}
-	kept := map[node]bool{}
-	for _, n := range reachable(pending, func(n node) []node { return callers[n] }) {
-		kept[n] = true
-	}
+	kept := r.leadingToHarm(logged)
 	maps.DeleteFunc(r.Relations, func(key string, _ *snapshot.Guarded) bool { return !kept[node{key: key}] && !logged[key] })
 	for _, relation := range r.Relations {
 		for _, trigger := range relation.Triggers { // any may be a guard
@@ -60,6 +40,31 @@ func (r *reading) prune() {
 		}
 	}
 	maps.DeleteFunc(r.Functions, func(key string, _ *snapshot.Routine) bool { return !kept[node{true, key}] })
+}
+
+func (r *reading) leadingToHarm(logged map[string]bool) map[node]bool {
+	links := r.links()
+	ends, callers := r.exposed(links), map[node][]node{}
+	for from, all := range links {
+		for _, l := range all {
+			callers[l.to] = append(callers[l.to], from)
+			if l.changes && logged[l.to.key] {
+				ends = append(ends, from)
+			}
+		}
+	}
+	for key := range logged {
+		for _, ancestor := range r.Relations[key].Ancestors {
+			if !logged[ancestor] {
+				ends = append(ends, node{key: ancestor})
+			}
+		}
+	}
+	leading := map[node]bool{}
+	for _, n := range reachable(ends, func(n node) []node { return callers[n] }) {
+		leading[n] = true
+	}
+	return leading
 }
 
 func nodes(function bool, keys []string) []node {
@@ -156,8 +161,11 @@ func (r *reading) isOpen(v visit) bool {
 	a := action{Write: snapshot.Write{Relation: v.key, Operation: "INSERT"}, as: v.as}
 	if v.function {
 		function := r.Functions[v.key]
-		if function == nil || function.Replica {
-			return function != nil
+		if function == nil {
+			return false
+		}
+		if function.Replica {
+			return true
 		}
 		a = r.calls(a, v.key)[0]
 	}

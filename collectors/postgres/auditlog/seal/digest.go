@@ -102,7 +102,8 @@ func (s stamp) bridge(dates []string, days map[string]day) map[string]string {
 	for _, date := range slices.Backward(slices.Sorted(slices.Values(dates))) {
 		rows += days[date].rows()
 		chained = s.plain("chain", append(days[date].content(), chained...))
-		if links[date] = ""; rows >= crowd {
+		links[date] = ""
+		if rows >= crowd {
 			links[date] = s.plain("bridge", []byte(chained))
 		}
 	}

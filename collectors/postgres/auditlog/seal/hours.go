@@ -43,7 +43,8 @@ const indexSQL = `SELECT EXISTS (SELECT FROM pg_index i JOIN pg_attribute a ON a
   WHERE indrelid = $1::text::regclass AND attname = $2 AND indisvalid AND indpred IS NULL AND amname = 'btree'
     AND (t.relkind = 'p' OR NOT t.relhassubclass))`
 
-func newHasher(ctx context.Context, db *catalog.Database, relation *snapshot.Relation, series *snapshot.SealSeries) (*hasher, *snapshot.Problem) {
+func (p *pass) newHasher(ctx context.Context) (*hasher, *snapshot.Problem) {
+	db, relation, series := p.db, p.relation, p.SealSeries
 	sealed := *relation
 	sealed.Declared = clockOf(series)
 	clock, problem := db.Clock(ctx, &sealed)

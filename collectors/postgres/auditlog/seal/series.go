@@ -29,7 +29,7 @@ type pass struct {
 
 // renew compares the series' sealed days with the table, and seals the days after them.
 func (p *pass) renew(ctx context.Context) *snapshot.Problem {
-	h, problem := newHasher(ctx, p.db, p.relation, p.SealSeries)
+	h, problem := p.newHasher(ctx)
 	if problem != nil {
 		return problem
 	}
@@ -91,6 +91,9 @@ func (p *pass) isNearExpiry(date string) bool {
 	return !p.log.Lifetime.IsZero() && startOf(date).Before(p.expiry().Add(nearExpiry))
 }
 
+// hasExpired reports whether all of a day lies past the ceiling.
+func (p *pass) hasExpired(date string) bool { return !startOf(date).Add(fullDay).After(p.cutoff) }
+
 func (p *pass) reseal(date string) {
 	d := p.days[date]
 	if d == nil {
@@ -98,7 +101,7 @@ func (p *pass) reseal(date string) {
 	}
 	seal := p.stamp.seal(d)
 	seal.Checked = dateOf(p.now)
-	if p.isNearExpiry(date) && startOf(date).Add(fullDay).After(p.cutoff) {
+	if p.isNearExpiry(date) && !p.hasExpired(date) {
 		seal.Hours = p.stamp.hours(d)
 	}
 	p.Days[date] = seal
@@ -123,7 +126,7 @@ func (p *pass) compare(date string, vouched map[string]bool) {
 		p.reseal(date)
 	case bridged && !expiring:
 		p.breaks(date, seal, "the signing key changed, so the change may lie in a later day of few rows instead")
-	case startOf(date).Add(fullDay).After(p.cutoff):
+	case !p.hasExpired(date):
 		p.coverage.Uncertain[date] = "it was sealed under another signing key, and the log has too few rows to carry the seal over"
 	}
 }
@@ -132,8 +135,9 @@ func (p *pass) compare(date string, vouched map[string]bool) {
 func (p *pass) compareRemainder(date string, seal *snapshot.Seal) {
 	p.coverage.Expired++
 	seal.Checked = dateOf(p.now)
-	if !startOf(date).Add(fullDay).After(p.cutoff) {
-		if seal.Hours = nil; p.days[date] == nil {
+	if p.hasExpired(date) {
+		seal.Hours = nil
+		if p.days[date] == nil {
 			delete(p.Days, date)
 		}
 		return
@@ -161,7 +165,7 @@ func (p *pass) breaks(date string, seal *snapshot.Seal, note string) {
 
 func (p *pass) count(due map[string]bool) {
 	for date, seal := range p.Days {
-		if date > p.Through || !startOf(date).Add(fullDay).After(p.cutoff) {
+		if date > p.Through || p.hasExpired(date) {
 			continue
 		}
 		p.coverage.Days++
@@ -188,7 +192,8 @@ func (p *pass) rebridge() {
 			dates = append(dates, date)
 		}
 	}
-	if p.Bridge = nil; dates != nil && crowded != "" && !startOf(crowded).Before(p.cutoff) {
+	p.Bridge = nil
+	if dates != nil && crowded != "" && !startOf(crowded).Before(p.cutoff) {
 		dates = append(dates, crowded)
 	}
 	if dates != nil {
