@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"assay/internal/verdict"
 )
 
@@ -66,4 +68,27 @@ func TestEgressOnAWS(t *testing.T) {
 		{"both directions with a vendor", firewall(passing("ANY", "$HOME_NET", "203.0.113.0/24"), drops), verdict.Pass},
 		{"and with a stranger", firewall(passing("ANY", "$HOME_NET", "198.51.100.0/24"), drops), verdict.Fail},
 	})
+}
+
+// A plan leaves both of an instance's lists of groups open, whichever of them the code sets.
+func TestEgressOfAPlannedInstance(t *testing.T) {
+	const plan = `{"format_version": "1.2", "planned_values": {}, "resource_changes": [
+		{"address": "aws_security_group.g", "mode": "managed", "type": "aws_security_group", "name": "g",
+			"change": {"after": {"egress": []}, "after_unknown": {"id": true}}},
+		{"address": "aws_instance.i", "mode": "managed", "type": "aws_instance", "name": "i", "change": {"after": {},
+			"after_unknown": {"security_groups": true, "vpc_security_group_ids": true},
+			"after_sensitive": {"security_groups": [], "vpc_security_group_ids": []}}}],
+	"configuration": {"root_module": {"resources": [{"address": "aws_instance.i", "expressions": {%s}}]}}}`
+	const ours = `"vpc_security_group_ids": {"references": ["aws_security_group.g.id", "aws_security_group.g"]}`
+	for expressions, want := range map[string]verdict.Status{
+		ours: verdict.Pass,
+		ours + `, "security_groups": {"references": ["local.more"]}`: verdict.Unknown,
+		`"ami": {"constant_value": "ami-1"}`:                         verdict.Unknown,
+	} {
+		w := newWorkspace(t, map[string]string{
+			"assay.hcl": egressRegister + `terraform "infra" { path = "plan.json" }`,
+			"plan.json": fmt.Sprintf(plan, expressions),
+		})
+		assert.Equal(t, want, w.control("egress-registered").Status, expressions)
+	}
 }

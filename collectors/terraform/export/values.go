@@ -163,9 +163,9 @@ func (p place) isEmpty() bool {
 	return p.value == nil || p.value == ""
 }
 
-// filledBlock matches nested blocks that providers fill in when the code has none.
+// filledBlock matches nested blocks and lists that providers fill in when the code has none.
 var filledBlock = regexp.MustCompile(`^(aws_s3_bucket\.\w+|aws_dynamodb_table\.(ttl|point_in_time_recovery|server_side_encryption)|` +
-	`google_storage_bucket\.(versioning|soft_delete_policy)|azurerm_storage_account\.\w+_properties)$`)
+	`google_storage_bucket\.(versioning|soft_delete_policy)|azurerm_storage_account\.\w+_properties|aws_instance\.security_groups)$`)
 
 // providerFills reports whether a value that is unknown, though the plan shows no expression for it, is simply not set.
 // A list may also be unknown because of a dynamic block, which a plan never shows.
