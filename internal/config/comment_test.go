@@ -34,7 +34,7 @@ func TestAColumnsClassIsNotOverlooked(t *testing.T) {
 		assert.Equal(t, map[string]string{"ip": "short"}, table.Columns, text)
 		assert.Empty(t, flaws, text)
 	}
-	for _, text := range []string{"@calss short", "@clazs short", "@expries_at"} {
+	for _, text := range []string{"@calss short", "@clazs short", "@expries_at"} { //nolint:misspell // on purpose
 		_, flaws := declare(text)
 		assert.Len(t, flaws, 1, text)
 	}

@@ -145,7 +145,7 @@ func TestWhatWouldGrowWithoutEndIsRefused(t *testing.T) {
 		{"for_each = range(999)\ntable \"public.t\" {\nfor_each = range(999)\n}", "assay.hcl:5: Invalid for_each"},
 	} {
 		_, err := config.Parse([]byte("system \"s\" {}\npostgres \"main\" {\n"+c[0]+"\n}\n"), "assay.hcl")
-		assert.ErrorContains(t, err, c[1])
+		require.ErrorContains(t, err, c[1])
 	}
 	cfg := parse(t, `system "s" { packs = [format("%05d%s", range(3)[2], yamldecode("{a: &x b, c: *x}").c), jsondecode("[\"d\"]")[0]] }`)
 	assert.Equal(t, []string{"00002b", "d"}, cfg.System().Packs)
