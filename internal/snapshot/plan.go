@@ -27,8 +27,8 @@ type Scope struct {
 	Attributes map[string][]string `json:"attributes"` // by resource type
 }
 
-// Scope is what a snapshot that is collected by this plan can speak of.
-func (p *Plan) Scope() *Scope {
+// Attributes joins what the steps ask of each resource type.
+func (p *Plan) Attributes() map[string][]string {
 	attributes := map[string][]string{}
 	for _, ask := range p.Resources {
 		attributes[ask.Type] = append(attributes[ask.Type], ask.Attributes...)
@@ -36,8 +36,11 @@ func (p *Plan) Scope() *Scope {
 	for kind, paths := range attributes {
 		attributes[kind] = slices.Compact(append([]string{}, slices.Sorted(slices.Values(paths))...))
 	}
-	return &Scope{p.Needs, attributes}
+	return attributes
 }
+
+// Scope is what a snapshot that is collected by this plan can speak of.
+func (p *Plan) Scope() *Scope { return &Scope{p.Needs, p.Attributes()} }
 
 // Lacks names something that the plan wants and the scope leaves out, or is empty.
 func (s *Scope) Lacks(p *Plan) string {

@@ -41,15 +41,15 @@ else := [value] if value.path
 else := [reading | some group in value; is_array(group); some reading in group]
 
 # The plan that records what the topics need, and what classes do.
-asks(wanted) := {"resources": array.flatten([_names, _needs(_class_fields), _needs(fields - _class_fields)])} if {
-	fields := {field | some topic in wanted; some field in _fields(topic)}
+asks(wanted) := {"resources": array.flatten([_names, array.flatten([_needs(field) | some field in fields])])} if {
+	fields := _class_fields | {field | some topic in wanted; some field in _fields(topic)}
 }
 
 _names := [{"type": type, "attributes": tf.names(type)} | some type, _ in specs]
 
-_needs(fields) := [need |
+_needs(field) := [need |
 	some type, spec in specs
-	some field, value in object.filter(spec, fields)
+	value := spec[field]
 	some need in _field_needs(type, readings(field, value))
 ]
 

@@ -18,10 +18,10 @@ var pathStep = regexp.MustCompile(`\[[^\]]*\]|[^.\[]+`)
 // Select merges what the steps asked for. The first level of the result is the resource type.
 func Select(asks []snapshot.ResourceAsk) Selection {
 	types := Selection{}
-	for _, ask := range asks {
-		types.merge(Selection{ask.Type: {}})
-		for _, path := range ask.Attributes {
-			types.merge(Selection{ask.Type: along(pathStep.FindAllString(path, -1))})
+	for kind, paths := range (&snapshot.Plan{Resources: asks}).Attributes() {
+		types[kind] = Selection{}
+		for _, path := range paths {
+			types[kind] = types[kind].merge(along(pathStep.FindAllString(path, -1)))
 		}
 	}
 	return types
