@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,9 @@ type cost struct{ wall, cpu, peakMB float64 }
 func timeProcess(b *testing.B, times int, command func() *exec.Cmd) cost {
 	var walls, cpus []float64
 	var peak int64
+	// On Linux a child starts with its parent's peak of memory, so bring that down to what the benchmark holds now.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	for range times {
 		cmd, started := command(), time.Now()
 		output, err := cmd.CombinedOutput()
