@@ -37,12 +37,20 @@ func istioAnnotations(all node) (map[string]string, error) {
 func (m *mesh) readInjection(values node) {
 	proxy := values.get("global", "proxy")
 	m.optIn = m.optIn || !slices.Contains([]string{"", "enabled"}, proxy.get("autoInject").text())
-	names := map[string]string{includeRanges: "includeIPRanges", excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"}
-	for key, name := range names {
-		if value := proxy.get(name).text(); value != "" && (key != includeRanges || value != "*") {
-			m.capture[key] = strings.Trim(m.capture[key]+","+value, ",") // one installation's default hides no other's exception
+	// One installation's default hides no other's exception.
+	if value := proxy.get("includeIPRanges").text(); value != "" && !includesAll(value) {
+		m.capture[includeRanges] = value
+	}
+	for key, name := range map[string]string{excludeRanges: "excludeIPRanges", excludePorts: "excludeOutboundPorts"} {
+		if value := proxy.get(name).text(); value != "" {
+			m.capture[key] = strings.Trim(m.capture[key]+","+value, ",")
 		}
 	}
+}
+
+func includesAll(ranges string) bool {
+	included, valid := parseSet(commaList(ranges)...)
+	return ranges == "*" || valid && included.Equal(everywhere())
 }
 
 // runsAsProxy reports whether a container has the user or group whose traffic Istio takes for its proxy's own.
@@ -64,8 +72,6 @@ func (c *cluster) capture(w workload, key, otherwise string) string {
 
 // bypass says how the pods reach any address without their proxy, or is empty if they cannot.
 func (c *cluster) bypass(w workload) string {
-	include := c.capture(w, includeRanges, "*")
-	included, valid := parseSet(commaList(include)...)
 	switch {
 	case !c.injected(w):
 		return "no policy isolates it, and Istio's sidecar is not injected into its pods"
@@ -77,7 +83,7 @@ func (c *cluster) bypass(w workload) string {
 		return "excludeOutboundPorts takes traffic to any address around the proxy"
 	case slices.Contains(commaList(c.capture(w, excludeRanges, "")), "*"):
 		return "excludeOutboundIPRanges takes all traffic around the proxy"
-	case include != "*" && (!valid || !included.Equal(everywhere())):
+	case !includesAll(c.capture(w, includeRanges, "*")):
 		return "includeOutboundIPRanges takes every other address around the proxy"
 	}
 	return ""

@@ -46,6 +46,8 @@ func TestIstio(t *testing.T) {
 		{"ranges in the injector's ConfigMap", mesh + deployment("", "") + "---\napiVersion: v1\nkind: ConfigMap\n" +
 			`metadata: {name: istio-sidecar-injector}` + "\n" + `data: {values: '{"global": {"proxy": {"includeIPRanges": "10.0.0.0/8"}}}'}`,
 			"shop=open shop/Deployment/p=open"},
+		{"one installation includes every range, and another few", "{meshConfig: {" + registryOnly + "}, global: {proxy: {includeIPRanges: 10.0.0.0/8}}}\n" +
+			"---\n{meshConfig: {" + registryOnly + "}, global: {proxy: {includeIPRanges: '0.0.0.0/0,::/0'}}}\n", "*=open"},
 		{"every range excluded, in two places", strings.Repeat("---\n{meshConfig: {"+registryOnly+"}, global: {proxy: {excludeIPRanges: '*'}}}\n", 2),
 			"*=open"},
 		{"no injection", mesh + deployment("labels: {"+injectKey+": 'false'}", ""), escapes},
