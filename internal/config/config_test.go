@@ -95,6 +95,14 @@ func TestAMistakeInASecretDoesNotQuoteIt(t *testing.T) {
 	}
 }
 
+func TestAMistakeInADecodedTextDoesNotQuoteIt(t *testing.T) {
+	for _, call := range []string{`yamldecode("a: *hunter2")`, `yamldecode("a: !hunter2 x")`, `yamldecode("a: !!int hunter2")`} {
+		_, err := config.Parse([]byte("system \"s\" {}\npostgres \"t\" {\n for_each = "+call+"\n}\n"), "assay.hcl")
+		require.ErrorContains(t, err, "cannot be decoded", call)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
+
 func TestAnUnsetVariableFailsOnlyItsSource(t *testing.T) {
 	t.Setenv("ASSAY_TEST_DSN", "")
 	cfg := parse(t, "system \"s\" {}\npostgres \"main\" {\n dsn = \"${env(\"ASSAY_TEST_DSN\")} dbname=x\"\n}\n")

@@ -47,8 +47,8 @@ func scope(cfg *Config) *hcl.EvalContext {
 			}
 			return nil
 		}),
-		"jsondecode": guarded(stdlib.JSONDecodeFunc, func(args []cty.Value) error { return textfile.CheckJSON(args[0].AsString()) }),
-		"yamldecode": guarded(yaml.YAMLDecodeFunc, func(args []cty.Value) error { return textfile.CheckYAML(args[0].AsString()) }),
+		"jsondecode": decoding(stdlib.JSONDecodeFunc, textfile.CheckJSON),
+		"yamldecode": decoding(yaml.YAMLDecodeFunc, textfile.CheckYAML),
 		"lower":      stdlib.LowerFunc, "upper": stdlib.UpperFunc, "trimspace": stdlib.TrimSpaceFunc,
 		"replace": stdlib.ReplaceFunc, "split": stdlib.SplitFunc,
 	}}
@@ -63,6 +63,23 @@ func guarded(f function.Function, check func(args []cty.Value) error) function.F
 				return cty.NilVal, err
 			}
 			return f.Call(args)
+		},
+	})
+}
+
+// decoding checks a text before it is decoded, and keeps it out of errors: such files hold connection strings.
+func decoding(decode function.Function, check func(text string) error) function.Function {
+	return function.New(&function.Spec{
+		Params: decode.Params(), Type: function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			if err := check(args[0].AsString()); err != nil {
+				return cty.NilVal, err
+			}
+			value, err := decode.Call(args)
+			if err != nil {
+				return cty.NilVal, textfile.Unquoted(err)
+			}
+			return value, nil
 		},
 	})
 }

@@ -1,9 +1,10 @@
 package textfile
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -39,8 +40,18 @@ func CheckJSON(text string) error {
 // CheckYAML refuses text that is not YAML, or is past the limits of a YAMLBudget.
 func CheckYAML(text string) error {
 	var document yaml.Node
-	err := yaml.Unmarshal([]byte(text), &document)
-	return errors.Join(err, new(YAMLBudget).Spend(&document))
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return Unquoted(err)
+	}
+	return new(YAMLBudget).Spend(&document)
+}
+
+var errorLine = regexp.MustCompile(`line \d+`)
+
+// Unquoted keeps only the line of a decoder's error, whose text may quote a secret.
+func Unquoted(err error) error {
+	return fmt.Errorf("%s cannot be decoded; check its syntax, and quote each value that begins with a sign",
+		cmp.Or(errorLine.FindString(err.Error()), "the text"))
 }
 
 // YAMLBudget measures the documents of one file as they are with their aliases expanded.
